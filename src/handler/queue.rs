@@ -1,80 +1,132 @@
-//! A priority queue for numbers that mostly come in near the largest and leave as the least.
+//! A priority queue for keys that never fall below the last one taken: a radix heap.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::VecDeque;
 
-/// Most numbers wait unsorted, and the least quarter is sorted in one go when its turn comes. That is
-/// much faster than a heap, which takes only the numbers that arrive behind the sorted ones.
-#[derive(Default)]
-pub(super) struct Queue {
-    /// In falling order, and all below those in `later`. It is empty only if `later` is.
-    sorted: Vec<i128>,
-    behind: BinaryHeap<Reverse<i128>>,
-    later: Vec<i128>,
+const BITS: u32 = 6;
+const LEVELS: usize = u64::BITS.div_ceil(BITS) as usize;
+/// An emptied bucket keeps room for so many items, so that memory follows the items held.
+const KEPT_ROOM: usize = 1024;
+
+/// Items leave in order of key, ties in the order in which they came.
+///
+/// An item lies in the bucket of the highest digit in which its key differs from the last one taken. The first bucket
+/// is spread over the lower ones when its turn comes, so an item moves a few times and is compared with no other.
+pub(super) struct Queue<T> {
+    /// Keys are kept as their distance from this, so that small numbers need few buckets.
+    origin: i64,
+    last: u64,
+    /// The items with the last key.
+    due: VecDeque<T>,
+    buckets: Vec<Bucket<T>>,
+    /// For each level, a bit for each bucket that has items.
+    filled: [u64; LEVELS],
+    least: Option<u64>,
+    len: usize,
 }
 
-impl Queue {
+struct Bucket<T> {
+    least: u64,
+    items: Vec<(u64, T)>,
+}
+
+impl<T> Queue<T> {
+    /// For keys from `origin` on.
+    pub fn new(origin: i64) -> Self {
+        let (due, buckets, filled) = Default::default();
+        Self { origin, last: 0, due, buckets, filled, least: None, len: 0 }
+    }
+
     pub fn len(&self) -> usize {
-        self.sorted.len() + self.behind.len() + self.later.len()
+        self.len
     }
 
+    /// The least key.
     #[inline]
-    pub fn push(&mut self, number: i128) {
-        match self.sorted.first() {
-            Some(&largest) if number < largest => self.behind.push(Reverse(number)),
-            Some(_) => self.later.push(number),
-            None => self.sorted.push(number),
-        }
+    pub fn peek(&self) -> Option<i64> {
+        self.least.map(|least| self.origin.wrapping_add_unsigned(least))
     }
 
-    #[inline]
-    pub fn peek(&self) -> Option<i128> {
-        match (self.sorted.last(), self.behind.peek()) {
-            (Some(&sorted), Some(behind)) => Some(sorted.min(behind.0)),
-            (sorted, behind) => sorted.copied().or(behind.map(|behind| behind.0)),
-        }
+    #[inline(always)]
+    pub fn push(&mut self, key: i64, item: T) {
+        let key = key.abs_diff(self.origin);
+        debug_assert!(key >= self.last);
+        self.least = Some(self.least.unwrap_or(key).min(key));
+        self.len += 1;
+        self.place(key, item);
     }
 
-    #[inline]
-    pub fn pop(&mut self) -> Option<i128> {
-        if self.behind.peek().is_some_and(|behind| self.sorted.last().is_none_or(|sorted| behind.0 < *sorted)) {
-            return self.behind.pop().map(|behind| behind.0);
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<T> {
+        if self.due.is_empty() {
+            self.spread_first();
         }
-        let least = self.sorted.pop();
-        if self.sorted.is_empty() && !self.later.is_empty() {
-            self.sort_more();
+        let item = self.due.pop_front()?;
+        self.len -= 1;
+        if self.due.is_empty() {
+            self.least = self.first().map(|first| self.buckets[first].least);
         }
-        least
+        Some(item)
+    }
+
+    #[inline(always)]
+    fn place(&mut self, key: u64, item: T) {
+        let Some(highest) = (key ^ self.last).checked_ilog2() else { return self.due.push_back(item) };
+        let level = highest / BITS;
+        let digit = (key >> (level * BITS)) % (1 << BITS);
+        let index = (level << BITS) as usize + digit as usize;
+        if index >= self.buckets.len() {
+            self.buckets.resize_with(index + 1, || Bucket { least: u64::MAX, items: Vec::new() });
+        }
+        let bucket = &mut self.buckets[index];
+        bucket.least = bucket.least.min(key);
+        bucket.items.push((key, item));
+        self.filled[level as usize] |= 1 << digit;
+    }
+
+    fn first(&self) -> Option<usize> {
+        let level = self.filled.iter().position(|filled| *filled != 0)?;
+        Some((level << BITS) + self.filled[level].trailing_zeros() as usize)
     }
 
     #[inline(never)]
-    fn sort_more(&mut self) {
-        let left = self.later.len() * 3 / 4;
-        self.later.select_nth_unstable_by_key(left, |number| Reverse(*number));
-        self.sorted.extend(self.later.drain(left..));
-        self.sorted.sort_unstable_by_key(|number| Reverse(*number));
+    fn spread_first(&mut self) {
+        let Some(first) = self.first() else { return };
+        self.filled[first >> BITS] &= !(1 << (first % (1 << BITS)));
+        self.last = std::mem::replace(&mut self.buckets[first].least, u64::MAX);
+        let mut items = std::mem::take(&mut self.buckets[first].items);
+        items.drain(..).for_each(|(key, item)| self.place(key, item));
+        if items.capacity() <= KEPT_ROOM {
+            self.buckets[first].items = items;
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(200))]
+        #![proptest_config(crate::testing::seeded(300))]
         #[test]
-        fn it_equals_a_heap(steps in prop::collection::vec(prop::option::weighted(0.6, -50..50i128), 0..200)) {
-            let (mut queue, mut heap) = (Queue::default(), BinaryHeap::new());
-            for step in steps {
-                match step {
-                    Some(number) => {
-                        queue.push(number);
-                        heap.push(Reverse(number));
-                    }
-                    None => prop_assert_eq!(queue.pop(), heap.pop().map(|least| least.0)),
+        fn it_equals_a_sorted_set(
+            origin in prop::sample::select(&[i64::MIN, -70, 0, i64::MAX - 99][..]),
+            steps in prop::collection::vec(prop::option::weighted(0.6, (0..4u64, 0..63u32)), 0..200),
+        ) {
+            let (mut queue, mut set, mut last) = (Queue::new(origin), BTreeSet::new(), origin);
+            for (number, step) in steps.into_iter().enumerate() {
+                if let Some((digit, shift)) = step {
+                    let key = last.saturating_add_unsigned(digit << shift);
+                    queue.push(key, number);
+                    set.insert((key, number));
+                } else {
+                    let least = set.pop_first();
+                    last = least.map_or(last, |least| least.0);
+                    prop_assert_eq!(queue.pop(), least.map(|least| least.1));
                 }
-                prop_assert_eq!((queue.len(), queue.peek()), (heap.len(), heap.peek().map(|least| least.0)));
+                prop_assert_eq!((queue.len(), queue.peek()), (set.len(), set.first().map(|least| least.0)));
             }
         }
     }

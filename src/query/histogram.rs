@@ -28,7 +28,13 @@ impl Histogram {
     }
 
     pub fn add(&mut self, value: f64) {
-        let place = self.bins.partition_point(|bin| bin.high < value);
+        let is_below = |bin: &Bin| bin.high < value;
+        // Each step of a binary search waits for the one before, so a few bins are sooner counted.
+        let place = if self.len() <= 16 {
+            self.bins.iter().filter(|bin| is_below(bin)).count()
+        } else {
+            self.bins.partition_point(is_below)
+        };
         match self.bins.get_mut(place) {
             Some(bin) if bin.low <= value => bin.count += 1,
             _ => {

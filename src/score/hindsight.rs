@@ -17,27 +17,27 @@ impl Hindsight {
     pub fn of(stream: &Stream, truth: &Truth, scope: Scope) -> Option<Self> {
         let history = truth.history.as_ref()?;
         let (mut segments, mut hull, mut count) = (Vec::new(), Vec::<(f64, f64)>::new(), 0.0);
-        let mut steps = Vec::new();
-        for (index, (window, _)) in truth.windows.iter().enumerate().filter(|(_, entry)| scope.includes(&entry.0)) {
-            count += 1.0;
-            hull.clear();
-            // A window's error just before a step is its error from the previous step's arrival on.
-            // They lie scattered over the rows, and are fetched faster apart from the hull's branches.
-            steps.clear();
-            steps.extend(
-                history
-                    .steps(index)
-                    .map(|step| (stream.rows[history.rows[step] as usize].arrival, history.errors[step])),
-            );
-            let mut since = window.end;
-            for &(arrival, error) in &steps {
-                if arrival > since {
-                    extend_hull(&mut hull, (since.abs_diff(window.end) as f64 / 1e9, error));
-                    since = arrival;
+        let mut arrivals = Vec::new();
+        for cohort in history.cohorts.iter().filter(|cohort| scope.includes(&truth.windows[cohort.start].0)) {
+            let (end, first) = (truth.windows[cohort.start].0.end, history.steps(cohort.start).start);
+            // The steps lie scattered over the rows, and are fetched faster apart from the hull's branches.
+            let rows = &history.rows[first..history.steps(cohort.end - 1).end];
+            arrivals.clear();
+            arrivals.extend(rows.iter().map(|&row| stream.rows[row as usize].arrival));
+            for window in cohort.clone() {
+                count += 1.0;
+                hull.clear();
+                // A window's error just before a step is its error from the previous step's arrival on.
+                let mut since = end;
+                for step in history.steps(window) {
+                    if arrivals[step - first] > since {
+                        extend_hull(&mut hull, (since.abs_diff(end) as f64 / 1e9, history.errors[step]));
+                        since = arrivals[step - first];
+                    }
                 }
+                extend_hull(&mut hull, (since.abs_diff(end) as f64 / 1e9, 0.0));
+                segments.extend(hull.windows(2).map(|pair| (pair[1].0 - pair[0].0, pair[0].1 - pair[1].1)));
             }
-            extend_hull(&mut hull, (since.abs_diff(window.end) as f64 / 1e9, 0.0));
-            segments.extend(hull.windows(2).map(|pair| (pair[1].0 - pair[0].0, pair[0].1 - pair[1].1)));
         }
         (count > 0.0).then(|| Self::from_segments(segments, count))
     }

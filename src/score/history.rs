@@ -39,7 +39,7 @@ impl History {
     }
 }
 
-/// A step as it is met. `before` is NaN if the window was empty.
+/// A step as it is met. `before` means nothing for the first event of a window.
 struct Step {
     window: u32,
     row: u32,
@@ -67,13 +67,12 @@ pub(super) fn gather(stream: &Stream, grid: Grid, aggregate: Aggregate) -> (Vec<
                 })
                 .1;
             let accumulator = &mut accumulators[number as usize];
-            if newest.max(event.arrival) >= grid.end(window) && steps.len() <= MOST_STEPS {
-                let Value { main, bar } = accumulator.value();
-                steps.push(Step {
-                    window: number,
-                    row,
-                    before: if openings[number as usize] == row { f64::NAN } else { main },
-                });
+            let is_step = (newest.max(event.arrival) >= grid.end(window)) & (steps.len() <= MOST_STEPS);
+            // Steps come at random, so it is faster to note every event and take most back. Only bars are too dear.
+            if aggregate != Aggregate::Ohlc || is_step {
+                let (Value { main, bar }, length) = (accumulator.value(), steps.len());
+                steps.push(Step { window: number, row, before: main });
+                steps.truncate(length + usize::from(is_step));
                 bars.extend(bar.map(|bar| *bar));
             }
             accumulator.add(&event.sample);
@@ -110,7 +109,7 @@ pub(super) fn gather(stream: &Stream, grid: Grid, aggregate: Aggregate) -> (Vec<
         let place = next[window] as usize;
         next[window] += 1;
         rows[place] = step.row;
-        if !step.before.is_nan() {
+        if step.row != first_rows[window] {
             errors[place] =
                 Value { main: step.before, bar: bars.get(index).copied().map(Box::new) }.error(&windows[window].1);
         }

@@ -1,73 +1,79 @@
 //! The exact quantile of the most recent values.
 
 use super::nearest_rank;
+use super::tournament::Tournament;
 
-const LOW: usize = 0;
-const HIGH: usize = 1;
-
-/// Two heaps that meet at the quantile. Each value knows its place, so the oldest is replaced where it lies.
+/// The values lie in a ring of slots, and are split between two tournaments that meet at the quantile.
+///
+/// With a high quantile, most new values are below it and replace one that was too. That moves nothing, so the
+/// lower tournament is replayed only when it is needed.
 pub(crate) struct SlidingQuantile {
     q: f64,
     history: usize,
-    /// Min-heaps of (value, age slot). The low one holds complements, which reverses its order.
-    heaps: [Vec<(i64, u32)>; 2],
-    /// For each age slot, its heap and its position there.
-    places: Vec<(u8, u32)>,
-    oldest: usize,
+    /// The values below the quantile, as complements, which reverses their order.
+    lower: Tournament,
+    /// The quantile and the values above it.
+    upper: Tournament,
+    len: usize,
+    upper_len: usize,
+    /// The slot of the next value, and the first before it for which `lower` has not been replayed.
+    next: usize,
+    stale: usize,
 }
 
 impl SlidingQuantile {
     pub fn new(q: f64, history: usize) -> Self {
-        Self { q, history: history.clamp(1, u32::MAX as usize), heaps: [vec![], vec![]], places: vec![], oldest: 0 }
+        let [lower, upper] = [(); 2].map(|()| Tournament::new(1, Tournament::ABSENT));
+        Self { q, history: history.max(1), lower, upper, len: 0, upper_len: 0, next: 0, stale: 0 }
     }
 
     pub fn len(&self) -> usize {
-        self.places.len()
+        self.len
     }
 
+    #[inline]
     pub fn get(&self) -> Option<i64> {
-        self.heaps[LOW].first().map(|top| !top.0)
+        (self.len > 0).then(|| self.upper.least())
     }
 
+    #[inline]
     pub fn add(&mut self, value: i64) {
-        let (side, position, slot) = if self.len() < self.history {
-            let side = if self.heaps[LOW].len() < nearest_rank(self.q, self.len() + 1) { LOW } else { HIGH };
-            self.heaps[side].push((0, 0));
-            self.places.push((0, 0));
-            (side, self.heaps[side].len() - 1, self.len() - 1)
+        let (value, slot) = (value.clamp(!Tournament::ABSENT + 1, Tournament::ABSENT - 1), self.next);
+        if slot < self.len && (self.upper.get(slot) == Tournament::ABSENT) & (value <= self.upper.least()) {
+            self.lower.put(slot, !value);
+            self.next += 1;
         } else {
-            let slot = self.oldest;
-            self.oldest = if slot + 1 == self.history { 0 } else { slot + 1 };
-            (self.places[slot].0.into(), self.places[slot].1 as usize, slot)
-        };
-        self.settle(side, position, (if side == LOW { !value } else { value }, slot as u32));
-        if let (Some(&low), Some(&high)) = (self.heaps[LOW].first(), self.heaps[HIGH].first())
-            && !low.0 > high.0
-        {
-            self.settle(LOW, 0, (!high.0, high.1));
-            self.settle(HIGH, 0, (!low.0, low.1));
+            self.add_and_balance(value);
         }
     }
 
-    /// Puts `entry` in place of what is at `position`, and restores the heap's order.
-    fn settle(&mut self, side: usize, mut position: usize, entry: (i64, u32)) {
-        let heap = &mut self.heaps[side];
-        loop {
-            let mut next = 2 * position + 1;
-            if position > 0 && entry.0 < heap[(position - 1) / 2].0 {
-                next = (position - 1) / 2;
-            } else {
-                next += usize::from(next + 1 < heap.len() && heap[next + 1].0 < heap[next].0);
-                if next >= heap.len() || entry.0 <= heap[next].0 {
-                    break;
-                }
-            }
-            heap[position] = heap[next];
-            self.places[heap[position].1 as usize].1 = position as u32;
-            position = next;
+    #[inline(never)]
+    fn add_and_balance(&mut self, value: i64) {
+        self.lower.replay(self.stale..self.next);
+        let slot = if self.next == self.history { 0 } else { self.next };
+        (self.next, self.stale) = (slot + 1, slot + 1);
+        if slot == self.len {
+            self.len += 1;
+            self.lower.make_room(self.len);
+            self.upper.make_room(self.len);
         }
-        heap[position] = entry;
-        self.places[entry.1 as usize] = (side as u8, position as u32);
+        self.upper_len -= usize::from(self.upper.get(slot) != Tournament::ABSENT);
+        self.enter(slot, value, value > self.upper.least());
+        let wanted = self.len + 1 - nearest_rank(self.q, self.len);
+        while self.upper_len < wanted {
+            self.enter(self.lower.winner(), !self.lower.least(), true);
+        }
+        while self.upper_len > wanted {
+            self.upper_len -= 1;
+            self.enter(self.upper.winner(), self.upper.least(), false);
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, slot: usize, value: i64, is_upper: bool) {
+        self.lower.set(slot, if is_upper { Tournament::ABSENT } else { !value });
+        self.upper.set(slot, if is_upper { value } else { Tournament::ABSENT });
+        self.upper_len += usize::from(is_upper);
     }
 }
 
@@ -79,7 +85,7 @@ mod tests {
     proptest! {
         #![proptest_config(crate::testing::seeded(200))]
         #[test]
-        fn it_equals_sorting(values in prop::collection::vec(-20..20i64, 1..80), q in 0.0..=1.0, history in 1..30usize) {
+        fn it_equals_sorting(values in prop::collection::vec(-20..20i64, 1..200), q in 0.0..=1.0, history in 1..30usize) {
             let mut sliding = SlidingQuantile::new(q, history);
             for (index, &value) in values.iter().enumerate() {
                 sliding.add(value);

@@ -5,6 +5,7 @@ pub(crate) mod export;
 pub(crate) mod generate;
 mod names;
 pub(crate) mod trace;
+mod word;
 
 pub use event::Event;
 pub(crate) use event::Sample;

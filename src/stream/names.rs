@@ -5,6 +5,8 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use super::word::word;
+
 /// A name up to this long is its own fingerprint, so that finding it compares no text.
 const SHORT: usize = 7;
 
@@ -21,12 +23,6 @@ impl Names {
         self.ends.len()
     }
 
-    /// Whether the one name is the empty one, as in a stream without keys.
-    #[inline]
-    pub fn is_blank(&self) -> bool {
-        matches!(self.ends[..], [0])
-    }
-
     pub fn get(&self, number: u32) -> &str {
         let number = number as usize;
         &self.text[number.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[number]]
@@ -39,11 +35,11 @@ impl Names {
     #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<u32> {
         let print = fingerprint(name);
-        let mut candidates = self.numbers.iter_hash(FxBuildHasher.hash_one(print)).filter(|entry| entry.0 == print);
+        let hash = FxBuildHasher.hash_one(print);
         let found = if name.len() <= SHORT {
-            candidates.next()
+            self.numbers.find(hash, |entry| entry.0 == print)
         } else {
-            candidates.find(|entry| self.get(entry.1).as_bytes() == name)
+            self.numbers.find(hash, |entry| entry.0 == print && self.get(entry.1).as_bytes() == name)
         };
         found.map(|entry| entry.1)
     }
@@ -60,11 +56,11 @@ impl Names {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn fingerprint(name: &[u8]) -> u64 {
-    if name.len() <= SHORT {
-        name.iter().fold(1, |print, byte| print << 8 | u64::from(*byte))
-    } else {
-        FxBuildHasher.hash_one(name) | 1 << 63
+    match name.len() {
+        0 => 0,
+        length @ 1..=SHORT => word(name) | 1 << (8 * length),
+        _ => FxBuildHasher.hash_one(name) | 1 << 63,
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct ChainLadder {
     /// Earlier windows are forgotten, or began before the stream did.
     first_followed: Option<i64>,
     oldest_arrival: Nanos,
+    /// The last age given to `answer_factor` with its factor, until the rungs change.
+    remembered: Option<(Nanos, f64)>,
 }
 
 impl ChainLadder {
@@ -49,7 +51,16 @@ impl ChainLadder {
         });
         let rungs = steps.map(|(age, _)| Rung { age, counts: (0.0, 0.0), factor: 1.0 }).collect();
         let (cohorts, schedule) = Default::default();
-        Self { grid, rungs, rungs_reached: 0, cohorts, schedule, first_followed: None, oldest_arrival: first_age }
+        Self {
+            grid,
+            rungs,
+            rungs_reached: 0,
+            cohorts,
+            schedule,
+            first_followed: None,
+            oldest_arrival: first_age,
+            remembered: None,
+        }
     }
 
     pub fn entries(&self) -> usize {
@@ -68,6 +79,15 @@ impl ChainLadder {
         }
         let (low, high) = (&self.rungs[next - 1], &self.rungs[next]);
         low.factor + (high.factor - low.factor) * (age - low.age) as f64 / (high.age - low.age) as f64
+    }
+
+    /// The factor at the age at which answers are given, which seldom changes from one event to the next.
+    #[inline]
+    pub fn answer_factor(&mut self, age: Nanos) -> f64 {
+        match self.remembered {
+            Some((same, factor)) if same == age => factor,
+            _ => self.remembered.insert((age, self.factor(age))).1,
+        }
     }
 
     #[inline]
@@ -117,6 +137,7 @@ impl ChainLadder {
         while let Some(window) = self.cohorts.first().filter(|_| self.cohorts.len() > most) {
             self.forget_through(window);
         }
+        self.remembered = None;
         let mut factor = 1.0;
         for rung in self.rungs[..self.rungs_reached].iter_mut().rev() {
             factor *= if rung.counts.0 > 0.0 { rung.counts.1 / rung.counts.0 } else { 1.0 };

@@ -30,7 +30,7 @@ impl Handler for Histogram {
     fn on_event(&mut self, event: Event, operator: &mut Operator) {
         if let Some(ladder) = &mut self.ladder {
             ladder.observe(&event, operator);
-            operator.scale_results(ladder.factor(self.wait));
+            operator.scale_results(ladder.answer_factor(self.wait));
         }
         operator.pass(event);
     }

@@ -5,61 +5,50 @@ pub(super) mod k_slack;
 pub(super) mod mp_k_slack;
 
 use super::queue::Queue;
-
 use crate::simulation::Operator;
 use crate::stream::Event;
 use crate::units::{DAWN, Nanos};
 
 /// Events in order of time, ties by arrival.
 pub(super) struct Reorder {
-    /// Time, row and slot packed into one number, which keeps the queue small and its comparisons cheap.
-    order: Queue,
-    slots: Vec<Option<Event>>,
-    free: Vec<u32>,
+    held: Queue<Event>,
     /// The largest event time seen.
     pub newest: Nanos,
 }
 
 impl Reorder {
     pub fn new() -> Self {
-        Self { order: Queue::default(), slots: Vec::new(), free: Vec::new(), newest: DAWN }
+        Self { held: Queue::new(DAWN), newest: DAWN }
     }
 
     pub fn len(&self) -> usize {
-        self.order.len()
+        self.held.len()
     }
 
     /// Holds an event, unless later ones have been released: then waiting would gain nothing.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&mut self, event: Event, operator: &mut Operator) {
         self.newest = self.newest.max(event.time());
         if event.time() < operator.watermark() {
             return operator.pass(event);
         }
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as u32 - 1
-        });
-        self.order.push(i128::from(event.time()) << 64 | i128::from(event.sample.row) << 32 | i128::from(slot));
-        self.slots[slot as usize] = Some(event);
+        self.held.push(event.time(), event);
     }
 
     /// Passes the oldest event, and returns its time.
-    #[inline]
+    #[inline(always)]
     fn pass_oldest(&mut self, operator: &mut Operator) -> Option<Nanos> {
-        let slot = self.order.pop()? as u32;
-        self.free.push(slot);
-        let event = self.slots[slot as usize].take()?;
+        let event = self.held.pop()?;
         let time = event.time();
         operator.pass(event);
         Some(time)
     }
 
     /// Releases the events that are at least `slack` behind the newest.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, slack: Nanos, operator: &mut Operator) {
         let (limit, mut released) = (self.newest.saturating_sub(slack), None);
-        while self.order.peek().is_some_and(|oldest| (oldest >> 64) as Nanos <= limit) {
+        while self.held.peek().is_some_and(|oldest| oldest <= limit) {
             released = self.pass_oldest(operator);
         }
         // Only now, so that an event that touches a session joins it before the session closes.

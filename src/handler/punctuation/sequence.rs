@@ -15,7 +15,7 @@ pub(crate) fn kind() -> Kind {
         }
         Ok(Sequence {
             give_up: arguments.duration("give_up").ok(),
-            runs: context.schema.first_sequence.iter().map(|&next| Run { next, ahead: Queue::default() }).collect(),
+            runs: context.schema.first_sequence.iter().map(|&next| Run { next, ahead: Queue::new(next) }).collect(),
             sources: SourceClocks::new(context.sources().len(), None),
             gaps: VecDeque::new(),
             ahead: 0,
@@ -29,8 +29,8 @@ pub(crate) fn kind() -> Kind {
 
 struct Run {
     next: i64,
-    /// The numbers that arrived past a gap, each with its event time in the lower half.
-    ahead: Queue,
+    /// The numbers that arrived past a gap, each with its event time.
+    ahead: Queue<Nanos>,
 }
 
 struct Sequence {
@@ -46,13 +46,14 @@ impl Sequence {
     /// Extends the run as far as it goes, skipping the gaps below `skip_to`.
     fn extend(&mut self, source: usize, skip_to: i64, now: Nanos) {
         let run = &mut self.runs[source];
-        while let Some(first) = run.ahead.peek().filter(|first| (first >> 64) as i64 <= run.next.max(skip_to)) {
-            run.ahead.pop();
+        while let Some(number) = run.ahead.peek().filter(|number| *number <= run.next.max(skip_to))
+            && let Some(time) = run.ahead.pop()
+        {
             self.ahead -= 1;
-            // A number may have arrived twice.
-            if (first >> 64) as i64 >= run.next {
-                run.next = ((first >> 64) as i64).saturating_add(1);
-                self.sources.hear(source, first as Nanos, now);
+            // Of a number that arrived twice, the first arrival counts.
+            if number >= run.next {
+                run.next = number.saturating_add(1);
+                self.sources.hear(source, time, now);
             }
         }
     }
@@ -72,7 +73,7 @@ impl Handler for Sequence {
             if number > run.next {
                 self.gaps.extend(self.give_up.map(|patience| (now.saturating_add(patience), source, number)));
             }
-            run.ahead.push(i128::from(number) << 64 | i128::from(event.time() as u64));
+            run.ahead.push(number, event.time());
             self.ahead += 1;
             self.extend(source, i64::MIN, now);
         }

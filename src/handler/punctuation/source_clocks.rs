@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use crate::stats::Tournament;
 use crate::units::{DAWN, NEVER, Nanos};
 
 pub(super) struct SourceClocks {
     times: Vec<Nanos>,
-    /// A tournament: node `n` is the lesser of `2n` and `2n + 1`. An idle source's leaf is `NEVER`.
-    tree: Vec<Nanos>,
+    /// The times of the sources that are not idle.
+    active: Tournament,
     idle: Option<Nanos>,
     last_spoke: Vec<Nanos>,
     /// For each active source, a time no later than that at which it turns idle.
@@ -18,8 +19,8 @@ pub(super) struct SourceClocks {
 impl SourceClocks {
     pub fn new(sources: usize, idle: Option<Nanos>) -> Self {
         let sources = sources.max(1);
-        let (times, tree) = (vec![DAWN; sources], vec![DAWN; 2 * sources]);
-        Self { times, tree, idle, last_spoke: vec![DAWN; sources], deadlines: BinaryHeap::new() }
+        let (times, active) = (vec![DAWN; sources], Tournament::new(sources, DAWN));
+        Self { times, active, idle, last_spoke: vec![DAWN; sources], deadlines: BinaryHeap::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -39,20 +40,13 @@ impl SourceClocks {
     pub fn hear(&mut self, source: usize, time: Nanos, now: Nanos) {
         if let Some(idle) = self.idle {
             self.last_spoke[source] = now;
-            if self.tree[self.len() + source] == NEVER {
+            if self.active.get(source) == Tournament::ABSENT {
                 self.deadlines.push(Reverse((now.saturating_add(idle), source)));
             }
         }
         self.times[source] = self.times[source].max(time.min(NEVER - 1));
-        self.enter(source, self.times[source]);
-    }
-
-    #[inline]
-    fn enter(&mut self, source: usize, mut time: Nanos) {
-        let mut node = self.len() + source;
-        while node > 0 && std::mem::replace(&mut self.tree[node], time) != time {
-            time = time.min(self.tree[node ^ 1]);
-            node /= 2;
+        if self.active.get(source) != self.times[source] {
+            self.active.set(source, self.times[source]);
         }
     }
 
@@ -65,7 +59,7 @@ impl SourceClocks {
         while let Some(&Reverse((_, source))) = self.deadlines.peek().filter(|next| next.0.0 <= now) {
             self.deadlines.pop();
             match self.last_spoke[source].saturating_add(self.idle.unwrap_or(NEVER)) {
-                deadline if deadline <= now => self.enter(source, NEVER),
+                deadline if deadline <= now => self.active.set(source, Tournament::ABSENT),
                 deadline => self.deadlines.push(Reverse((deadline, source))),
             }
         }
@@ -74,14 +68,10 @@ impl SourceClocks {
     /// The least time minus `bound`. With all sources idle it claims nothing.
     #[inline]
     pub fn watermark(&self, bound: Nanos) -> Nanos {
-        if self.tree[1] == NEVER { DAWN } else { self.tree[1].saturating_sub(bound) }
+        if self.active.least() == Tournament::ABSENT { DAWN } else { self.active.least().saturating_sub(bound) }
     }
 
     pub fn slowest(&self) -> Option<usize> {
-        let mut node = 1;
-        while node < self.len() {
-            node = 2 * node + usize::from(self.tree[2 * node] != self.tree[node]);
-        }
-        (self.len() > 1 && self.tree[node] < NEVER).then(|| node - self.len())
+        (self.len() > 1 && self.active.least() != Tournament::ABSENT).then(|| self.active.winner())
     }
 }

@@ -104,7 +104,7 @@ impl Handler for Quality {
         if let Some(ladder) = ladder {
             ladder.observe(&event, operator);
             let is_distrusted = matches!(&self.goal, Goal::Accuracy(accuracy) if !accuracy.trusts_compensation());
-            self.estimate = if is_distrusted { 1.0 } else { ladder.factor(wait) };
+            self.estimate = if is_distrusted { 1.0 } else { ladder.answer_factor(wait) };
             operator.scale_results(self.estimate);
         }
         match &mut self.base {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use super::block::Block;
 use super::cell::{self, Clock, Fault, unit_name};
 use super::input::decode_cell;
 use super::number::{Decimal, is_missing};
@@ -37,7 +38,6 @@ pub(super) struct Collector<'a> {
 }
 
 impl Visitor for Collector<'_> {
-    #[inline(always)]
     fn row(&mut self, line: u64, cells: &Cells<'_>) -> Result<ControlFlow<()>> {
         if let Err((role, fault)) = self.take(line, cells) {
             self.refuse(line, role, cells[role as usize], fault)?;
@@ -46,6 +46,19 @@ impl Visitor for Collector<'_> {
             .check((self.stream.rows.len() + self.stream.marks.len()) as u64)
             .map_err(|refusal| self.reading.error(line, refusal))?;
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// A column at a time is much faster. At the first doubt, the block is taken again row by row.
+    fn block(&mut self, block: &Block<'_>) -> Result<ControlFlow<()>> {
+        let first = self.stream.rows.len();
+        let is_within_limit = (first + self.stream.marks.len() + block.len()) as u64 <= limits::EVENTS.most;
+        let has_more_roles =
+            [Role::Volume, Role::Id, Role::Sequence, Role::Heartbeat].iter().any(|role| self.has(*role));
+        if is_within_limit && !has_more_roles && self.take_columns(block).is_some() {
+            return Ok(ControlFlow::Continue(()));
+        }
+        self.stream.rows.truncate(first);
+        self.each_row(block)
     }
 
     fn unusable(&mut self, line: u64, why: String) -> Result<()> {
@@ -71,13 +84,11 @@ impl<'a> Collector<'a> {
         Self { reading, clocks, decimals, stream, sources, skipped, valueless, stray_units, ignored }
     }
 
-    #[inline(always)]
     fn has(&self, role: Role) -> bool {
         self.reading.positions[role as usize].is_some()
     }
 
     /// Reads every cell before it keeps any, so that a skipped row leaves nothing behind.
-    #[inline(always)]
     fn take(&mut self, line: u64, cells: &Cells<'_>) -> Result<(), (Role, Fault)> {
         let cell = |role: Role| cells[role as usize];
         let time = self.time(line, Role::EventTime, cell(Role::EventTime))?;
@@ -112,13 +123,35 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    #[inline(always)]
+    /// Names come last, as they cannot be taken back.
+    fn take_columns(&mut self, block: &Block<'_>) -> Option<()> {
+        let first = self.stream.rows.len();
+        self.stream.rows.resize(first + block.len(), Row { time: 0, arrival: 0, value: 1.0, key: 0, source: 0 });
+        let (rows, [times, arrivals]) = (&mut self.stream.rows[first..], &self.clocks);
+        for (row, cell) in rows.iter_mut().zip(block.column(Role::EventTime)?) {
+            row.time = times.read(cell).ok()?;
+        }
+        for (row, cell) in rows.iter_mut().zip(block.column(Role::ArrivalTime)?) {
+            row.arrival = arrivals.read(cell).ok()?;
+        }
+        if let Some(cells) = block.column(Role::Value) {
+            for (row, cell) in rows.iter_mut().zip(cells) {
+                row.value = cell::value(cell, self.decimals[Role::Value as usize]).ok()?;
+            }
+        }
+        number_column(&mut self.stream.keys, block.column(Role::Key), rows.iter_mut().map(|row| &mut row.key));
+        number_column(&mut self.sources, block.column(Role::Source), rows.iter_mut().map(|row| &mut row.source));
+        if self.reading.options.keeps_lines {
+            self.stream.lines.extend((block.first_line..).take(block.len()));
+        }
+        Some(())
+    }
+
     fn time(&mut self, line: u64, role: Role, cell: &[u8]) -> Result<Nanos, (Role, Fault)> {
         self.clocks[role as usize].read(cell).or_else(|fault| self.doubtful_time(line, role, cell, fault))
     }
 
     /// A unit that the user gave stands. One that was inferred does not decide against a row in silence.
-    #[cold]
     fn doubtful_time(&mut self, line: u64, role: Role, cell: &[u8], fault: Fault) -> Result<Nanos, (Role, Fault)> {
         let clock = &self.clocks[role as usize];
         let (time, unit, taken) = match fault {
@@ -135,7 +168,6 @@ impl<'a> Collector<'a> {
         Ok(time)
     }
 
-    #[inline(always)]
     fn value(&mut self, line: u64, role: Role, cell: &[u8]) -> Result<f64, (Role, Fault)> {
         if !self.has(role) {
             return Ok(1.0);
@@ -149,7 +181,6 @@ impl<'a> Collector<'a> {
         })
     }
 
-    #[cold]
     fn refuse(&mut self, line: u64, role: Role, cell: &[u8], fault: Fault) -> Result<()> {
         let (text, column) = (quoted(&decode_cell(cell)), self.reading.column(role as usize));
         let why = match fault {
@@ -238,8 +269,21 @@ impl<'a> Collector<'a> {
 
 #[inline(always)]
 fn number_of(names: &mut Names, cell: &[u8]) -> u32 {
-    if cell.is_empty() && names.is_blank() {
-        return 0;
-    }
     names.find(cell).unwrap_or_else(|| names.intern(decode_cell(cell).trim()))
+}
+
+/// Without a column, every row has the empty name.
+#[inline]
+fn number_column<'a>(
+    names: &mut Names,
+    cells: Option<impl Iterator<Item = &'a [u8]>>,
+    numbers: impl Iterator<Item = &'a mut u32>,
+) {
+    match cells {
+        Some(cells) => numbers.zip(cells).for_each(|(number, cell)| *number = number_of(names, cell)),
+        None => {
+            let blank = names.intern("");
+            numbers.for_each(|number| *number = blank);
+        }
+    }
 }

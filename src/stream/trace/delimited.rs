@@ -4,6 +4,7 @@
 
 use std::ops::{ControlFlow, Range};
 
+use super::block::BlockSplitter;
 use super::columns::{self, Positions};
 use super::input::{Input, decode_cell};
 use super::lines::Lines;
@@ -23,8 +24,6 @@ pub(super) struct Delimited {
     /// How many lines of text stand above the header.
     pub titles: usize,
     pub separator: u8,
-    /// The roles that have a column, each with its position.
-    wanted: Vec<(usize, usize)>,
 }
 
 impl Delimited {
@@ -53,12 +52,7 @@ impl Delimited {
             for (separator, names) in readings {
                 let found = columns::find(&names, options);
                 if let Ok(positions) = found {
-                    let wanted = positions
-                        .iter()
-                        .enumerate()
-                        .filter_map(|(role, position)| Some((role, (*position)?)))
-                        .collect();
-                    return Ok(Self { names, positions, header_line, titles, separator, wanted });
+                    return Ok(Self { names, positions, header_line, titles, separator });
                 }
                 let times = (0..2).filter(|&role| columns::find_role(&names, options, role).is_ok()).count();
                 let likeness = (separator != b' ' && names.len() > 1, times, names.len());
@@ -76,56 +70,66 @@ impl Delimited {
     pub fn visit(&self, input: &Input, visitor: &mut impl Visitor) -> Result<()> {
         let mut lines = Lines::new(input)?;
         while lines.number < self.header_line && lines.next()?.is_some() {}
-        let (mut fields, mut unquoted) = (Vec::new(), Vec::new());
-        while let Some((number, line)) = lines.next()? {
-            let mut text = line;
-            if !split_plain(line, self.separator, &mut fields) {
-                let mut splitter = Splitter::new(self.separator, &mut unquoted, &mut fields);
-                splitter.feed(line);
-                while splitter.state == State::Quoted {
-                    let unclosed =
-                        "a quote opens here and never closes. Close it, or double a quote that is part of the text";
-                    if let Err(refusal) = limits::LINE.check(splitter.text.len() as u64) {
-                        return Err(lines.error(number, format!("{unclosed}; {refusal}")));
+        let mut blocks = BlockSplitter::new(self.separator, self.names.len(), self.positions);
+        let (mut text, mut fields) = (Vec::new(), Vec::new());
+        loop {
+            let block = lines.next_block(&mut blocks);
+            let flow = if block.len() > 0 {
+                visitor.block(&block)?
+            } else {
+                match self.next_record(&mut lines, &mut text, &mut fields)? {
+                    Some((number, true)) => self.hand_over(number, &text, &fields, visitor)?,
+                    Some((number, false)) => {
+                        let why = "text follows a closing quote. Double the quotes inside a quoted field";
+                        ControlFlow::Continue(visitor.unusable(number, why.into())?)
                     }
-                    let Some((_, line)) = lines.next()? else { return Err(lines.error(number, unclosed)) };
-                    splitter.text.push(b'\n');
-                    splitter.feed(line);
+                    None => ControlFlow::Break(()),
                 }
-                let is_sound = splitter.finish();
-                text = &unquoted;
-                // Skipping a record of several lines might skip good rows with it.
-                if lines.number > number && !(is_sound && self.fits(text, &fields)) {
-                    let message = format!(
-                        "a quote opens here and runs on to line {}. Close it, or double it if it is text",
-                        lines.number
-                    );
-                    return Err(lines.error(number, message));
-                }
-                if !is_sound {
-                    visitor.unusable(
-                        number,
-                        "text follows a closing quote. Double the quotes inside a quoted field".into(),
-                    )?;
-                    continue;
-                }
-            }
-            if self.hand_over(number, text, &fields, visitor)?.is_break() {
-                break;
+            };
+            if flow.is_break() {
+                return Ok(());
             }
         }
-        Ok(())
+    }
+
+    /// Unquotes the next record, of one line or more. Gives its first line, and whether its quotes are sound.
+    fn next_record(
+        &self,
+        lines: &mut Lines<'_>,
+        text: &mut Vec<u8>,
+        fields: &mut Vec<Range<usize>>,
+    ) -> Result<Option<(u64, bool)>> {
+        let Some((number, line)) = lines.next()? else { return Ok(None) };
+        let mut splitter = Splitter::new(self.separator, text, fields);
+        splitter.feed(line);
+        while splitter.state == State::Quoted {
+            let unclosed = "a quote opens here and never closes. Close it, or double a quote that is part of the text";
+            if let Err(refusal) = limits::LINE.check(splitter.text.len() as u64) {
+                return Err(lines.error(number, format!("{unclosed}; {refusal}")));
+            }
+            let Some((_, line)) = lines.next()? else { return Err(lines.error(number, unclosed)) };
+            splitter.text.push(b'\n');
+            splitter.feed(line);
+        }
+        let is_sound = splitter.finish();
+        // Skipping a record of several lines might skip good rows with it.
+        if lines.number > number && !(is_sound && self.fits(text, fields)) {
+            let message = format!(
+                "a quote opens here and runs on to line {}. Close it, or double it if it is text",
+                lines.number
+            );
+            return Err(lines.error(number, message));
+        }
+        Ok(Some((number, is_sound)))
     }
 
     /// Separators at the end of a line do no harm.
-    #[inline]
     fn fits(&self, text: &[u8], fields: &[Range<usize>]) -> bool {
         fields
             .get(self.names.len()..)
             .is_some_and(|extra| extra.iter().all(|field| text[field.clone()].trim_ascii().is_empty()))
     }
 
-    #[inline]
     fn hand_over(
         &self,
         number: u64,
@@ -137,7 +141,7 @@ impl Delimited {
         let fits = self.fits(text, fields);
         let mut cells = Cells::default();
         if fits {
-            self.wanted.iter().for_each(|&(role, position)| cells[role] = field(position));
+            cells = self.positions.map(|position| position.map_or(&[][..], field));
             if cells[0].first().is_some_and(u8::is_ascii_digit) {
                 return visitor.row(number, &cells);
             }
@@ -170,34 +174,6 @@ fn names(line: &[u8], separator: u8) -> Vec<String> {
     let mut names: Vec<_> = fields.into_iter().map(|field| name_of(&text[field])).collect();
     while names.pop_if(|name| name.is_empty()).is_some() {}
     names
-}
-
-/// Splits an ordinary line that needs no unquoting, and tells whether it was one.
-#[inline(always)]
-fn split_plain(line: &[u8], separator: u8, fields: &mut Vec<Range<usize>>) -> bool {
-    const LOW: u64 = u64::from_ne_bytes([0x7f; 8]);
-    // Eight bytes at a time: the top bit of each byte that equals `byte`.
-    let find = |word: u64, byte: u8| {
-        let apart = word ^ u64::from_ne_bytes([byte; 8]);
-        !(((apart & LOW) + LOW) | apart | LOW)
-    };
-    let Some(last) = line.last_chunk::<8>().filter(|_| separator != b' ') else { return false };
-    let (words, rest) = line.as_chunks::<8>();
-    let tail = u64::from_le_bytes(*last).checked_shr(64 - 8 * rest.len() as u32).unwrap_or(0);
-    let (mut start, mut quotes) = (0, 0);
-    fields.clear();
-    for index in 0..=words.len() {
-        let word = words.get(index).map_or(tail, |word| u64::from_le_bytes(*word));
-        let mut separators = find(word, separator);
-        quotes |= find(word, b'"');
-        while separators != 0 {
-            let end = 8 * index + separators.trailing_zeros() as usize / 8;
-            fields.push(start..end);
-            (start, separators) = (end + 1, separators & (separators - 1));
-        }
-    }
-    fields.push(start..line.len());
-    quotes == 0
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::block::{Block, BlockSplitter};
 use super::input::Input;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -28,8 +29,15 @@ impl<'a> Lines<'a> {
         Error::input(format!("{}, line {line}: {message}", self.input.name))
     }
 
+    /// The next lines, as far as they make a block.
+    pub fn next_block<'b>(&'b mut self, splitter: &'b mut BlockSplitter) -> Block<'b> {
+        let (block, length) = splitter.split(&self.buffer[self.start..self.end], self.number + 1);
+        self.number += block.len() as u64;
+        self.start += length;
+        block
+    }
+
     /// The next line's number and bytes.
-    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<(u64, &[u8])>> {
         loop {
             let unread = &self.buffer[self.start..self.end];

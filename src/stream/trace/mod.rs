@@ -3,6 +3,7 @@
 //! `input` unpacks and decodes; a format finds the columns and hands over rows of cells; `survey` settles how
 //! they are written; `collect` makes events of them.
 
+mod block;
 mod cell;
 mod collect;
 mod columns;
@@ -18,6 +19,7 @@ mod survey;
 
 use std::ops::ControlFlow;
 
+use block::Block;
 pub(crate) use date::parse_iso;
 pub(crate) use input::{Input, decode};
 pub(crate) use options::{Options, ROLES};
@@ -42,6 +44,19 @@ type Cells<'a> = [&'a [u8]; ROLES.len()];
 
 trait Visitor {
     fn row(&mut self, line: u64, cells: &Cells<'_>) -> Result<ControlFlow<()>>;
+
+    fn block(&mut self, block: &Block<'_>) -> Result<ControlFlow<()>> {
+        self.each_row(block)
+    }
+
+    fn each_row(&mut self, block: &Block<'_>) -> Result<ControlFlow<()>> {
+        for (line, cells) in block.rows() {
+            if self.row(line, &cells)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
 
     /// A line that cannot be split into cells.
     fn unusable(&mut self, line: u64, why: String) -> Result<()>;

@@ -1,5 +1,7 @@
 //! Numbers as people write them: a decimal point or comma, and marks between the thousands.
 
+use crate::stream::word::word;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Decimal {
     Point,
@@ -31,23 +33,31 @@ impl Decimal {
     }
 }
 
-/// The commonest cell by far: up to 18 digits and nothing else.
+/// The commonest cell by far: up to 19 digits and nothing else.
 #[inline(always)]
 pub(super) fn plain_integer(cell: &[u8]) -> Option<i64> {
-    if cell.is_empty() || cell.len() > 18 {
-        return None;
-    }
-    let (head, fours) = cell.as_rchunks::<4>();
-    let number =
-        head.iter().try_fold(0, |number, byte| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0')))?;
-    fours.iter().try_fold(number, |number, four| {
-        // Four digits at once. Any other byte gets its top bit set by one of the two sums.
-        let word = u32::from_le_bytes(*four);
-        let digits = word.wrapping_sub(0x3030_3030);
-        let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00ff_00ff;
-        let is_digits = (digits | word.wrapping_add(0x4646_4646)) & 0x8080_8080 == 0;
-        is_digits.then(|| number * 10_000 + i64::from((pairs & 0xff) * 100 + (pairs >> 16)))
-    })
+    let number = match cell.len() {
+        1..=8 => digits(cell)?,
+        length @ 9..=16 => digits(&cell[..length - 8])? * 100_000_000 + digits(&cell[length - 8..])?,
+        length @ 17..=19 => {
+            let (head, tail) = cell.split_at(length - 16);
+            (digits(head)? * 100_000_000 + digits(&tail[..8])?) * 100_000_000 + digits(&tail[8..])?
+        }
+        _ => return None,
+    };
+    number.try_into().ok()
+}
+
+/// One to eight digits at once: neighbours join into pairs, those into fours, and those into the number.
+#[inline(always)]
+fn digits(cell: &[u8]) -> Option<u64> {
+    const EACH: u64 = u64::from_ne_bytes([1; 8]);
+    let digits = (word(cell) ^ (EACH * u64::from(b'0'))) << (64 - 8 * cell.len());
+    // The sum sets the top bit of any byte above 9.
+    let is_digits = (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80) == 0;
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    is_digits.then_some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
 }
 
 /// Whether a cell says that it has no value.
@@ -63,12 +73,12 @@ mod tests {
 
     #[test]
     fn a_plain_integer_has_digits_alone() {
-        let digits = *b"908172635445362718";
+        let digits = *b"9081726354453627189";
         for length in 1..=digits.len() {
             for (place, byte) in (0..length).flat_map(|place| (0..=255).map(move |byte| (place, byte))) {
                 let mut cell = digits[..length].to_vec();
                 cell[place] = byte;
-                let expected = byte.is_ascii_digit().then(|| String::from_utf8_lossy(&cell).parse().unwrap());
+                let expected = String::from_utf8_lossy(&cell).parse().ok().filter(|_| byte.is_ascii_digit());
                 assert_eq!(super::plain_integer(&cell), expected, "{cell:?}");
             }
         }
