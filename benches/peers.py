@@ -1,7 +1,7 @@
 """Straggler beside real Flink and DuckDB, on the same data in the same run, with the answers checked to be equal.
 
     pip install -r tests/engines/tools/requirements.txt     # and a JDK 17
-    python benches/peers.py [--runs 5] [--skip-large]
+    python benches/peers.py [--rounds 5] [--skip-large]
 
 Linux only, as it pins each program to one core. Prints Markdown. The data goes to target/peers.
 """
@@ -15,12 +15,15 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / "tests/engines/tools"
 WORK = ROOT / "target/peers"
 EVENTS = 10_000_000
+# Each loop from memory is timed so many times in a round.
+LOOPS = 3
 CORES = sorted(os.sched_getaffinity(0))
 FLINK = [f"memory-{job}-{marks}" for job in ("chained", "keyby") for marks in ("periodic", "perevent")]
 
@@ -92,23 +95,19 @@ def peer(line: str) -> tuple[float, list[int]]:
     return float(found[1]), [int(number) for number in found.groups()[1:]]
 
 
-def command(path: Path, runs: int, threads: int = 1) -> tuple[float, float]:
-    """The median seconds of the whole command, and its peak memory in GiB."""
+def command(path: Path, threads: int) -> tuple[float, float]:
+    """The seconds of the whole command, and its peak memory in GiB."""
     words = [ROOT / "target/release/straggler", "run", path, "--no-plots", "--out", path.with_suffix("")]
-    seconds, memory = [], 0
-    for _ in range(runs):
-        start = time.perf_counter()
-        child = subprocess.Popen(
-            [*map(str, words), f"--threads={threads}"],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            preexec_fn=lambda: os.sched_setaffinity(0, CORES[-threads:]),
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, f"straggler failed on {path}"
-        seconds.append(time.perf_counter() - start)
-        memory = max(memory, usage.ru_maxrss)
-    return statistics.median(seconds), memory / 2**20
+    start = time.perf_counter()
+    child = subprocess.Popen(
+        [*map(str, words), f"--threads={threads}"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: os.sched_setaffinity(0, CORES[-threads:]),
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, f"straggler failed on {path}"
+    return time.perf_counter() - start, usage.ru_maxrss / 2**20
 
 
 def check_scores(path: Path, answer: list[int]) -> None:
@@ -118,52 +117,68 @@ def check_scores(path: Path, answer: list[int]) -> None:
     assert [results, int(row["dropped"])] == answer[:2], f"{path} gives another answer: {row}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each program")
-    parser.add_argument("--skip-large", action="store_true", help="leave out the 100 million events")
-    options = parser.parse_args()
-    runs: int = options.runs
-    WORK.mkdir(parents=True, exist_ok=True)
-    bench = ["cargo", "bench", "-q", "--features", "internals", "--bench", "loop"]
-    output(*bench, "--no-run", cores=len(CORES))
-    output("cargo", "build", "-q", "--release", cores=len(CORES))
-    trace = data(EVENTS)
-
-    lines = output(sys.executable, TOOLS / "bench_flink.py", trace, runs, *FLINK).splitlines()
-    flink = {line.split()[1]: peer(line) for line in lines if line.startswith("flink ")}
-    fastest = min(flink, key=lambda variant: flink[variant][0])
-    loops = [scenario("loop", trace, [WATERMARK, *OTHERS]), scenario("numbered", numbered(trace), NUMBERED)]
-    ours = [json.loads(line) for path in loops for line in output(*bench, "--", path, runs).splitlines()]
-
-    sweep = "kind = 'watermark', bound = { from = '4ms', to = '4s', steps = 1000 }"
-    paths = [scenario("one", trace, [WATERMARK]), scenario("thousand", trace, [sweep])]
-    # They take turns, because the speed of a shared machine drifts.
-    rounds = []
-    for _ in range(runs):
-        lines = output(sys.executable, TOOLS / "bench_duckdb.py", trace, 1).splitlines()
-        seconds, answer = next(peer(line) for line in lines if "csv-answer" in line)
-        assert answer == flink["memory-chained-perevent"][1] == ours[0]["answer"], "the three answers differ"
-        rounds.append([seconds, *(command(path, 1)[0] for path in paths)])
-    duckdb, one, thousand = (statistics.median(times) for times in zip(*rounds, strict=True))
-    for path in paths:
-        check_scores(path, answer)
-    alone, shared = (command(scenario("adaptive", trace, ADAPTIVE), 1, threads)[0] for threads in (1, 2))
-
+def report(seconds: dict[str, float], memory: float, answer: list[int]) -> None:
+    duckdb, one, thousand, alone, shared = map(seconds.pop, ["duckdb", "one", "thousand", "alone", "shared"])
+    large = seconds.pop("large", None)
+    fastest = min(loop for name, loop in seconds.items() if name.startswith("Flink"))
     print(f"All three give {answer[0]:,} results, {answer[1]:,} dropped events and the checksum {answer[2]}.\n")
     print("| The loop from memory | Million events/s | Times Flink's fastest |\n|---|---|---|")
-    timed = [(f"Flink, {variant.removeprefix('memory-')}", seconds) for variant, (seconds, _) in flink.items()]
-    for name, seconds in [*timed, *((f"`{row['setting']}`", row["seconds"]) for row in ours)]:
-        print(f"| {name} | {EVENTS / seconds / 1e6:.1f} | {flink[fastest][0] / seconds:.2f} |")
+    for name, loop in seconds.items():
+        print(f"| {name} | {EVENTS / loop / 1e6:.1f} | {fastest / loop:.2f} |")
     print("\n| The whole command from CSV | Seconds | |\n|---|---|---|")
     print(f"| DuckDB, one bound | {duckdb:.2f} | |")
     print(f"| Straggler, one bound | {one:.2f} | {duckdb / one:.2f} times DuckDB's speed |")
     print(f"| Straggler, 1,000 bounds | {thousand:.2f} | {thousand / duckdb:.2f} times DuckDB's time for one |")
     print(f"| 12 adaptive settings, one thread | {alone:.2f} | |")
     print(f"| 12 adaptive settings, two threads | {shared:.2f} | {alone / shared:.2f} times one thread |")
-    if not options.skip_large:
-        large, memory = command(scenario("large", data(10 * EVENTS), [WATERMARK]), min(runs, 3))
+    if large:
         print(f"| 100 million events, one bound | {large:.2f} | {large / one:.1f} times 10 million, {memory:.1f} GiB |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=5, help="how many turns each program gets")
+    parser.add_argument("--skip-large", action="store_true", help="leave out the 100 million events")
+    options = parser.parse_args()
+    WORK.mkdir(parents=True, exist_ok=True)
+    bench = ["cargo", "bench", "-q", "--features", "internals", "--bench", "loop"]
+    output(*bench, "--no-run", cores=len(CORES))
+    output("cargo", "build", "-q", "--release", cores=len(CORES))
+    trace = data(EVENTS)
+
+    loops = [scenario("loop", trace, [WATERMARK, *OTHERS]), scenario("numbered", numbered(trace), NUMBERED)]
+    sweep = "kind = 'watermark', bound = { from = '4ms', to = '4s', steps = 1000 }"
+    commands = {
+        "one": (scenario("one", trace, [WATERMARK]), 1),
+        "thousand": (scenario("thousand", trace, [sweep]), 1),
+        "alone": (scenario("adaptive", trace, ADAPTIVE), 1),
+        "shared": (scenario("adaptive", trace, ADAPTIVE), 2),
+    }
+    if not options.skip_large:
+        commands["large"] = (scenario("large", data(10 * EVENTS), [WATERMARK]), 1)
+
+    # The programs take turns, because the speed of a shared machine drifts.
+    times: dict[str, list[float]] = defaultdict(list)
+    memory = 0.0
+    for _ in range(options.rounds):
+        lines = output(sys.executable, TOOLS / "bench_flink.py", trace, LOOPS, *FLINK).splitlines()
+        flink = {line.split()[1]: peer(line) for line in lines if line.startswith("flink ")}
+        ours = [json.loads(line) for path in loops for line in output(*bench, "--", path, LOOPS).splitlines()]
+        lines = output(sys.executable, TOOLS / "bench_duckdb.py", trace, 1).splitlines()
+        seconds, answer = next(peer(line) for line in lines if "csv-answer" in line)
+        assert answer == flink["memory-chained-perevent"][1] == ours[0]["answer"], "the three answers differ"
+        times["duckdb"].append(seconds)
+        for variant, (seconds, _answer) in flink.items():
+            times[f"Flink, {variant.removeprefix('memory-')}"].append(seconds)
+        for row in ours:
+            times[f"`{row['setting']}`"].append(row["seconds"])
+        for name, (path, threads) in commands.items():
+            seconds, peak = command(path, threads)
+            times[name].append(seconds)
+            memory = max(memory, peak)
+        check_scores(commands["one"][0], answer)
+        check_scores(commands["thousand"][0], answer)
+    report({name: statistics.median(seconds) for name, seconds in times.items()}, memory, answer)
 
 
 if __name__ == "__main__":

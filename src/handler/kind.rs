@@ -59,13 +59,17 @@ impl Kind {
         summary: &str,
         build: impl Fn(&Arguments, &Context<'_>) -> Result<H, String> + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            name: name.into(),
-            family,
-            summary: summary.into(),
-            parameters: Vec::new(),
-            build: Arc::new(move |arguments, context| Ok(Box::new(build(arguments, context)?))),
-        }
+        Self::of_several(name, family, summary, move |arguments, context| Ok(Box::new(build(arguments, context)?)))
+    }
+
+    /// For a kind whose arguments decide which type of handler it makes.
+    pub(super) fn of_several(
+        name: &str,
+        family: Family,
+        summary: &str,
+        build: impl Fn(&Arguments, &Context<'_>) -> Result<Box<dyn Handler>, String> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name: name.into(), family, summary: summary.into(), parameters: Vec::new(), build: Arc::new(build) }
     }
 
     /// Adds a parameter, which scenarios can set and sweep.

@@ -117,21 +117,23 @@ impl Accumulator {
     }
 
     /// Adds an event, and returns by how many entries the state grew.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, sample: &Sample) -> usize {
         match self {
             Self::Count(count) => *count += 1,
             Self::Sum(total) => total.add(sample.value),
-            _ => return self.add_slowly(sample),
+            _ => return self.add_slowly(sample.time, sample.value, sample.volume, sample.row),
         }
         0
     }
 
-    fn add_slowly(&mut self, sample: &Sample) -> usize {
-        let (before, value) = (self.entries(), sample.value);
-        let stamped = Stamped((sample.time, sample.row), value);
+    /// It takes the sample in parts, so that callers can keep theirs in registers.
+    #[inline(never)]
+    fn add_slowly(&mut self, time: Nanos, value: f64, volume: f64, row: u32) -> usize {
+        let (before, stamped) = (self.entries(), Stamped((time, row), value));
         match self {
-            Self::Count(_) | Self::Sum(_) => return self.add(sample),
+            Self::Count(count) => *count += 1,
+            Self::Sum(total) => total.add(value),
             Self::Mean(total, count) => {
                 total.add(value);
                 *count += 1;
@@ -142,13 +144,7 @@ impl Accumulator {
             Self::First(first) => first.keep_earlier(stamped),
             Self::Last(last) => last.keep_later(stamped),
             Self::Ohlc(bar) => {
-                bar.merge(&Bar {
-                    open: stamped,
-                    close: stamped,
-                    high: value,
-                    low: value,
-                    volume: Total(sample.volume, 0.0),
-                });
+                bar.merge(&Bar { open: stamped, close: stamped, high: value, low: value, volume: Total(volume, 0.0) });
             }
             Self::Binned(binned) => {
                 binned.histogram.add(value);

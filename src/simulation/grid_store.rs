@@ -52,11 +52,14 @@ impl GridStore {
             && let pane = &mut slot.panes.entries[position].1
             && pane.changed
         {
-            ledger.entries += pane.accumulator.add(sample);
+            if let grown @ 1.. = pane.accumulator.add(sample) {
+                ledger.entries += grown;
+            }
             ledger.work += 1;
             return Fate::OnTime;
         }
-        self.take_any(key, sample, ledger)
+        // A copy, so that the case above need not put the sample in memory.
+        self.take_any(key, &{ *sample }, ledger)
     }
 
     #[inline(never)]

@@ -72,12 +72,14 @@ impl Operator {
         if self.claimed > self.ledger.watermark {
             self.settle();
         }
+        let (Event { sample, key, source, .. }, ledger) = (event, &mut self.ledger);
+        // The other stores get copies, so that windows need not have the sample put in memory.
         let fate = match &mut self.store {
-            Store::Grid(store) => store.take(event.key, &event.sample, &mut self.ledger),
-            Store::Sessions(store) => store.take(event.key, &event.sample, &mut self.ledger),
-            Store::Pattern(store) => store.take(&event, &mut self.ledger),
+            Store::Grid(store) => store.take(key, &sample, ledger),
+            Store::Sessions(store) => store.take(key, &{ sample }, ledger),
+            Store::Pattern(store) => store.take((sample.time, sample.row, key, source), ledger),
         };
-        self.record(event.sample.row, fate);
+        self.record(sample.row, fate);
     }
 
     /// Drops an event, whatever the state of its window.

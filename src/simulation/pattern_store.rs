@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::ledger::{Fate, LatePolicy, Ledger, expiry};
 use crate::query::Pattern;
-use crate::stream::Event;
 use crate::units::{NEVER, Nanos};
 
 /// An event's time, row, key and source, which sort as the detector wants them.
@@ -29,14 +28,14 @@ impl PatternStore {
         Self { masks: pattern.masks(sources), pattern: pattern.clone(), waiting, detected, set_aside }
     }
 
-    pub fn take(&mut self, event: &Event, ledger: &mut Ledger) -> Fate {
-        let entry = (event.time(), event.sample.row, event.key, event.source);
-        if event.time() >= ledger.watermark {
+    pub fn take(&mut self, entry: Entry, ledger: &mut Ledger) -> Fate {
+        let time = entry.0;
+        if time >= ledger.watermark {
             ledger.entries += 1;
-            ledger.due = ledger.due.min(event.time());
+            ledger.due = ledger.due.min(time);
             self.waiting.push(Reverse(entry));
             Fate::OnTime
-        } else if expiry(event.time(), ledger.late.horizon()) >= ledger.watermark {
+        } else if expiry(time, ledger.late.horizon()) >= ledger.watermark {
             ledger.entries += 1;
             self.detect(entry, ledger);
             Fate::Corrected

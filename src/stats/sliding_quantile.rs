@@ -15,7 +15,9 @@ pub(crate) struct SlidingQuantile {
     /// The quantile and the values above it.
     upper: Tournament,
     len: usize,
+    /// How many values `upper` has, and how many it should.
     upper_len: usize,
+    upper_share: usize,
     /// The slot of the next value, and the first before it for which `lower` has not been replayed.
     next: usize,
     stale: usize,
@@ -24,7 +26,7 @@ pub(crate) struct SlidingQuantile {
 impl SlidingQuantile {
     pub fn new(q: f64, history: usize) -> Self {
         let [lower, upper] = [(); 2].map(|()| Tournament::new(1, Tournament::ABSENT));
-        Self { q, history: history.max(1), lower, upper, len: 0, upper_len: 0, next: 0, stale: 0 }
+        Self { q, history: history.max(1), lower, upper, len: 0, upper_len: 0, upper_share: 0, next: 0, stale: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -54,16 +56,16 @@ impl SlidingQuantile {
         (self.next, self.stale) = (slot + 1, slot + 1);
         if slot == self.len {
             self.len += 1;
+            self.upper_share = self.len + 1 - nearest_rank(self.q, self.len);
             self.lower.make_room(self.len);
             self.upper.make_room(self.len);
         }
         self.upper_len -= usize::from(self.upper.get(slot) != Tournament::ABSENT);
         self.enter(slot, value, value > self.upper.least());
-        let wanted = self.len + 1 - nearest_rank(self.q, self.len);
-        while self.upper_len < wanted {
+        while self.upper_len < self.upper_share {
             self.enter(self.lower.winner(), !self.lower.least(), true);
         }
-        while self.upper_len > wanted {
+        while self.upper_len > self.upper_share {
             self.upper_len -= 1;
             self.enter(self.upper.winner(), self.upper.least(), false);
         }

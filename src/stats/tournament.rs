@@ -52,6 +52,9 @@ impl Tournament {
     #[inline]
     pub fn set(&mut self, slot: usize, mut value: i64) {
         let mut node = self.slots() + slot;
+        if self.0[node] == value {
+            return;
+        }
         while node > 0 {
             self.0[node] = value;
             value = value.min(self.0[node ^ 1]);

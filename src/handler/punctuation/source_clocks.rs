@@ -45,9 +45,7 @@ impl SourceClocks {
             }
         }
         self.times[source] = self.times[source].max(time.min(NEVER - 1));
-        if self.active.get(source) != self.times[source] {
-            self.active.set(source, self.times[source]);
-        }
+        self.active.set(source, self.times[source]);
     }
 
     pub fn next_deadline(&self) -> Nanos {

@@ -7,20 +7,17 @@ use crate::{Event, Family, Handler, Kind, Nanos, Operator, Parameter};
 
 pub(crate) fn kind() -> Kind {
     let summary = "The watermark is the newest event time minus `bound`";
-    Kind::new("watermark", Family::Punctuation, summary, |arguments, context| {
+    Kind::of_several("watermark", Family::Punctuation, summary, |arguments, context| {
         let by_source = arguments.choice("scope")? == "source";
         let max_ahead = arguments.duration("max_ahead").unwrap_or(NEVER);
         let (interval, strict) =
             (arguments.duration("interval").ok().filter(|interval| *interval > 0), arguments.flag("strict")?);
-        Ok(Watermark {
-            has_options: by_source || max_ahead < NEVER || interval.is_some() || strict,
-            bound: arguments.duration("bound")?,
-            newest: DAWN,
-            sources: by_source.then(|| SourceClocks::new(context.sources().len(), arguments.duration("idle").ok())),
-            max_ahead,
-            interval,
-            strict,
-        })
+        let bound = arguments.duration("bound")?;
+        if !by_source && max_ahead == NEVER && interval.is_none() && !strict {
+            return Ok(Box::new(FixedBound(bound)));
+        }
+        let sources = by_source.then(|| SourceClocks::new(context.sources().len(), arguments.duration("idle").ok()));
+        Ok(Box::new(Watermark { bound, newest: DAWN, sources, max_ahead, interval, strict }))
     })
     .with(Parameter::duration("bound", "The disorder to allow for"))
     .with(
@@ -39,6 +36,22 @@ pub(crate) fn kind() -> Kind {
     .with(super::strict())
 }
 
+/// The watermark with no option but its bound.
+struct FixedBound(Nanos);
+
+impl Handler for FixedBound {
+    #[inline(always)]
+    fn on_event(&mut self, event: Event, operator: &mut Operator) {
+        let watermark = event.time().saturating_sub(self.0);
+        operator.pass(event);
+        operator.advance(watermark);
+    }
+
+    fn fixed_wait(&self, _: Private) -> Option<FixedWait> {
+        Some(FixedWait::Bound(self.0))
+    }
+}
+
 struct Watermark {
     bound: Nanos,
     newest: Nanos,
@@ -46,21 +59,9 @@ struct Watermark {
     max_ahead: Nanos,
     interval: Option<Nanos>,
     strict: bool,
-    has_options: bool,
 }
 
 impl Watermark {
-    #[inline(never)]
-    fn on_event_with_options(&mut self, event: Event, operator: &mut Operator) {
-        let time = if event.time().saturating_sub(event.arrival()) > self.max_ahead { DAWN } else { event.time() };
-        self.newest = self.newest.max(time);
-        if let Some(sources) = &mut self.sources {
-            sources.hear(event.source(), time, event.arrival());
-        }
-        super::admit(event, self.strict, operator);
-        self.update(false, operator);
-    }
-
     #[inline]
     fn update(&self, on_timer: bool, operator: &mut Operator) {
         let (watermark, mut alarm) = match &self.sources {
@@ -86,14 +87,14 @@ impl Handler for Watermark {
         }
     }
 
-    #[inline(always)]
     fn on_event(&mut self, event: Event, operator: &mut Operator) {
-        if self.has_options {
-            return self.on_event_with_options(event, operator);
+        let time = if event.time().saturating_sub(event.arrival()) > self.max_ahead { DAWN } else { event.time() };
+        self.newest = self.newest.max(time);
+        if let Some(sources) = &mut self.sources {
+            sources.hear(event.source(), time, event.arrival());
         }
-        let watermark = event.time().saturating_sub(self.bound);
-        operator.pass(event);
-        operator.advance(watermark);
+        super::admit(event, self.strict, operator);
+        self.update(false, operator);
     }
 
     fn on_timer(&mut self, operator: &mut Operator) {
@@ -109,9 +110,5 @@ impl Handler for Watermark {
 
     fn held_by(&self) -> Option<usize> {
         self.sources.as_ref()?.slowest()
-    }
-
-    fn fixed_wait(&self, _: Private) -> Option<FixedWait> {
-        (!self.has_options).then_some(FixedWait::Bound(self.bound))
     }
 }
