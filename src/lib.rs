@@ -65,6 +65,7 @@ mod query;
 mod report;
 mod scenario;
 mod score;
+mod shared_file;
 mod simulation;
 mod stats;
 mod stream;

@@ -39,7 +39,7 @@ impl Args {
         // Every scenario and every folder is checked before any run takes its time.
         let mut jobs = Vec::<(_, PathBuf, _)>::new();
         for path in &self.scenarios {
-            let plan = self.overrides.plan(path, registry)?;
+            let plan = pool.install(|| self.overrides.plan(path, registry))?;
             let name = self
                 .shard
                 .map_or(plan.name.clone(), |shard| format!("{}-shard-{}-of-{}", plan.name, shard.index, shard.count));

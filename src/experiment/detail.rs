@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use super::trial::{Monitor, Trial};
 use crate::error::{Error, Result};
 use crate::scenario::Entry;
 use crate::score::Scores;
+use crate::shared_file::SharedFile;
 use crate::simulation::Fate;
 use crate::table::{self, Table};
 
@@ -35,7 +36,7 @@ pub(crate) const EVENT_COLUMNS: [&str; 13] = [
 
 /// A file that runs on any thread append to.
 #[derive(Debug, Clone)]
-pub(crate) struct Spool(Arc<Mutex<File>>);
+pub(crate) struct Spool(Arc<SharedFile>);
 
 /// Where in a spool one run's rows of the two files are, as offsets and lengths.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -51,9 +52,7 @@ impl Spool {
     }
 
     pub fn copy(&self, (offset, length): (u64, u64), sink: &mut dyn Write) -> io::Result<()> {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(offset))?;
-        if io::copy(&mut (&*file).take(length), sink)? == length {
+        if io::copy(&mut self.0.read_from(offset).take(length), sink)? == length {
             Ok(())
         } else {
             Err(io::ErrorKind::UnexpectedEof.into())
@@ -63,7 +62,7 @@ impl Spool {
 
 impl From<File> for Spool {
     fn from(file: File) -> Self {
-        Self(Arc::new(Mutex::new(file)))
+        Self(Arc::new(SharedFile::new(file)))
     }
 }
 
@@ -85,7 +84,7 @@ struct Pieces<'a>(&'a Spool, Vec<(u64, u64)>);
 
 impl Write for Pieces<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut file = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = self.0.0.lock();
         let offset = file.seek(SeekFrom::End(0))?;
         file.write_all(bytes)?;
         match self.1.last_mut() {

@@ -123,14 +123,14 @@ pub(crate) fn story(trial: &Trial<'_>, entry: &Entry, window: Window) -> Result<
     const MOST_MOMENTS: usize = 1500;
     let (stream, identity) = (&*trial.stream, window.identity());
     let belongs = |row: usize| match &window.rows[..] {
-        [] => stream.rows[row].key == window.key && (window.start..window.end).contains(&stream.rows[row].time),
+        [] => stream.rows.at(row).key == window.key && (window.start..window.end).contains(&stream.rows.at(row).time),
         rows => rows.contains(&(row as u32)),
     };
     let members: Vec<_> = (0..stream.rows.len()).filter(|&row| belongs(row)).collect();
     let margin = window.end.saturating_sub(window.start).max(1) / 2;
     let shown_from =
-        members.first().map_or(window.start, |&row| stream.rows[row].arrival).min(window.end).saturating_sub(margin);
-    let last_arrival = members.last().map_or(window.end, |&row| stream.rows[row].arrival);
+        members.first().map_or(window.start, |&row| stream.rows.at(row).arrival).min(window.end).saturating_sub(margin);
+    let last_arrival = members.last().map_or(window.end, |&row| stream.rows.at(row).arrival);
     let mut story = Story {
         truth: trial.truth.value(&window).cloned().unwrap_or(0.0.into()),
         events: members.iter().filter(|&&row| !stream.is_repeat(row)).count(),

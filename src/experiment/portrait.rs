@@ -27,10 +27,12 @@ impl Portrait {
         let since = |time: Nanos| seconds(i128::from(time) - i128::from(stream.begin));
         let first = stream.rows.len().saturating_sub(SHOWN_EVENTS) / 2;
         let stretch = stream.rows.iter().zip(stream.disorders()).skip(first).take(SHOWN_EVENTS);
-        let periods = stream.rows.chunks(stream.rows.len().div_ceil(PERIODS).max(1)).map(|rows| {
-            let delays = sorted(rows.iter().map(|row| row.delay()));
+        let (count, size) = (stream.rows.len(), stream.rows.len().div_ceil(PERIODS).max(1));
+        let periods = (0..count).step_by(size).map(|start| {
+            let length = size.min(count - start);
+            let delays = sorted(stream.rows.range(start..start + length).map(|row| row.delay()));
             [
-                since(rows[rows.len() / 2].arrival),
+                since(stream.rows.at(start + length / 2).arrival),
                 quantile(&delays, 0.5).unwrap_or(0.0),
                 quantile(&delays, 0.99).unwrap_or(0.0),
             ]

@@ -80,7 +80,7 @@ impl Replay {
     pub fn record(trial: &Trial<'_>, monitor: &Monitor) -> Result<Self> {
         let (stream, all) = (&*trial.stream, &trial.stream.rows);
         let is_small = all.len() <= MOST_EVENTS;
-        let first = Some(all.partition_point(|row| row.arrival < trial.scope.from))
+        let first = Some(trial.scope.from.checked_sub(1).map_or(0, |before| all.arrived_by(before)))
             .filter(|first| !is_small && *first < all.len())
             .unwrap_or(0);
         let key = all.get(first).map(|row| row.key).filter(|_| stream.keys.len() > MOST_KEYS && !is_small);
@@ -89,9 +89,9 @@ impl Replay {
             .map_or(0, |row| row.arrival)
             .saturating_add(trial.variant.query.reach().saturating_mul(LEAST.1));
         let mut followed =
-            (first..all.len()).filter(|&row| key.is_none_or(|key| all[row].key == key)).enumerate().peekable();
+            (first..all.len()).filter(|&row| key.is_none_or(|key| all.at(row).key == key)).enumerate().peekable();
         let taken = std::iter::from_fn(|| {
-            followed.next_if(|&(count, row)| is_small || count < LEAST.0 || all[row].arrival <= until)
+            followed.next_if(|&(count, row)| is_small || count < LEAST.0 || all.at(row).arrival <= until)
         });
         let rows: Vec<_> = taken.map(|(_, row)| row).collect();
         let stride = rows.len().div_ceil(MOST_EVENTS).max(1);
@@ -115,7 +115,7 @@ impl Replay {
         };
         let settings: Vec<_> = curves.iter().flat_map(spread).take(MOST_TRACKS).collect();
         let event = |&index: &usize| {
-            let (row, source) = (all[index], shortened(stream.source(index), 30));
+            let (row, source) = (all.at(index), shortened(stream.source(index), 30));
             (
                 index,
                 stretch.since(row.time),

@@ -153,7 +153,7 @@ impl<'a> Tuner<'a> {
         let (middle, mut times) =
             ((stream.rows.len() - 1) / 2, stream.rows.iter().map(|row| row.time).collect::<Vec<_>>());
         let (split, tolerance) = (*times.select_nth_unstable(middle).1, request.tolerance);
-        let (truth, earlier) = (truth_of(stream)?, stream.cut(stream.rows[middle].arrival));
+        let (truth, earlier) = (truth_of(stream)?, stream.cut(stream.rows.at(middle).arrival));
         let lags = stream.disorders().chain(stream.rows.iter().map(|row| row.delay()));
         Ok(Self {
             request,

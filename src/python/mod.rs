@@ -111,7 +111,7 @@ impl PyPlan {
         for kind in kinds {
             registry.add(kind.into_kind(&raised))?;
         }
-        let plan = interruptible(py, 1, move |_| Plan::new(&scenario, &registry))
+        let plan = interruptible(py, threads, move |_| Plan::new(&scenario, &registry))
             .map_err(|error| raised.take().unwrap_or(error))?;
         Ok(Self { plan: Arc::new(plan), raised, threads })
     }

@@ -198,7 +198,13 @@ impl Accumulator {
     /// The result, once an event has been added.
     #[inline]
     pub fn value(&self) -> Value {
-        Value::from(match self {
+        Value { bar: self.bar().map(Box::new), ..self.main().into() }
+    }
+
+    /// The two parts of [`Self::value`].
+    #[inline(always)]
+    pub fn main(&self) -> f64 {
+        match self {
             Self::Count(count) => *count as f64,
             Self::Sum(total) => total.get(),
             Self::Mean(total, count) => total.get() / *count as f64,
@@ -206,12 +212,15 @@ impl Accumulator {
                 *value
             }
             Self::Quantile(ranked) => ranked.lower.peek().map_or(0.0, |value| from_ordered(*value)),
-            Self::Ohlc(bar) => {
-                let fields = [bar.open.1, bar.high, bar.low, bar.volume.get()].map(|field| field + 0.0);
-                return Value { bar: Some(Box::new(fields)), ..bar.close.1.into() };
-            }
+            Self::Ohlc(bar) => bar.close.1,
             Self::Binned(binned) => binned.value(),
-        })
+        }
+    }
+
+    #[inline(always)]
+    pub fn bar(&self) -> Option<[f64; 4]> {
+        let Self::Ohlc(bar) = self else { return None };
+        Some([bar.open.1, bar.high, bar.low, bar.volume.get()].map(|field| field + 0.0))
     }
 }
 

@@ -122,7 +122,7 @@ impl<'a> Narrator<'a> {
     }
 
     fn event(&self, index: usize) -> String {
-        let (stream, row) = (&*self.trial.stream, self.trial.stream.rows[index]);
+        let (stream, row) = (&*self.trial.stream, self.trial.stream.rows.at(index));
         let named = [("source", stream.source(index)), ("key", stream.keys.get(row.key))];
         let named: String = named
             .iter()
@@ -250,7 +250,7 @@ impl<'a> Narrator<'a> {
             Some(closer) => {
                 let [before, after] =
                     [closer.watermarks.0, closer.watermarks.1].map(|watermark| self.watermark(watermark, closer));
-                let ahead = if let Step::Event(row) = closer.step { -stream.rows[row].delay() } else { 0 };
+                let ahead = if let Step::Event(row) = closer.step { -stream.rows.at(row).delay() } else { 0 };
                 let remark = if ahead > 0 {
                     format!(" That event is stamped {} in the future.", human_duration(seconds(ahead)))
                 } else {
@@ -283,7 +283,7 @@ impl<'a> Narrator<'a> {
             lines.push("It missed none of its events.".into());
         } else {
             let rows = story.missed.iter().take(LISTED).map(|&(index, how)| {
-                let row = stream.rows[index as usize];
+                let row = stream.rows.at(index as usize);
                 [self.event(index as usize), fate(how), self.time(row.arrival), human_duration(seconds(row.delay()))]
             });
             lines.push(format!(

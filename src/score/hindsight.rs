@@ -23,7 +23,7 @@ impl Hindsight {
             // The steps lie scattered over the rows, and are fetched faster apart from the hull's branches.
             let rows = &history.rows[first..history.steps(cohort.end - 1).end];
             arrivals.clear();
-            arrivals.extend(rows.iter().map(|&row| stream.rows[row as usize].arrival));
+            arrivals.extend(rows.iter().map(|&row| stream.rows.at(row as usize).arrival));
             for window in cohort.clone() {
                 count += 1.0;
                 hull.clear();
@@ -51,7 +51,8 @@ impl Hindsight {
     fn from_segments(segments: Vec<(f64, f64)>, count: f64) -> Self {
         let mut sloped: Vec<_> =
             segments.into_iter().map(|(latency, error)| (error / latency, latency, error)).collect();
-        sloped.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.total_cmp(&b.1)));
+        // Positive floats sort as their bits do.
+        sloped.sort_unstable_by_key(|segment| u128::from(!segment.0.to_bits()) << 64 | u128::from(segment.1.to_bits()));
         let alike = if sloped.len() > THINNING.0 { THINNING.1 } else { 1.0 };
         sloped.dedup_by(|next, kept| {
             let joins = kept.0 <= next.0 * alike;

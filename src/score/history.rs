@@ -67,13 +67,9 @@ pub(super) fn gather(stream: &Stream, grid: Grid, aggregate: Aggregate) -> (Vec<
                 })
                 .1;
             let accumulator = &mut accumulators[number as usize];
-            let is_step = (newest.max(event.arrival) >= grid.end(window)) & (steps.len() <= MOST_STEPS);
-            // Steps come at random, so it is faster to note every event and take most back. Only bars are too dear.
-            if aggregate != Aggregate::Ohlc || is_step {
-                let (Value { main, bar }, length) = (accumulator.value(), steps.len());
-                steps.push(Step { window: number, row, before: main });
-                steps.truncate(length + usize::from(is_step));
-                bars.extend(bar.map(|bar| *bar));
+            if newest.max(event.arrival) >= grid.end(window) && steps.len() <= MOST_STEPS {
+                steps.push(Step { window: number, row, before: accumulator.main() });
+                bars.extend(accumulator.bar());
             }
             accumulator.add(&event.sample);
             updates += 1;

@@ -71,7 +71,7 @@ impl<'a> Sweep<'a> {
     fn take(&mut self, window: usize, step: usize) {
         let (grid, mut is_first, mut is_last) = (self.history.grid, true, true);
         if grid.size > grid.slide {
-            let into = self.stream.rows[self.history.rows[step] as usize].time - self.truth.windows[window].0.start;
+            let into = self.stream.rows.at(self.history.rows[step] as usize).time - self.truth.windows[window].0.start;
             (is_first, is_last) = (into >= grid.size - grid.slide, into < grid.slide);
         }
         self.taken.all += 1;
@@ -85,11 +85,11 @@ impl<'a> Sweep<'a> {
         match wait {
             FixedWait::Bound(bound) => {
                 let row = rises.get(rises.partition_point(|rise| rise.0.saturating_sub(bound) < end))?.1;
-                Some((rows[row as usize].arrival, row + 1))
+                Some((rows.at(row as usize).arrival, row + 1))
             }
             FixedWait::Timeout(wait) => {
                 let at = end.checked_add(wait).filter(|at| *at <= self.stop)?;
-                Some((at, rows.partition_point(|row| row.arrival <= at) as u32))
+                Some((at, rows.arrived_by(at) as u32))
             }
         }
     }

@@ -109,7 +109,7 @@ fn matches(stream: &Stream, pattern: &Pattern) -> Vec<(Window, Value)> {
     let mut found = Vec::new();
     for of_key in events.chunk_by(|a, b| a.0 == b.0) {
         let masked =
-            |&(_, time, row): &(u32, Nanos, u32)| (time, row, masks[stream.rows[row as usize].source as usize]);
+            |&(_, time, row): &(u32, Nanos, u32)| (time, row, masks[stream.rows.at(row as usize).source as usize]);
         let run: Vec<_> = of_key.iter().map(masked).collect();
         found.extend(
             pattern.matches(of_key[0].0, &run).map(|window| (window.rows[window.rows.len() - 1], window, 1.0.into())),

@@ -51,7 +51,7 @@ impl<'a> Clock<'a> {
                 self.finish_step(handler);
             }
         }
-        for row in &stream.rows[next..end] {
+        for row in stream.rows.range(next..end) {
             // A wait that has just shrunk may be overdue, and still runs after the arrivals of this instant.
             if row.arrival > self.operator.next_timer().min(mark) && row.arrival > self.operator.now() {
                 break;

@@ -45,7 +45,7 @@ pub(crate) struct Simulation<'a> {
 impl<'a> Simulation<'a> {
     pub fn new(stream: &'a Stream, query: &Query, setting: &'a Setting, drain: Nanos) -> Result<Self> {
         let (mut handler, late) = setting.build(&Context { query, schema: &stream.schema }).map_err(Error::input)?;
-        let arrivals = stream.rows.first().map(|row| row.arrival).into_iter();
+        let arrivals = stream.rows.get(0).map(|row| row.arrival).into_iter();
         let start = arrivals.chain(stream.marks.first().map(|mark| mark.arrival)).min().unwrap_or(0);
         let mut operator = Operator::new(query, &stream.schema, late, start);
         handler.on_start(&mut operator);

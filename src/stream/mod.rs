@@ -4,30 +4,16 @@ mod event;
 pub(crate) mod export;
 pub(crate) mod generate;
 mod names;
+mod rows;
 pub(crate) mod trace;
 mod word;
 
 pub use event::Event;
 pub(crate) use event::Sample;
 pub(crate) use names::Names;
+pub(crate) use rows::{Row, Rows};
 
 use crate::units::{DAWN, Nanos};
-
-/// What every event has. The optional columns lie beside it, so that plain streams stay small.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Row {
-    pub time: Nanos,
-    pub arrival: Nanos,
-    pub value: f64,
-    pub key: u32,
-    pub source: u32,
-}
-
-impl Row {
-    pub fn delay(&self) -> i128 {
-        i128::from(self.arrival) - i128::from(self.time)
-    }
-}
 
 /// A heartbeat: a source's own clock, sent through the same network as its events.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,7 +35,7 @@ pub(crate) struct Schema {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Stream {
-    pub rows: Vec<Row>,
+    pub rows: Rows,
     /// This and the next four are empty or as long as `rows`.
     pub volumes: Vec<f64>,
     pub sequences: Vec<i64>,
@@ -76,7 +62,7 @@ impl Stream {
 
     #[inline(always)]
     pub fn event(&self, row: usize) -> Event {
-        let Row { time, arrival, value, key, source } = self.rows[row];
+        let Row { time, arrival, value, key, source } = self.rows.at(row);
         let volume = self.volumes.get(row).copied().unwrap_or(1.0);
         let sequence = self.sequences.get(row).copied().unwrap_or(Event::UNNUMBERED);
         Event { sample: Sample { time, value, volume, row: row as u32 }, arrival, key, source, sequence }
@@ -100,7 +86,7 @@ impl Stream {
     }
 
     pub fn source(&self, row: usize) -> &str {
-        &self.schema.sources[self.rows[row].source as usize]
+        &self.schema.sources[self.rows.at(row).source as usize]
     }
 
     /// Each event's disorder, in arrival order.
@@ -112,11 +98,11 @@ impl Stream {
     fn survey(&mut self) -> bool {
         let (mut oldest, mut newest, mut out_of_order) = (Nanos::MAX, DAWN, 0);
         let (mut latest, mut is_sorted) = (DAWN, true);
-        for row in &self.rows {
+        self.rows.iter().for_each(|row| {
             is_sorted &= std::mem::replace(&mut latest, row.arrival) <= row.arrival;
             out_of_order += u64::from(row.time < newest);
             (oldest, newest) = (oldest.min(row.time), newest.max(row.time));
-        }
+        });
         (self.out_of_order, self.extremes) = (out_of_order, (oldest <= newest).then_some((oldest, newest)));
         is_sorted
     }
@@ -129,7 +115,7 @@ impl Stream {
     /// What had arrived by `time`. The schema is configuration, and survives the cut.
     pub fn cut(&self, time: Nanos) -> Self {
         let mut cut = self.clone();
-        let length = self.rows.partition_point(|row| row.arrival <= time);
+        let length = self.rows.arrived_by(time);
         cut.rows.truncate(length);
         cut.volumes.truncate(length);
         cut.sequences.truncate(length);
@@ -148,7 +134,7 @@ impl Stream {
             keyed.sort_unstable();
             let order: Vec<u32> = keyed.iter().map(|entry| entry.1).collect();
             drop(keyed);
-            reorder(&mut self.rows, &order);
+            self.rows = order.iter().map(|&index| self.rows.at(index as usize)).collect();
             reorder(&mut self.volumes, &order);
             reorder(&mut self.sequences, &order);
             reorder(&mut self.ids, &order);

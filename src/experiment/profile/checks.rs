@@ -129,12 +129,12 @@ fn silence(trace: &Trace, sources: &[Source]) -> Vec<(f64, String)> {
     let rows = &trace.stream.rows;
     // The last few stragglers say nothing about when the stream was running.
     let (first, last) = (rows.len() / 200, rows.len() - 1 - rows.len() / 200);
-    let span = rows[last].arrival.abs_diff(rows[first].arrival);
+    let span = rows.at(last).arrival.abs_diff(rows.at(first).arrival);
     let longest_gap = |own: &mut dyn Iterator<Item = usize>| {
         let marks: Vec<_> =
             [first].into_iter().chain(own.filter(|row| (first..last).contains(row))).chain([last]).collect();
         let gap = |pair: &[usize]| {
-            (rows[pair[1]].arrival.abs_diff(rows[pair[0]].arrival), pair[1] - pair[0], rows[pair[0]].arrival)
+            (rows.at(pair[1]).arrival.abs_diff(rows.at(pair[0]).arrival), pair[1] - pair[0], rows.at(pair[0]).arrival)
         };
         let mut gaps: Vec<_> = marks.windows(2).map(gap).filter(|gap| gap.0 > 0).collect();
         gaps.sort_unstable();
@@ -167,7 +167,7 @@ fn drifting_tail(trace: &Trace, periods: &[&[u32]]) -> Option<String> {
     tails.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (&(low, calm), &(high, rough)) = (tails.first()?, tails.last()?);
     let beyond: Vec<_> =
-        rough.iter().map(|&row| &stream.rows[row as usize]).filter(|row| seconds(row.delay()) > low).collect();
+        rough.iter().map(|&row| stream.rows.at(row as usize)).filter(|row| seconds(row.delay()) > low).collect();
     let expected = (1.0 - q) * rough.len() as f64;
     if high - low < low.abs() || (beyond.len() as f64) < 2.0 * expected + 4.0 * expected.sqrt() {
         return None;
@@ -175,7 +175,7 @@ fn drifting_tail(trace: &Trace, periods: &[&[u32]]) -> Option<String> {
     let mut counts = vec![0; stream.schema.sources.len()];
     beyond.iter().for_each(|row| counts[row.source as usize] += 1);
     let culprit = counts.iter().position(|count| count * 2 > beyond.len()).filter(|_| counts.len() > 1);
-    let from = |rows: &[u32]| instant(stream.rows[rows[0] as usize].arrival);
+    let from = |rows: &[u32]| instant(stream.rows.at(rows[0] as usize).arrival);
     Some(format!(
         "drifting tail: the {called} percentile of delay is {} in the period from {}, but {} in that from {} at {}{}. \
          A bound chosen on one part will not fit the other",

@@ -46,7 +46,7 @@ impl Disorder {
     /// Of some rows, in arrival order, with the disorder of each.
     fn of(stream: &Stream, rows: &[u32], disorders: impl Iterator<Item = i128>) -> Self {
         let (disorders, arrival) = (sorted(disorders), |row: Option<&u32>| {
-            row.map_or(String::new(), |&row| instant(stream.rows[row as usize].arrival))
+            row.map_or(String::new(), |&row| instant(stream.rows.at(row as usize).arrival))
         });
         Self {
             events: rows.len() as u64,
@@ -85,7 +85,7 @@ pub(crate) struct Profile {
 }
 
 fn delays(stream: &Stream, rows: &[u32]) -> Vec<f64> {
-    sorted(rows.iter().map(|&row| stream.rows[row as usize].delay()))
+    sorted(rows.iter().map(|&row| stream.rows.at(row as usize).delay()))
 }
 
 impl Profile {
@@ -93,9 +93,9 @@ impl Profile {
         let stream = &trace.stream;
         let all: Vec<_> = (0..stream.rows.len() as u32).collect();
         let mut by_source = vec![Vec::new(); stream.schema.sources.len()];
-        all.iter().for_each(|&row| by_source[stream.rows[row as usize].source as usize].push(row));
+        all.iter().for_each(|&row| by_source[stream.rows.at(row as usize).source as usize].push(row));
         let source = |(rows, name): (Vec<u32>, &String)| {
-            let own = crate::stream::disorders(rows.iter().map(|&row| stream.rows[row as usize].time));
+            let own = crate::stream::disorders(rows.iter().map(|&row| stream.rows.at(row as usize).time));
             Source { source: name.clone(), disorder: Disorder::of(stream, &rows, own), rows }
         };
         let mut sources: Vec<_> = by_source

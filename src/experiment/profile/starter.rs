@@ -97,7 +97,7 @@ pub(crate) fn resembling(title: &str, profile: &Profile, stream: &Stream) -> Str
     );
     for (rows, count) in groups {
         let (mut values, mut gaps, events) =
-            (Moments::default(), Moments::default(), || rows.iter().map(|&row| &stream.rows[row as usize]));
+            (Moments::default(), Moments::default(), || rows.iter().map(|&row| stream.rows.at(row as usize)));
         events().filter(|row| !row.value.is_nan()).for_each(|row| values.add(row.value));
         let mut times: Vec<_> = events().map(|row| row.time).collect();
         times.sort_unstable();

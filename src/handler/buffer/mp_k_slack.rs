@@ -41,9 +41,12 @@ impl SlackMeter {
             return;
         }
         self.largest = self.largest.max(time.saturating_sub(self.oldest_unmeasured.take().unwrap_or(time)));
-        self.measured.merge(std::mem::take(&mut self.unmeasured), time.abs_diff(self.newest) as f64);
-        self.measured.add(0.0);
-        self.slack = self.largest.saturating_add((self.margin * self.measured.variance().sqrt()).round() as Nanos);
+        self.slack = self.largest;
+        if self.margin > 0.0 {
+            self.measured.merge(std::mem::take(&mut self.unmeasured), time.abs_diff(self.newest) as f64);
+            self.measured.add(0.0);
+            self.slack = self.largest.saturating_add((self.margin * self.measured.variance().sqrt()).round() as Nanos);
+        }
         self.newest = time;
     }
 

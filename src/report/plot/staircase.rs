@@ -74,7 +74,7 @@ pub(crate) fn staircase(
     let mut legend = Vec::new();
     for (name, style, fates) in kinds {
         let rows =
-            handled().filter(|handled| fates.contains(&handled.1)).map(|handled| stream.rows[handled.0 as usize]);
+            handled().filter(|handled| fates.contains(&handled.1)).map(|handled| stream.rows.at(handled.0 as usize));
         let series = Series::new(
             style,
             rows.filter(|row| row.arrival >= start).map(|row| (since(row.arrival), since(row.time))),
@@ -83,7 +83,7 @@ pub(crate) fn staircase(
         panel.series.push(series);
     }
     if handled().count() <= 40 {
-        let rows = handled().map(|handled| (handled.0, stream.rows[handled.0 as usize]));
+        let rows = handled().map(|handled| (handled.0, stream.rows.at(handled.0 as usize)));
         panel.labels.extend(rows.map(|(index, row)| ((since(row.arrival), since(row.time)), format!("#{index}"), INK)));
     }
     let result = Style { filled: false, ..Style::dots(GREEN, 1, 12.0) };

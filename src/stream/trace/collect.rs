@@ -50,14 +50,13 @@ impl Visitor for Collector<'_> {
 
     /// A column at a time is much faster. At the first doubt, the block is taken again row by row.
     fn block(&mut self, block: &Block<'_>) -> Result<ControlFlow<()>> {
-        let first = self.stream.rows.len();
-        let is_within_limit = (first + self.stream.marks.len() + block.len()) as u64 <= limits::EVENTS.most;
+        let is_within_limit =
+            (self.stream.rows.len() + self.stream.marks.len() + block.len()) as u64 <= limits::EVENTS.most;
         let has_more_roles =
             [Role::Volume, Role::Id, Role::Sequence, Role::Heartbeat].iter().any(|role| self.has(*role));
         if is_within_limit && !has_more_roles && self.take_columns(block).is_some() {
             return Ok(ControlFlow::Continue(()));
         }
-        self.stream.rows.truncate(first);
         self.each_row(block)
     }
 
@@ -125,9 +124,8 @@ impl<'a> Collector<'a> {
 
     /// Names come last, as they cannot be taken back.
     fn take_columns(&mut self, block: &Block<'_>) -> Option<()> {
-        let first = self.stream.rows.len();
-        self.stream.rows.resize(first + block.len(), Row { time: 0, arrival: 0, value: 1.0, key: 0, source: 0 });
-        let (rows, [times, arrivals]) = (&mut self.stream.rows[first..], &self.clocks);
+        let mut rows = vec![Row { time: 0, arrival: 0, value: 1.0, key: 0, source: 0 }; block.len()];
+        let [times, arrivals] = &self.clocks;
         for (row, cell) in rows.iter_mut().zip(block.column(Role::EventTime)?) {
             row.time = times.read(cell).ok()?;
         }
@@ -141,6 +139,7 @@ impl<'a> Collector<'a> {
         }
         number_column(&mut self.stream.keys, block.column(Role::Key), rows.iter_mut().map(|row| &mut row.key));
         number_column(&mut self.sources, block.column(Role::Source), rows.iter_mut().map(|row| &mut row.source));
+        self.stream.rows.extend(&rows);
         if self.reading.options.keeps_lines {
             self.stream.lines.extend((block.first_line..).take(block.len()));
         }
@@ -262,7 +261,7 @@ impl<'a> Collector<'a> {
                 counted(repeats as u64, "row")
             ));
         }
-        (stream.begin, stream.finish) = (stream.rows[0].arrival, stream.stop(0));
+        (stream.begin, stream.finish) = (stream.rows.at(0).arrival, stream.stop(0));
         Ok((stream, self.skipped.0))
     }
 }

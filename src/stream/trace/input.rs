@@ -4,8 +4,9 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, Write};
+use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
@@ -14,13 +15,14 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::shared_file::SharedFile;
 
 const GZIP: &[u8] = &[0x1f, 0x8b];
 pub(super) const PARQUET: &[u8] = b"PAR1";
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 pub(super) enum Store {
-    File(File),
+    File(SharedFile),
     Memory(Bytes),
 }
 
@@ -43,7 +45,7 @@ impl Input {
             let file = File::open(path).map_err(unreadable)?;
             if file.metadata().map_err(unreadable)?.is_file() { file } else { spool(file, &name)? }
         };
-        Ok(Self { name, store: Store::File(file), lines_before: 0 })
+        Ok(Self { name, store: Store::File(SharedFile::new(file)), lines_before: 0 })
     }
 
     pub fn text(name: &str, text: impl AsRef<[u8]>, lines_before: u64) -> Self {
@@ -64,36 +66,36 @@ impl Input {
 
     pub(super) fn size(&self) -> u64 {
         match &self.store {
-            Store::File(file) => file.metadata().map_or(0, |metadata| metadata.len()),
+            Store::File(file) => file.lock().metadata().map_or(0, |metadata| metadata.len()),
             Store::Memory(bytes) => bytes.len() as u64,
         }
     }
 
-    fn raw(&self) -> io::Result<Box<dyn Read + '_>> {
-        Ok(match &self.store {
-            Store::File(file) => {
-                (&*file).rewind()?;
-                Box::new(file)
-            }
+    fn raw(&self) -> Box<dyn Read + '_> {
+        match &self.store {
+            Store::File(file) => Box::new(file.read_from(0)),
             Store::Memory(bytes) => Box::new(&bytes[..]),
-        })
+        }
     }
 
-    pub(super) fn sha256(&self) -> io::Result<String> {
-        let (mut reader, mut hasher, mut buffer) = (self.raw()?, Sha256::new(), vec![0; 1 << 16]);
-        while let length @ 1.. = reader.read(&mut buffer)? {
+    /// It stops short once the input `is_refused`, so that an error does not wait for a large file.
+    pub(super) fn sha256(&self, is_refused: &AtomicBool) -> io::Result<String> {
+        let (mut reader, mut hasher, mut buffer) = (self.raw(), Sha256::new(), vec![0; 1 << 16]);
+        while !is_refused.load(Relaxed)
+            && let length @ 1.. = reader.read(&mut buffer)?
+        {
             hasher.update(&buffer[..length]);
         }
         Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
     pub(super) fn starts_with(&self, magic: &[u8]) -> io::Result<bool> {
-        Ok(peek(self.raw()?)?.0.starts_with(magic))
+        Ok(peek(self.raw())?.0.starts_with(magic))
     }
 
     /// The unpacked text, as UTF-8 or in a one-byte encoding, and its first bytes.
     pub(super) fn reader(&self) -> io::Result<(Vec<u8>, Box<dyn Read + '_>)> {
-        let (mut head, mut reader) = peek(self.raw()?)?;
+        let (mut head, mut reader) = peek(self.raw())?;
         if head.starts_with(GZIP) {
             (head, reader) = peek(Box::new(Unpacking {
                 reader: flate2::read::MultiGzDecoder::new(reader),

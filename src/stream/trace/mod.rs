@@ -1,6 +1,6 @@
 //! Recorded traces, read as people save them.
 //!
-//! `input` unpacks and decodes; a format finds the columns and hands over rows of cells; `survey` settles how
+//! `input` unpacks and decodes; a format finds the columns and hands over rows of cells, or a `block` of them; `survey` settles how
 //! they are written; `collect` makes events of them.
 
 mod block;
@@ -18,6 +18,7 @@ mod parquet;
 mod survey;
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use block::Block;
 pub(crate) use date::parse_iso;
@@ -167,12 +168,21 @@ pub(crate) fn read(input: &Input, options: &Options) -> Result<Trace> {
     let decimals = survey.decimals(&mut notes, &mut warnings)?;
     let mut collector =
         collect::Collector::new(&reading, survey.clocks(&decimals, &mut notes, &mut warnings)?, decimals);
-    format.visit(input, &mut collector)?;
-    let (stream, skipped) = collector.finish(&mut notes, &mut warnings)?;
+    let is_refused = AtomicBool::new(false);
+    let collect = || {
+        format.visit(input, &mut collector).inspect_err(|_| is_refused.store(true, Relaxed))?;
+        collector.finish(&mut notes, &mut warnings)
+    };
+    // The parquet crate moves the file's cursor without the lock.
+    let (collected, sha256) = match format {
+        Format::Parquet(_) => (collect(), input.sha256(&is_refused)),
+        _ => rayon::join(collect, || input.sha256(&is_refused)),
+    };
+    let ((stream, skipped), sha256) = (collected?, sha256.map_err(|cause| input.damaged(cause))?);
 
     let [notes, warnings] =
         [notes, warnings].map(|texts| texts.iter().map(|text| format!("{}: {text}", input.name)).collect());
-    Ok(Trace { stream, sha256: input.sha256().map_err(|cause| input.damaged(cause))?, skipped, place, notes, warnings })
+    Ok(Trace { stream, sha256, skipped, place, notes, warnings })
 }
 
 #[cfg(test)]
@@ -184,6 +194,21 @@ mod tests {
         "Title\nevent_time;arrival_time;key;value;sequence\r\n1705140000;\"13.01.2024 10:00\";\"a \"\"b\"\"\n\";1,5;1\n",
         "ts,received,id\n2024-01-13T10:00:02.5+01:00,\"Sat, 13 Jan 2024 1:00 PM\",x\n",
         "{\"event_time\": 1.7e9, \"arrival_time\": \"2024-01-13\", \"key\": \"\\u00fc\", \"a\": [{\"b\": null}]}\n",
+    ];
+
+    const CELLS: [&str; 12] = [
+        "",
+        "5",
+        " 5",
+        "5 ",
+        "05",
+        "-5",
+        "2.5",
+        "1e3",
+        "NA",
+        "# a",
+        "9223372036854775807",
+        "a name that runs on past 32 bytes ü",
     ];
 
     proptest! {
@@ -199,6 +224,29 @@ mod tests {
                 Ok(trace) => prop_assert!(!trace.stream.rows.is_empty()),
                 Err(error) => prop_assert!(error.is_bad_input() && error.to_string().starts_with("t.csv")),
             }
+        }
+
+        /// Quoted fields make no blocks, so this holds the two ways of reading to each other.
+        #[test]
+        fn quotes_change_nothing(
+            rows in prop::collection::vec((prop::array::uniform5(prop::sample::select(&CELLS[..])), 0..12usize), 1..25),
+            (ending, skips) in (prop::sample::select(&["\n", "\r\n", "\r"][..]), any::<bool>()),
+        ) {
+            let options = Options { unit: Some(1_000_000), skip_bad_rows: skips, keeps_lines: true, ..Options::default() };
+            let [plain, quoted] = ["", "\""].map(|quote| {
+                let lines = rows.iter().enumerate().map(|(index, (odd, place))| {
+                    let mut cells = [format!("{}", 1000 - index), format!("{}", index / 2), odd[2].into(), "7".into(), odd[4].into(), String::new()];
+                    cells.iter_mut().zip(odd).skip(*place).take(1).for_each(|(cell, odd)| *cell = odd.to_string());
+                    let kept = &cells[..match place { 5 => 4, 6 => 6, _ => 5 }];
+                    kept.iter().map(|cell| format!("{quote}{cell}{quote}")).collect::<Vec<_>>().join(",") + ending
+                });
+                let text = format!("event_time,arrival_time,key,value,source\n{}", lines.collect::<String>());
+                read(&Input::text("t.csv", text, 0), &options).map_err(|error| error.to_string()).map(|Trace { stream, warnings, notes, .. }| {
+                    let keys: Vec<_> = stream.keys.iter().map(String::from).collect();
+                    (stream.rows.iter().collect::<Vec<_>>(), stream.lines, keys, stream.schema.sources, warnings, notes)
+                })
+            });
+            prop_assert_eq!(plain, quoted);
         }
 
         #[test]

@@ -32,7 +32,7 @@ pub(super) struct Parquet {
 impl Parquet {
     pub fn open(input: &Input, options: &Options) -> Result<Self> {
         let metadata = guarded(input, || match &input.store {
-            Store::File(file) => ParquetMetaDataReader::new().parse_and_finish(file),
+            Store::File(file) => ParquetMetaDataReader::new().parse_and_finish(&*file.lock()),
             Store::Memory(bytes) => ParquetMetaDataReader::new().parse_and_finish(bytes),
         })?;
         let schema = metadata.file_metadata().schema_descr();
@@ -109,7 +109,9 @@ impl<'a> Column<'a> {
         let codec = if is_zstd { Compression::UNCOMPRESSED } else { chunk.compression() };
         let told = chunk.clone().into_builder().set_compression(codec).build()?;
         let pages: Box<dyn PageReader> = match &input.store {
-            Store::File(file) => Box::new(SerializedPageReader::new(Arc::new(file.try_clone()?), &told, rows, None)?),
+            Store::File(file) => {
+                Box::new(SerializedPageReader::new(Arc::new(file.lock().try_clone()?), &told, rows, None)?)
+            }
             Store::Memory(bytes) => Box::new(SerializedPageReader::new(Arc::new(bytes.clone()), &told, rows, None)?),
         };
         let pages = if is_zstd { Box::new(ZstdPages(pages)) } else { pages };

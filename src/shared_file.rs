@@ -1,0 +1,36 @@
+//! A file that several threads use, each at a place of its own.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+#[derive(Debug)]
+pub(crate) struct SharedFile(Mutex<File>);
+
+impl SharedFile {
+    pub fn new(file: File) -> Self {
+        Self(Mutex::new(file))
+    }
+
+    /// Whoever holds the lock may move the file's cursor.
+    pub fn lock(&self) -> MutexGuard<'_, File> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn read_from(&self, offset: u64) -> impl Read {
+        Reader { file: self, offset }
+    }
+}
+
+struct Reader<'a> {
+    file: &'a SharedFile,
+    offset: u64,
+}
+
+impl Read for Reader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock();
+        file.seek(SeekFrom::Start(self.offset))?;
+        file.read(buffer).inspect(|length| self.offset += *length as u64)
+    }
+}
