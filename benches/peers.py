@@ -23,7 +23,7 @@ TOOLS = ROOT / "tests/engines/tools"
 WORK = ROOT / "target/peers"
 EVENTS = 10_000_000
 # Each loop from memory is timed so many times in a round.
-LOOPS = 3
+LOOPS = 5
 CORES = sorted(os.sched_getaffinity(0))
 FLINK = [f"memory-{job}-{marks}" for job in ("chained", "keyby") for marks in ("periodic", "perevent")]
 
@@ -173,6 +173,8 @@ def main() -> None:
         for row in ours:
             times[f"`{row['setting']}`"].append(row["seconds"])
         for name, (path, threads) in commands.items():
+            # Like Flink and DuckDB in their drivers, each command is run once before it is timed.
+            command(path, threads)
             seconds, peak = command(path, threads)
             times[name].append(seconds)
             memory = max(memory, peak)

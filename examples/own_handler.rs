@@ -67,5 +67,6 @@ fn main() -> Result<(), straggler::Error> {
     let results = scenario.run(&registry)?;
     results.write(std::env::args().nth(1).unwrap_or_else(|| "results/own-handler".into()))?;
     print!("{results}");
+    results.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
     Ok(())
 }

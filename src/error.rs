@@ -6,7 +6,7 @@ use std::path::Path;
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why something could not be done. The text names the place, the cause and the remedy.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug)]
 pub struct Error {
     message: String,
     bad_input: bool,

@@ -18,7 +18,7 @@ pub struct Loop {
 impl Loop {
     pub fn new(scenario: &Scenario) -> Result<Self, Error> {
         let plan = Plan::new(scenario, &Registry::default())?;
-        let stream = plan.variants[0].stream(0)?.into_owned();
+        let stream = plan.variants[0].feed.stream(0)?.into_owned();
         Ok(Self { plan, stream })
     }
 
@@ -63,7 +63,7 @@ pub fn try_scenario(text: &str, overrides: &[(&str, &str)]) -> bool {
         let plan = Plan::new(&scenario, &Registry::default())?;
         let size = |variant: &Variant| {
             let windows = if let Query::Grid(grid, _) = variant.query { grid.windows_per_event() } else { 1 };
-            variant.expected_events().max(1).saturating_mul(windows)
+            variant.feed.expected_events().max(1).saturating_mul(windows)
         };
         if plan.variants.iter().map(size).max().unwrap_or(0).saturating_mul(plan.runs()) < 3000 {
             experiment::run(&plan, Options { plots: false, ..Options::default() }, &Monitor::default())?.to_string();

@@ -204,7 +204,7 @@ proptest! {
     #[test]
     fn waiting_out_the_largest_disorder_is_exact(rows in trace(false), query in prop::sample::select(queries())) {
         let any = plan(&rows, &query, &["kind = 'processing-time'".into()], "").unwrap();
-        let disorder = any.variants[0].stream(0).unwrap().disorders().max().unwrap() + i128::from(query.contains("session"));
+        let disorder = any.variants[0].feed.stream(0).unwrap().disorders().max().unwrap() + i128::from(query.contains("session"));
         let handlers = [format!("kind = 'k-slack', slack = '{disorder}ns'"), format!("kind = 'watermark', bound = '{disorder}ns'")];
         let plan = plan(&rows, &query, &handlers, "").unwrap();
         let trial = Trial::new(&plan.variants[0], 0).unwrap();

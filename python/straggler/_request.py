@@ -30,7 +30,7 @@ class Request:
         self,
         scenario: Scenario,
         trace: pd.DataFrame | None,
-        handlers: Handlers | None,
+        handlers: Handlers,
         overrides: Mapping[str, Any] | None,
     ) -> None:
         self.classes: dict[str, type[Handler]] = {}
@@ -38,8 +38,7 @@ class Request:
             self.source: tuple[Path | None, str] = (None, self._json(scenario))
         else:
             self.source = (Path(scenario), "")
-        tables = [each if isinstance(each, Mapping) else {"kind": each} for each in handlers or ()]
-        self.handlers = None if handlers is None else self._json(tables)
+        self.handlers = self._json([each if isinstance(each, Mapping) else {"kind": each} for each in handlers])
         self.overrides = [(key, self._json(value)) for key, value in (overrides or {}).items()]
         self.trace = None if trace is None else _frames.write(trace)
 
@@ -65,20 +64,22 @@ class Request:
             return list(value)
         raise TypeError(f"a scenario cannot hold {value!r}. Use text, numbers, lists, dicts and subclasses of Handler")
 
+    def native(self, *overrides: tuple[str, str]) -> _native.Request:
+        kinds = [declare(handler) for handler in self.classes.values()]
+        return (*self.source, self.handlers, [*self.overrides, *overrides], kinds)
+
     def plan(self, threads: int | None = None) -> _native.Plan:
         if threads is not None and threads < 1:
             raise ValueError("`threads` must be 1 or more")
-        kinds = [declare(handler) for handler in self.classes.values()]
         # Handlers in Python take turns at the interpreter, and more threads only add to the queue.
-        threads = threads or (1 if kinds else 0)
+        threads = threads or (1 if self.classes else 0)
         if self.trace is None:
-            return _native.Plan(*self.source, self.handlers, self.overrides, kinds, threads)
+            return _native.Plan(self.native(), threads)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "DataFrame.csv")
             path.write_bytes(self.trace)
-            overrides = [*self.overrides, ("trace.path", json.dumps(str(path)))]
             try:
-                return _native.Plan(*self.source, self.handlers, overrides, kinds, threads)
+                return _native.Plan(self.native(("trace.path", json.dumps(str(path)))), threads)
             except ValueError as error:
                 if str(path) not in str(error):
                     raise

@@ -87,7 +87,10 @@ def explain(
 
 def generate(scenario: Scenario, *, set: Mapping[str, Any] | None = None) -> pd.DataFrame:
     """The first replication's stream, in arrival order."""
-    return _frames.read_stream(_checked(Request(scenario, None, None, set)).generate())
+    csv, remarks = _native.generate(Request(scenario, None, (), set).native())
+    for warning in remarks:
+        warnings.warn(warning, stacklevel=2)
+    return _frames.read_stream(csv)
 
 
 def _checked(request: Request, threads: int | None = None) -> _native.Plan:

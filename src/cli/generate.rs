@@ -3,11 +3,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Overrides, console};
+use crate::Registry;
 use crate::error::{Error, Result};
 use crate::report::folder;
 use crate::stream::export;
 use crate::units::counted;
-use crate::{Registry, Scenario};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -21,10 +21,9 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        let mut scenario = Scenario::from_file(&self.scenario)?;
-        scenario.for_its_stream()?;
-        let plan = self.overrides.check(scenario, registry)?;
-        let stream = plan.variants[0].stream(0)?;
+        let (feed, remarks) = self.overrides.scenario(&self.scenario)?.feed(registry)?;
+        console::tell(&remarks.notes, &remarks.warnings);
+        let stream = feed.stream(0)?;
         if [Path::new("-"), Path::new("/dev/stdout")].contains(&self.out.as_path()) {
             return console::stream(|out| export::write(&stream, out));
         }

@@ -46,8 +46,8 @@ enum Command {
     New(new::Args),
     /// List the kinds of handler and their parameters
     Handlers {
-        /// Print the list as Markdown
-        #[arg(long)]
+        /// Print the list as Markdown, for the manual
+        #[arg(long, hide = true)]
         markdown: bool,
     },
     /// Write the first replication's stream as CSV
@@ -75,15 +75,16 @@ fn parse_override(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Overrides {
-    fn plan(&self, path: &Path, registry: &Registry) -> Result<Plan> {
-        self.check(Scenario::from_file(path)?, registry)
+    fn scenario(&self, path: &Path) -> Result<Scenario> {
+        let mut scenario = Scenario::from_file(path)?;
+        self.set.iter().try_for_each(|(key, value)| scenario.set(key, value).map(drop))?;
+        Ok(scenario)
     }
 
     /// Checks a scenario, and passes on what was inferred and what is doubtful.
-    fn check(&self, mut scenario: Scenario, registry: &Registry) -> Result<Plan> {
-        self.set.iter().try_for_each(|(key, value)| scenario.set(key, value).map(drop))?;
-        let plan = Plan::new(&scenario, registry)?;
-        console::tell(&plan.notes, &plan.warnings);
+    fn plan(&self, path: &Path, registry: &Registry) -> Result<Plan> {
+        let plan = Plan::new(&self.scenario(path)?, registry)?;
+        console::tell(&plan.remarks.notes, &plan.remarks.warnings);
         Ok(plan)
     }
 }

@@ -28,7 +28,7 @@ impl Scenario {
 impl Plan {
     pub(crate) fn check_causality(&self, monitor: &Monitor) -> Result<()> {
         for variant in &self.variants {
-            let stream = variant.stream(0)?;
+            let stream = variant.feed.stream(0)?;
             let times = (1..=CUTS)
                 .filter_map(|cut| stream.rows.get(stream.rows.len() * cut / (CUTS + 1)))
                 .map(|row| row.arrival);

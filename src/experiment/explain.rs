@@ -97,7 +97,7 @@ pub(crate) fn choose(trial: &Trial<'_>, entry: &Entry, time: Option<Nanos>, key:
     let fits = |window: &Window| fits(window) && latest_start.is_none_or(|start| start == window.start);
     let wrong = scorer
         .first_errors()
-        .filter(|(window, error)| fits(window) && *error > Value::EXACT)
+        .filter(|(window, error)| fits(window) && !Value::is_exact(*error))
         .reduce(|a, b| if b.1 > a.1 { b } else { a });
     let slow = || {
         scorer

@@ -44,12 +44,28 @@ pub(crate) struct SettingLayout {
     pub curve: String,
     pub tag: String,
     pub kind: String,
+    #[serde(with = "SavedFamily")]
     pub family: Family,
     /// Every parameter's value, defaults included.
     pub arguments: Vec<(String, String)>,
     /// The cells of the swept parameters' columns. A duration also has a column in seconds.
     pub columns: Vec<(String, String)>,
     pub goal: Option<Goal>,
+}
+
+/// Keeps serde out of the public API.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Family")]
+enum SavedFamily {
+    Buffer,
+    Punctuation,
+    Speculation,
+    Approximation,
+    Quality,
+    Batch,
+    Baseline,
+    Engine,
+    Custom,
 }
 
 /// What a quality-driven handler was asked for.
@@ -103,7 +119,7 @@ fn variant(variant: &Variant) -> VariantLayout {
     VariantLayout {
         label: variant.label.clone(),
         varied: variant.varied.clone(),
-        seed: variant.seed,
+        seed: variant.feed.seed,
         replications: variant.replications,
         query: variant.query.describe(),
         has_bars: variant.query.aggregate() == Some(Aggregate::Ohlc),

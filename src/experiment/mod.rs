@@ -29,7 +29,7 @@ pub(crate) use trial::{Monitor, Trial};
 
 use crate::error::Result;
 use crate::handler::Registry;
-use crate::scenario::{Plan, Scenario};
+use crate::scenario::{Plan, Remarks, Scenario};
 use crate::score::{Hindsight, Scores, Sweep};
 
 /// Streams with more events than this are held one at a time.
@@ -58,6 +58,8 @@ pub struct Results {
     /// By variant and replication.
     pub(crate) hindsight: Vec<(usize, u32, Hindsight)>,
     pub(crate) exhibits: Option<Exhibits>,
+    /// Empty where a front end has told them before the run.
+    pub(crate) remarks: Remarks,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -90,13 +92,15 @@ impl Scenario {
     /// # Errors
     /// If the scenario or its trace is invalid, or a handler fails.
     pub fn run(&self, registry: &Registry) -> Result<Results> {
-        run(&Plan::new(self, registry)?, Options::default(), &Monitor::default())
+        let plan = Plan::new(self, registry)?;
+        let results = run(&plan, Options::default(), &Monitor::default())?;
+        Ok(Results { remarks: plan.remarks, ..results })
     }
 }
 
 impl Results {
     fn empty(layout: Layout, options: Options) -> Self {
-        Self { layout, options, runs: Vec::new(), hindsight: Vec::new(), exhibits: None }
+        Self { layout, options, runs: Vec::new(), hindsight: Vec::new(), exhibits: None, remarks: Remarks::default() }
     }
 
     /// Takes in more runs. Their order does not matter once `sort` has been called.
@@ -133,7 +137,7 @@ pub(crate) fn run(plan: &Plan, options: Options, monitor: &Monitor) -> Result<Re
         }
     }
     let spool = options.detail.then(Spool::new).transpose()?;
-    let largest = plan.variants.iter().map(|variant| variant.expected_events()).max().unwrap_or(0);
+    let largest = plan.variants.iter().map(|variant| variant.feed.expected_events()).max().unwrap_or(0);
     for batch in jobs.chunks(if largest > LARGE_STREAM { 1 } else { 4 * rayon::current_num_threads() }) {
         let parts: Vec<_> = batch
             .par_iter()

@@ -64,7 +64,7 @@ impl Timeline {
         simulation.check()?;
         let hits: Vec<_> = scorer
             .first_errors()
-            .map(|(window, error)| (window.end, error <= trial.scope.tolerance + Value::EXACT))
+            .map(|(window, error)| (window.end, Value::is_within(error, trial.scope.tolerance)))
             .collect();
         let periods = (hits.len() / PERIODS.1).clamp(1, PERIODS.0);
         let within = hits.chunks(hits.len().div_ceil(periods).max(1)).map(|period| {

@@ -37,7 +37,7 @@ pub(crate) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(variant: &'a Variant, replication: u32) -> Result<Self> {
-        let stream = variant.stream(replication)?;
+        let stream = variant.feed.stream(replication)?;
         Ok(Self { variant, replication, truth: variant.truth(&stream)?, scope: variant.scoring.scope(&stream), stream })
     }
 

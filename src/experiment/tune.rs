@@ -261,7 +261,7 @@ impl<'a> Tuner<'a> {
             scorer.set_scope(scope);
             let scores = scorer.scores(&accounts, None);
             let [within, exact, latency] = Self::judged(engine).map(|score| scores[score]);
-            let hits = scorer.first_errors().map(|(_, error)| error <= scope.tolerance + Value::EXACT);
+            let hits = scorer.first_errors().map(|(_, error)| Value::is_within(error, scope.tolerance));
             let hits: Vec<_> = hits.chain(std::iter::repeat_n(false, scores.count(Score::Spurious) as usize)).collect();
             let latencies: Vec<_> = scorer.latencies().map(|(_, latency)| seconds(latency)).collect();
             let blocks = latencies

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Arguments, Context, Handler, Parameter};
 use super::{approximation, buffer, lookback, processing_time, punctuation, quality, spark, speculation};
 use crate::error::{Error, Result, quoted, suggest};
 
 /// A family of handlers. Each has its own hue in the plots.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Family {
     /// Holds events and releases them in order.

@@ -135,7 +135,7 @@ impl Argument {
 }
 
 /// One value for each parameter. Each reader fails, with a message, if the parameter has no value of that type.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug)]
 pub struct Arguments {
     pub(crate) values: Vec<(String, Argument)>,
 }

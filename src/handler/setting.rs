@@ -20,7 +20,6 @@ pub(crate) static COMMON: LazyLock<[Parameter; 4]> = LazyLock::new(|| {
     ]
 });
 
-#[derive(Clone)]
 pub(crate) struct Setting {
     pub label: String,
     pub kind: Arc<Kind>,

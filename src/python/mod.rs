@@ -15,6 +15,7 @@ use crate::experiment::{self, Monitor, Options, Results, Shard, ShardFile};
 use crate::report::explain::Question;
 use crate::report::{self, plot};
 use crate::scenario::Plan;
+use crate::stream::export;
 use crate::{Registry, Scenario};
 use handler::{Declaration, Raised};
 
@@ -60,6 +61,30 @@ fn interruptible<T: Send + 'static>(
     })
 }
 
+/// A scenario file, or else the scenario as JSON; more handlers and overrides, as JSON too; and the handler classes.
+#[derive(FromPyObject)]
+struct Request(Option<PathBuf>, String, String, Vec<(String, String)>, Vec<Declaration>);
+
+impl Request {
+    fn open(self) -> Result<(Scenario, Registry, Raised)> {
+        let Self(path, scenario, handlers, overrides, kinds) = self;
+        let json = |text: &str| {
+            serde_json::from_str::<serde_json::Value>(text).map_err(|cause| Error::input(format!("scenario: {cause}")))
+        };
+        let mut scenario = match path {
+            Some(path) => Scenario::from_file(path)?,
+            None => Scenario::from_json("scenario", &json(&scenario)?),
+        };
+        scenario.add_handlers(&json(&handlers)?);
+        overrides.iter().try_for_each(|(key, value)| scenario.set_json(key, &json(value)?))?;
+        let (mut registry, raised) = (Registry::default(), Raised::default());
+        for kind in kinds {
+            registry.add(kind.into_kind(&raised))?;
+        }
+        Ok((scenario, registry, raised))
+    }
+}
+
 /// A checked scenario.
 #[pyclass(frozen, name = "Plan")]
 struct PyPlan {
@@ -83,45 +108,20 @@ impl PyPlan {
 
 #[pymethods]
 impl PyPlan {
-    /// `scenario` is JSON, or else `path` names a file. `handlers` is JSON too, and absent if only the stream is wanted.
     #[new]
-    fn new(
-        py: Python<'_>,
-        path: Option<PathBuf>,
-        scenario: &str,
-        handlers: Option<&str>,
-        overrides: Vec<(String, String)>,
-        kinds: Vec<Declaration>,
-        threads: usize,
-    ) -> PyResult<Self> {
-        let json = |text: &str| {
-            serde_json::from_str::<serde_json::Value>(text)
-                .map_err(|cause| PyValueError::new_err(format!("scenario: {cause}")))
-        };
-        let mut scenario = match path {
-            Some(path) => Scenario::from_file(path)?,
-            None => Scenario::from_json("scenario", &json(scenario)?),
-        };
-        match handlers {
-            Some(handlers) => scenario.add_handlers(&json(handlers)?),
-            None => scenario.for_its_stream()?,
-        }
-        overrides.iter().try_for_each(|(key, value)| scenario.set_json(key, &json(value)?).map_err(PyErr::from))?;
-        let (mut registry, raised) = (Registry::default(), Raised::default());
-        for kind in kinds {
-            registry.add(kind.into_kind(&raised))?;
-        }
+    fn new(py: Python<'_>, request: Request, threads: usize) -> PyResult<Self> {
+        let (scenario, registry, raised) = request.open()?;
         let plan = interruptible(py, threads, move |_| Plan::new(&scenario, &registry))
             .map_err(|error| raised.take().unwrap_or(error))?;
         Ok(Self { plan: Arc::new(plan), raised, threads })
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.plan.warnings.clone()
+        self.plan.remarks.warnings.clone()
     }
 
     fn notes(&self) -> Vec<String> {
-        self.plan.notes.clone()
+        self.plan.remarks.notes.clone()
     }
 
     fn run(&self, py: Python<'_>, detail: bool, plots: bool) -> PyResult<PyResults> {
@@ -140,16 +140,6 @@ impl PyPlan {
 
     fn check_causality(&self, py: Python<'_>) -> PyResult<()> {
         self.with(py, Plan::check_causality)
-    }
-
-    /// The first replication's stream, as CSV.
-    fn generate(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        self.with(py, |plan, _| {
-            let mut csv = Vec::new();
-            crate::stream::export::write(&*plan.variants[0].stream(0)?, &mut csv)
-                .map_err(|cause| Error::failure(cause.to_string()))?;
-            Ok(csv)
-        })
     }
 
     /// The text, and each figure as SVG.
@@ -202,6 +192,18 @@ impl PyResults {
     }
 }
 
+/// The first replication's stream as CSV, and the warnings.
+#[pyfunction]
+fn generate(py: Python<'_>, request: Request) -> PyResult<(Vec<u8>, Vec<String>)> {
+    let (scenario, registry, raised) = request.open()?;
+    let work = move |_: &Monitor| {
+        let ((feed, remarks), mut csv) = (scenario.feed(&registry)?, Vec::new());
+        export::write(&*feed.stream(0)?, &mut csv).map_err(|cause| Error::failure(cause.to_string()))?;
+        Ok((csv, remarks.warnings))
+    };
+    interruptible(py, 1, work).map_err(|error| raised.take().unwrap_or(error))
+}
+
 #[pyfunction]
 fn merge(py: Python<'_>, folders: Vec<PathBuf>) -> PyResult<PyResults> {
     interruptible(py, 1, move |_| ShardFile::merge(&folders)).map(PyResults)
@@ -222,5 +224,5 @@ mod _native {
     #[pymodule_export]
     use super::handler::{PyEvent, PyOperator};
     #[pymodule_export]
-    use super::{PyPlan, PyResults, command_line, merge, png};
+    use super::{PyPlan, PyResults, command_line, generate, merge, png};
 }

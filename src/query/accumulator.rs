@@ -1,82 +1,13 @@
-//! Aggregates, and the running state of one window. No value depends on the order of the events.
+//! The running state of one window. No value depends on the order of the events.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::fmt;
 
 use super::histogram::Histogram;
+use super::{Aggregate, Value};
 use crate::stats::nearest_rank;
 use crate::stream::Sample;
 use crate::units::Nanos;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Aggregate {
-    Count,
-    Sum,
-    Mean,
-    Min,
-    Max,
-    Quantile(f64),
-    First,
-    Last,
-    Ohlc,
-}
-
-impl Aggregate {
-    pub const NAMED: [(&str, Self); 9] = [
-        ("count", Self::Count),
-        ("sum", Self::Sum),
-        ("mean", Self::Mean),
-        ("min", Self::Min),
-        ("max", Self::Max),
-        ("quantile", Self::Quantile(0.5)),
-        ("first", Self::First),
-        ("last", Self::Last),
-        ("ohlc", Self::Ohlc),
-    ];
-
-    /// Whether a share of the events gives about that share of the value.
-    pub fn is_additive(self) -> bool {
-        matches!(self, Self::Count | Self::Sum)
-    }
-}
-
-impl fmt::Display for Aggregate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Quantile(q) => write!(f, "the {q} quantile"),
-            _ => f.write_str(Self::NAMED.iter().find(|named| named.1 == *self).map_or("", |named| named.0)),
-        }
-    }
-}
-
-/// A window's result.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Value {
-    /// The close, for `ohlc`.
-    pub main: f64,
-    /// Open, high, low and volume, for `ohlc`.
-    pub bar: Option<Box<[f64; 4]>>,
-}
-
-impl From<f64> for Value {
-    fn from(main: f64) -> Self {
-        // Adding zero turns -0 into 0.
-        Self { main: main + 0.0, bar: None }
-    }
-}
-
-impl Value {
-    /// Errors up to this are exact, and so much is added to a tolerance.
-    pub const EXACT: f64 = 1e-9;
-
-    /// The relative error, at most 1; for a bar, that of the worst field.
-    pub fn error(&self, truth: &Self) -> f64 {
-        let of = |got: f64, truth: f64| if got == truth { 0.0 } else { ((got - truth) / truth).abs().min(1.0) };
-        let fields = self.bar.iter().zip(&truth.bar).flat_map(|(got, truth)| got.iter().zip(truth.iter()));
-        fields.fold(of(self.main, truth.main), |worst, (got, truth)| worst.max(of(*got, *truth)))
-    }
-}
 
 #[derive(Debug, Clone)]
 pub(crate) enum Accumulator {
@@ -378,11 +309,5 @@ mod tests {
             values.into_iter().for_each(|value| total.add(value));
             assert_eq!(total.get(), 0.0);
         }
-    }
-
-    #[test]
-    fn errors_are_relative_and_at_most_one() {
-        let error = |got: f64, truth: f64| Value::from(got).error(&truth.into());
-        assert_eq!([error(3.0, -4.0), error(-3.0, -4.0), error(0.0, 0.0), error(1e-30, 0.0)], [1.0, 0.25, 0.0, 1.0]);
     }
 }

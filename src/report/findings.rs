@@ -3,7 +3,7 @@
 use crate::error::shortened;
 use crate::experiment::{Goal, Summary, VariantSummary};
 use crate::scenario::group_by_curve;
-use crate::score::Score;
+use crate::score::{Score, Scores};
 use crate::units::{counted, human_duration, percent};
 
 /// Two curves coincide where they are within this factor in latency, or this one in error.
@@ -182,14 +182,14 @@ impl<'a> Findings<'a> {
     }
 }
 
-/// The mean latency, marked if many windows never got a result.
-pub(crate) fn shown_latency(point: &Summary<'_>) -> String {
-    let missing = if point.mean.loses_windows() {
-        format!(" ({} missing)", percent(point.mean.missing_share()))
-    } else {
-        String::new()
-    };
-    point.mean[Score::LatencyMean].map_or("-".into(), human_duration) + &missing
+/// A latency, marked if many windows never got a result.
+pub(super) fn marked_latency(latency: Option<f64>, scores: &Scores) -> String {
+    let missing = scores.loses_windows().then(|| format!(" ({} missing)", percent(scores.missing_share())));
+    latency.map_or("-".into(), human_duration) + &missing.unwrap_or_default()
+}
+
+pub(super) fn shown_latency(point: &Summary<'_>) -> String {
+    marked_latency(point.mean[Score::LatencyMean], &point.mean)
 }
 
 fn stall_cause(point: &Summary<'_>) -> &'static str {

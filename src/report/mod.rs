@@ -70,9 +70,16 @@ impl Results {
         self.write_to(open_folder(folder.as_ref(), self.options, false)?)
     }
 
-    /// What a reader of these results should know, such as that a setting left many windows open.
+    /// What was inferred about the trace, such as the unit of its times.
+    pub fn notes(&self) -> Vec<String> {
+        self.remarks.notes.clone()
+    }
+
+    /// What a reader of these results should know, such as that rows were skipped or many windows left open.
     pub fn warnings(&self) -> Vec<String> {
-        self.summaries().iter().flat_map(|summary| Findings::of(summary).warnings()).collect()
+        let summaries = self.summaries();
+        let found = summaries.iter().flat_map(|summary| Findings::of(summary).warnings());
+        self.remarks.warnings.iter().cloned().chain(found).collect()
     }
 
     /// Calls `use_them` with every file of these results but the manifest.

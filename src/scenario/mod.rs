@@ -1,5 +1,6 @@
 //! From TOML to a checked plan.
 
+mod feed;
 mod handlers;
 mod laws;
 mod node;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use handlers::Entry;
 use node::{Node, Place};
 pub(crate) use plan::{Axis, Plan, Variant, Varied, group_by_curve};
+pub(crate) use traces::Remarks;
 
 use crate::error::{Error, Result, shortened};
 use crate::limits;
@@ -87,20 +89,6 @@ impl Scenario {
             name: "scenario".into(),
             folder: PathBuf::new(),
         }
-    }
-
-    /// Fills in a query and a handler if there are none, for a caller that wants the stream alone.
-    pub(crate) fn for_its_stream(&mut self) -> Result<()> {
-        let stand_ins = [
-            ("query", "{ window = { kind = 'tumbling', size = '1s' }, aggregate = 'count' }"),
-            ("handler", "{ kind = 'processing-time' }"),
-        ];
-        for (key, value) in stand_ins {
-            if self.root.get(key).is_none() {
-                self.set(key, value)?;
-            }
-        }
-        Ok(())
     }
 
     /// Changes one value, as `--set KEY=VALUE` does. `value` is TOML, or else plain text.

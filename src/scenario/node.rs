@@ -213,6 +213,14 @@ impl Node {
         self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing. Add it; `straggler new` shows an example")))
     }
 
+    /// A part of the whole scenario, which has no line to point to.
+    pub fn section(&self, key: &str, header: &str) -> Result<&Self> {
+        self.get(key).ok_or_else(|| {
+            Place::named(self.place.file())
+                .error(format!("there is no {header}. Add one; `straggler new` shows an example"))
+        })
+    }
+
     /// Reads a key that may be absent.
     pub fn read<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Self) -> Result<T>) -> Result<Option<T>> {
         self.get(key).map(read).transpose()

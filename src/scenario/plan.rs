@@ -1,21 +1,20 @@
 //! A checked scenario. After this, nothing is invalid.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::feed::Feed;
 use super::handlers::{self, Entry};
 use super::node::{Node, Place};
-use super::traces::{self, Traces};
-use super::{FORMAT, Scenario, laws, overrides, query, stream};
-use crate::error::{Result, quoted};
+use super::traces::{Remarks, Traces};
+use super::{FORMAT, Scenario, laws, overrides, query};
+use crate::error::Result;
 use crate::handler::{Context, Registry};
 use crate::limits;
 use crate::query::Query;
 use crate::score::{Score, Scoring, Truth, Unit};
 use crate::stream::Stream;
-use crate::stream::generate::Generator;
 use crate::stream::trace::Trace;
 use crate::units::{parse_duration, parse_ratio, seconds};
 
@@ -27,9 +26,7 @@ pub(crate) struct Plan {
     pub variants: Vec<Variant>,
     pub axes: [Axis; 2],
     pub traces: Vec<Arc<Trace>>,
-    /// What was inferred about the traces.
-    pub notes: Vec<String>,
-    pub warnings: Vec<String>,
+    pub remarks: Remarks,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -48,44 +45,22 @@ pub(crate) struct Varied {
     pub quantity: Option<(f64, Unit)>,
 }
 
-pub(crate) enum Feed {
-    Generated(Generator),
-    Recorded(Arc<Trace>),
-}
-
 pub(crate) struct Variant {
     pub label: String,
     pub varied: Vec<Varied>,
-    pub seed: u64,
     pub replications: u32,
     pub feed: Feed,
     pub query: Query,
     pub scoring: Scoring,
     pub entries: Vec<Entry>,
-    /// Where to point when the stream turns out too large.
+    /// Where to point when the windows turn out too many.
     place: Place,
 }
 
 impl Variant {
-    pub fn expected_events(&self) -> u64 {
-        match &self.feed {
-            Feed::Generated(generator) => generator.expected_events(),
-            Feed::Recorded(trace) => trace.stream.rows.len() as u64,
-        }
-    }
-
     /// The positions of the settings on each curve.
     pub fn curves(&self) -> Vec<Vec<usize>> {
         group_by_curve(self.entries.iter().map(|entry| entry.curve.as_str()))
-    }
-
-    pub fn stream(&self, replication: u32) -> Result<Cow<'_, Stream>> {
-        match &self.feed {
-            Feed::Generated(generator) => {
-                generator.generate(self.seed, replication).map(Cow::Owned).map_err(|why| self.place.error(why))
-            }
-            Feed::Recorded(trace) => Ok(Cow::Borrowed(&trace.stream)),
-        }
     }
 
     pub fn truth(&self, stream: &Stream) -> Result<Truth> {
@@ -110,10 +85,8 @@ impl Plan {
         let (traces, mut warnings, mut variants) = (Traces::new(&scenario.folder), Vec::new(), Vec::new());
         let (mut settings, mut runs) = (0, 0);
         for choice in overrides::variants(root.get("vary"))? {
-            let mut tree = root.clone();
-            choice.iter().try_for_each(|(key, value)| overrides::set(&mut tree, key, value))?;
             let varied = choice.iter().map(|(key, value)| varied(key, value)).collect();
-            let variant = variant(check_top(&tree)?, varied, registry, &traces, &mut warnings)?;
+            let variant = variant(&chosen(root, &choice)?, varied, registry, &traces, &mut warnings)?;
             settings += variant.entries.len() as u64;
             runs += variant.entries.len() as u64 * u64::from(variant.replications);
             limits::SETTINGS
@@ -123,9 +96,6 @@ impl Plan {
             variants.push(variant);
         }
         let traces = traces.all();
-        warnings.extend(traces.iter().flat_map(|trace| trace.warnings.clone()));
-        let mut seen = std::collections::BTreeSet::new();
-        warnings.retain(|warning| seen.insert(warning.clone()));
         let mut resolved = root.to_json();
         hide_machine_paths(&mut resolved);
         Ok(Self {
@@ -137,11 +107,30 @@ impl Plan {
             resolved,
             variants,
             axes: axes(root.get("plot"))?,
-            notes: traces.iter().flat_map(|trace| trace.notes.clone()).collect(),
+            remarks: Remarks::new(&traces, warnings),
             traces,
-            warnings,
         })
     }
+}
+
+impl Scenario {
+    /// The first variant's events, for which no query or handler is needed. If there are both, they are checked too.
+    pub(crate) fn feed(&self, registry: &Registry) -> Result<(Feed, Remarks)> {
+        let root = chosen(check_top(&self.root)?, &overrides::variants(self.root.get("vary"))?[0])?;
+        if root.get("query").and(root.get("handler")).is_some() {
+            return Plan::new(self, registry).map(|mut plan| (plan.variants.swap_remove(0).feed, plan.remarks));
+        }
+        let traces = Traces::new(&self.folder);
+        Ok((Feed::read(&root, &traces)?, Remarks::new(&traces.all(), Vec::new())))
+    }
+}
+
+/// The scenario with one variant's values.
+fn chosen(root: &Node, choice: &overrides::Choice<'_>) -> Result<Node> {
+    let mut tree = root.clone();
+    choice.iter().try_for_each(|(key, value)| overrides::set(&mut tree, key, value))?;
+    check_top(&tree)?;
+    Ok(tree)
 }
 
 fn check_top(root: &Node) -> Result<&Node> {
@@ -173,52 +162,29 @@ fn variant(
     traces: &Traces,
     warnings: &mut Vec<String>,
 ) -> Result<Variant> {
-    let section = |key, header| {
-        root.get(key).ok_or_else(|| {
-            Place::named(root.place.file())
-                .error(format!("there is no {header}. Add one; `straggler new` shows an example"))
-        })
-    };
     let mut replications = root.read("replications", |count| count.count(&limits::RUNS))?.unwrap_or(1);
-    let (feed, schema) = match (root.get("stream"), root.get("trace")) {
-        (Some(_), Some(trace)) => return Err(trace.error("a scenario has either [stream] or [trace]. Remove one")),
-        (None, Some(node)) => {
-            let trace = traces.load(node.table(&traces::keys())?)?;
-            if let Some(count) = root.get("replications").filter(|_| replications > 1) {
-                warnings.push(
-                    count
-                        .place
-                        .locate("a trace is the same in every replication, so it is run once. Remove `replications`"),
-                );
-                replications = 1;
-            }
-            (Feed::Recorded(Arc::clone(&trace)), trace.stream.schema.clone())
-        }
-        _ => {
-            let generator = stream::generator(section("stream", "[stream] or [trace]")?, traces)?;
-            let schema = generator.schema();
-            (Feed::Generated(generator), schema)
-        }
-    };
-    let query_node = section("query", "[query]")?;
+    let feed = Feed::read(root, traces)?;
+    if let Some(count) = root.get("replications").filter(|_| replications > 1 && feed.recorded().is_some()) {
+        warnings.push(
+            count.place.locate("a trace is the same in every replication, so it is run once. Remove `replications`"),
+        );
+        replications = 1;
+    }
+    let (schema, query_node) = (feed.schema(), root.section("query", "[query]")?);
     let query = query::query(query_node, &schema)?;
-    let fits = match &feed {
-        Feed::Generated(generator) => Truth::check_size(generator.expected_events(), &query),
-        Feed::Recorded(trace) => Truth::check_limits(&trace.stream, &query),
+    let fits = match feed.recorded() {
+        None => Truth::check_size(feed.expected_events(), &query),
+        Some(stream) => Truth::check_limits(stream, &query),
     };
     fits.map_err(|refusal| query_node.error(refusal))?;
-    let parse_seed = |text: &str| {
-        text.parse().map_err(|_| format!("{} will not do. Write a whole number of zero or more", quoted(text)))
-    };
     Ok(Variant {
         label: varied.iter().map(|varied| format!("{}={}", varied.key, varied.text)).collect::<Vec<_>>().join(" "),
         varied,
-        seed: root.read("seed", |seed| seed.parse(parse_seed))?.unwrap_or(1),
         replications,
         feed,
         scoring: root.read("score", query::scoring)?.unwrap_or_default(),
         entries: handlers::entries(
-            section("handler", "[[handler]]")?,
+            root.section("handler", "[[handler]]")?,
             registry,
             &Context { query: &query, schema: &schema },
             warnings,

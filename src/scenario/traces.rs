@@ -4,12 +4,31 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::node::Node;
 use crate::error::Result;
 use crate::stream::trace::{self, Input, Options, Trace};
 
 pub(super) fn keys() -> Vec<&'static str> {
     ["path", "rows", "sources"].into_iter().chain(Options::keys()).collect()
+}
+
+/// What was inferred about a scenario's traces, and what is doubtful in it or in them.
+#[derive(Debug, Default)]
+pub(crate) struct Remarks {
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Remarks {
+    pub(super) fn new(traces: &[Arc<Trace>], warnings: Vec<String>) -> Self {
+        let warnings = warnings.into_iter().chain(traces.iter().flat_map(|trace| trace.warnings.clone()));
+        Self {
+            notes: traces.iter().flat_map(|trace| trace.notes.clone()).collect(),
+            warnings: IndexSet::<String>::from_iter(warnings).into_iter().collect(),
+        }
+    }
 }
 
 pub(super) struct Traces {

@@ -19,8 +19,8 @@ impl Errors {
     pub fn add(&mut self, error: f64, tolerance: f64) {
         self.count += 1;
         self.sum += error;
-        self.within += u64::from(error <= tolerance + Value::EXACT);
-        self.exact += u64::from(error <= Value::EXACT);
+        self.within += u64::from(Value::is_within(error, tolerance));
+        self.exact += u64::from(Value::is_exact(error));
     }
 
     /// The mean error, and the shares within and exact.

@@ -1,4 +1,4 @@
-//! `new`, `handlers`, `explain`, and the pages of the manual that are made from the program.
+//! `new`, `handlers`, `generate`, `explain`, and the pages of the manual that are made from the program.
 
 use crate::common::*;
 
@@ -29,6 +29,14 @@ fn new_and_then_run_draw_the_plots() {
 fn the_reference_page_is_what_the_program_says() {
     let page = std::fs::read_to_string(project("docs/parameters.md")).unwrap();
     assert!(page.ends_with(&Desk::new().ok("handlers --markdown").out), "run scripts/remake.sh");
+}
+
+#[test]
+fn generate_needs_a_stream_alone_but_checks_a_whole_scenario() {
+    let desk = Desk::with("stream = { duration = '1s', source = [{ rate = '4/s', timing = 'regular' }] }");
+    assert_eq!(desk.ok("generate s.toml --out -").out.lines().count(), 5);
+    desk.refuses("generate s.toml --out - --set sed=2", &["unknown key `sed`"]);
+    desk.refuses("generate s.toml --out - --set query.windw=2 --set handler.kind=timeout", &["unknown key `windw`"]);
 }
 
 fn case(name: &str) -> Desk {

@@ -88,6 +88,13 @@ fn a_sequence_waits_for_its_gap_or_gives_up() {
 }
 
 #[test]
+fn of_a_number_sent_twice_the_first_arrival_counts() {
+    // Number 2 waits behind a gap, first with the time 11 and then with 5. Only 11 closes the first window.
+    let rows = "event_time,arrival_time,value,sequence 11,11,4,2 5,12,2,2 1,13,1,1 12,14,8,3";
+    assert_eq!(story(rows, r#"kind = "sequence""#, "0s"), ["result 0..10=3@13", "flush 10..20=12@14"]);
+}
+
+#[test]
 fn a_lost_first_number_is_a_gap_like_any_other() {
     let scenario = on_rows(
         "event_time,arrival_time,sequence 5,5,1 12,12,2",

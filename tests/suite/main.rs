@@ -8,6 +8,7 @@ mod generator;
 mod handlers;
 mod laws;
 mod lessons;
+mod library;
 mod output;
 mod scenarios;
 mod shards;

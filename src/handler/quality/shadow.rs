@@ -67,5 +67,5 @@ impl Shadow {
 }
 
 fn is_off(answer: &Option<Value>, value: &Value, tolerance: f64) -> bool {
-    answer.as_ref().is_none_or(|answer| answer.error(value) > tolerance + Value::EXACT)
+    answer.as_ref().is_none_or(|answer| !Value::is_within(answer.error(value), tolerance))
 }

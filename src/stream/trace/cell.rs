@@ -1,5 +1,6 @@
 //! Reads one cell by its column's conventions.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::date::{self, Order};
@@ -62,6 +63,9 @@ impl Clock {
 
     #[inline(never)]
     fn read_text(&self, cell: &[u8]) -> Result<Nanos, Fault> {
+        if let (None, Some(Ok(time))) = (&self.pattern, date::parse_plain(cell).map(Nanos::try_from)) {
+            return Ok(time);
+        }
         let text = decode_cell(cell);
         let text = text.trim();
         if is_missing(text) {
@@ -124,13 +128,17 @@ impl Clock {
 }
 
 /// `None` if it is no number with either decimal mark.
-fn normalise(decimal: Decimal, text: &str) -> Result<Option<String>, Fault> {
+fn normalise(decimal: Decimal, text: &str) -> Result<Option<Cow<'_, str>>, Fault> {
+    let is_digits = |part: &str| plain_integer(part.as_bytes()).is_some();
+    if decimal == Decimal::Point && text.split_once('.').is_some_and(|parts| is_digits(parts.0) && is_digits(parts.1)) {
+        return Ok(Some(text.into()));
+    }
     match decimal.normalise(text) {
         None if decimal.other().normalise(text).is_some() => Err(Fault::Conflict(format!(
             "has another decimal mark than the rest of the column. Make them agree, or give {} or `point`",
             remedy("decimal", "comma")
         ))),
-        number => Ok(number),
+        number => Ok(number.map(Cow::Owned)),
     }
 }
 

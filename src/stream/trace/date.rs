@@ -3,6 +3,7 @@
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::Offset;
 
+use super::number::plain_integer;
 use crate::units::{SECOND, decimal_nanos};
 
 /// Which comes first in `01/02/2024`.
@@ -61,6 +62,31 @@ pub(super) fn parse(text: &str, order: Order) -> Result<i128, &'static str> {
     )?;
     let (time, zone) = time(clock).ok_or(UNKNOWN)?;
     Ok(nanos(day.to_datetime(time), offset(zone).ok_or("has a time zone that is not an offset such as +01:00")?))
+}
+
+/// A shortcut for what programs write: `2024-01-31T12:00:00`, or with a space, perhaps with a fraction and an offset.
+pub(super) fn parse_plain(cell: &[u8]) -> Option<i128> {
+    let (head @ [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _, b':', _, _], rest) =
+        cell.split_first_chunk::<19>()?
+    else {
+        return None;
+    };
+    let two = |start: usize| plain_integer(&head[start..start + 2]).map(|number| number as i8);
+    let (fraction, zone) = match rest {
+        [b'.', rest @ ..] => {
+            let (digits, zone) = rest.split_at(rest.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count());
+            (plain_integer(digits)? as i32 * 10i32.pow(9 - digits.len() as u32), zone)
+        }
+        _ => (0, rest),
+    };
+    let zone = match zone {
+        [] | [b'Z'] => Offset::UTC,
+        [b'+' | b'-', .., b'0'..=b'9'] => offset(str::from_utf8(zone).ok()?)?,
+        _ => return None,
+    };
+    let civil =
+        DateTime::new(plain_integer(&head[..4])? as i16, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, fraction);
+    Some(nanos(civil.ok()?, zone))
 }
 
 /// A date that starts with its year, as a user gives one in a flag.
@@ -198,6 +224,20 @@ mod tests {
         assert_eq!(parse("11/10/2014 12:53:41.69 am", Order::MonthFirst), Ok(MOMENT - 12 * 3600 * 1_000_000_000));
         assert_eq!(parse("1970-01-02", Order::MonthFirst), Ok(86_400_000_000_000));
         assert_eq!(parse_with("%d|%m|%y %H.%M.%S%.f %z", "10|11|14 13.53.41.69 +0100"), Ok(MOMENT));
+    }
+
+    #[test]
+    fn the_shortcut_agrees_wherever_it_answers() {
+        for text in ["2014-11-10 12:53:41.69", "2014-11-10T12:53:41.690000000Z", "2014-11-10T13:53:41.690+01:00"] {
+            assert_eq!(parse_plain(text.as_bytes()), Some(MOMENT));
+            for (place, other) in
+                (0..=text.len()).flat_map(|place| "0369-+:., TZx".chars().map(move |other| (place, other)))
+            {
+                let changed = format!("{}{other}{}", &text[..place], text.get(place + 1..).unwrap_or(""));
+                let agrees = |time| parse(&changed, Order::DayFirst) == Ok(time);
+                assert!(parse_plain(changed.as_bytes()).is_none_or(agrees), "{changed}");
+            }
+        }
     }
 
     #[test]

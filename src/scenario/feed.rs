@@ -1,0 +1,67 @@
+//! Where a variant's events come from.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::node::{Node, Place};
+use super::stream;
+use super::traces::{self, Traces};
+use crate::error::{Result, quoted};
+use crate::stream::generate::Generator;
+use crate::stream::trace::Trace;
+use crate::stream::{Schema, Stream};
+
+pub(crate) struct Feed {
+    pub seed: u64,
+    origin: Origin,
+}
+
+enum Origin {
+    /// With where to point when the stream turns out too large.
+    Generated(Generator, Place),
+    Recorded(Arc<Trace>),
+}
+
+impl Feed {
+    pub(super) fn read(root: &Node, traces: &Traces) -> Result<Self> {
+        let origin = match (root.get("stream"), root.get("trace")) {
+            (Some(_), Some(trace)) => return Err(trace.error("a scenario has either [stream] or [trace]. Remove one")),
+            (None, Some(trace)) => Origin::Recorded(traces.load(trace.table(&traces::keys())?)?),
+            _ => {
+                let node = root.section("stream", "[stream] or [trace]")?;
+                Origin::Generated(stream::generator(node, traces)?, node.place.clone())
+            }
+        };
+        let parse_seed = |text: &str| {
+            text.parse().map_err(|_| format!("{} will not do. Write a whole number of zero or more", quoted(text)))
+        };
+        Ok(Self { seed: root.read("seed", |seed| seed.parse(parse_seed))?.unwrap_or(1), origin })
+    }
+
+    pub(super) fn recorded(&self) -> Option<&Stream> {
+        if let Origin::Recorded(trace) = &self.origin { Some(&trace.stream) } else { None }
+    }
+
+    pub(super) fn schema(&self) -> Schema {
+        match &self.origin {
+            Origin::Generated(generator, _) => generator.schema(),
+            Origin::Recorded(trace) => trace.stream.schema.clone(),
+        }
+    }
+
+    pub fn expected_events(&self) -> u64 {
+        match &self.origin {
+            Origin::Generated(generator, _) => generator.expected_events(),
+            Origin::Recorded(trace) => trace.stream.rows.len() as u64,
+        }
+    }
+
+    pub fn stream(&self, replication: u32) -> Result<Cow<'_, Stream>> {
+        match &self.origin {
+            Origin::Generated(generator, place) => {
+                generator.generate(self.seed, replication).map(Cow::Owned).map_err(|why| place.error(why))
+            }
+            Origin::Recorded(trace) => Ok(Cow::Borrowed(&trace.stream)),
+        }
+    }
+}
