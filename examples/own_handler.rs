@@ -17,10 +17,10 @@ impl Handler for Smoothed {
         self.mean += surprise / 200.0;
         self.deviation += (surprise.abs() - self.deviation) / 200.0;
         operator.pass(event);
-        operator.trail_clock(self.wait().unwrap_or(0));
+        operator.trail_clock(self.current_wait().unwrap_or(0));
     }
 
-    fn wait(&self) -> Option<Nanos> {
+    fn current_wait(&self) -> Option<Nanos> {
         Some((self.mean + self.deviations * self.deviation) as Nanos)
     }
 }

@@ -181,6 +181,11 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// A time for programs, in ISO 8601, which needs no unit to be read back.
+pub(crate) fn stamp(time: Nanos) -> String {
+    jiff::Timestamp::from_nanosecond(time.into()).map_or_else(|_| time.to_string(), |stamp| format!("{stamp:.9}"))
+}
+
 /// A time for people: a UTC date, or plain seconds for a stream that starts near zero.
 pub(crate) fn instant(time: Nanos) -> String {
     match jiff::Timestamp::from_nanosecond(time.into()) {

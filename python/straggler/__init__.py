@@ -7,11 +7,14 @@
 Bad input raises `ValueError`, and any other failure `RuntimeError`.
 """
 
+from . import _native
 from ._handler import MILLISECOND, SECOND, Duration, Handler, Share
 from ._native import Event, Operator
 from ._results import Explanation, Figure, Results
 from ._scenarios import check_causality, explain, generate, run
 from ._traces import profile, tune
+
+__version__ = _native.VERSION
 
 __all__ = [
     "MILLISECOND",

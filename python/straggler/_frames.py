@@ -19,9 +19,11 @@ def read(csv: bytes) -> pd.DataFrame:
     # Before pandas 3.1 the default parser may get a float's last digit wrong.
     is_old = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
     exact: dict[str, Any] = {"float_precision": "round_trip"} if is_old else {}
+    # With gaps in it, a column of whole numbers would pass through floats.
+    whole: dict[str, Any] = {"sequence": "Int64"} if "source" in header else {}
     frame: pd.DataFrame = pd.read_csv(
         io.BytesIO(csv),
-        dtype=dict.fromkeys(text, str),
+        dtype={**dict.fromkeys(text, str), **whole},
         keep_default_na=False,
         na_values={name: [""] for name in header if name not in text},
         **exact,
@@ -46,7 +48,7 @@ def write(frame: pd.DataFrame) -> bytes:
     import pandas as pd
 
     if not isinstance(frame, pd.DataFrame):
-        raise TypeError(f"a trace is a pandas DataFrame, not {type(frame).__name__}. Convert it first")
+        raise TypeError(f"a trace is a path or a pandas DataFrame, not {type(frame).__name__}. Convert it first")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame.copy(deep=False)
     for name in frame.select_dtypes("timedelta").columns:

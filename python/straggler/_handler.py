@@ -17,7 +17,7 @@ Share = Annotated[float, "share"]
 """A parameter that a scenario writes as "95%" or 0.95."""
 
 _TYPES: dict[object, str] = {Duration: "duration", Share: "share", float: "number", int: "count", bool: "flag"}
-_METHODS = ("on_event", "on_start", "on_mark", "on_timer", "on_stop", "state", "current_wait")
+_METHODS = ("on_event", "on_start", "on_heartbeat", "on_timer", "on_stop", "state", "current_wait")
 
 
 class Handler:
@@ -35,7 +35,7 @@ class Handler:
     def on_start(self, operator: Operator) -> None:
         """The clock starts, at the first arrival."""
 
-    def on_mark(self, source: int, time: int, operator: Operator) -> None:
+    def on_heartbeat(self, source: int, time: int, operator: Operator) -> None:
         """A heartbeat has arrived, which says that the clock of `source` showed `time`."""
 
     def on_timer(self, operator: Operator) -> None:

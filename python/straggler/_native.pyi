@@ -1,6 +1,8 @@
 from pathlib import Path
 from typing import final
 
+VERSION: str
+
 Declaration = tuple[str, type, list[tuple[str, str, str | None]], list[str]]
 Request = tuple[Path | None, str, str, list[tuple[str, str]], list[Declaration]]
 

@@ -17,6 +17,8 @@ from ._handler import Handler, declare, kind_name
 if TYPE_CHECKING:
     import pandas as pd
 
+    Trace = str | os.PathLike[str] | pd.DataFrame
+
 Scenario = str | os.PathLike[str] | Mapping[str, Any]
 Handlers = Iterable[Mapping[str, Any] | type[Handler]]
 
@@ -29,7 +31,7 @@ class Request:
     def __init__(
         self,
         scenario: Scenario,
-        trace: pd.DataFrame | None,
+        trace: Trace | None,
         handlers: Handlers,
         overrides: Mapping[str, Any] | None,
     ) -> None:
@@ -40,7 +42,11 @@ class Request:
             self.source = (Path(scenario), "")
         self.handlers = self._json([each if isinstance(each, Mapping) else {"kind": each} for each in handlers])
         self.overrides = [(key, self._json(value)) for key, value in (overrides or {}).items()]
-        self.trace = None if trace is None else _frames.write(trace)
+        self.trace = None
+        if isinstance(trace, str | os.PathLike):
+            self.overrides.append(("trace.path", self._json(Path(trace).absolute())))
+        elif trace is not None:
+            self.trace = _frames.write(trace)
 
     def _json(self, value: object) -> str:
         return json.dumps(value, default=self._plain, allow_nan=False)

@@ -17,11 +17,13 @@ from ._results import Explanation, Figure, Results
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ._request import Trace
+
 
 def run(
     scenario: Scenario,
     *,
-    trace: pd.DataFrame | None = None,
+    trace: Trace | None = None,
     handlers: Handlers = (),
     set: Mapping[str, Any] | None = None,
     detail: bool = False,
@@ -34,7 +36,7 @@ def run(
 
     Args:
         scenario: A scenario file, or a dict with the same keys. A `kind` may be a subclass of `Handler`.
-        trace: Events to replay. The scenario's `trace` table then names columns and units, but no path.
+        trace: A file or a DataFrame to replay. The scenario's `trace` table then names only columns and units.
         handlers: More `[[handler]]` tables, after the scenario's own.
         set: Dotted keys to change, as with `--set`.
         detail: Keep every emission and every event's fate.
@@ -59,7 +61,7 @@ def run(
 def check_causality(
     scenario: Scenario,
     *,
-    trace: pd.DataFrame | None = None,
+    trace: Trace | None = None,
     handlers: Handlers = (),
     set: Mapping[str, Any] | None = None,
 ) -> None:
@@ -73,7 +75,7 @@ def check_causality(
 def explain(
     scenario: Scenario,
     *,
-    trace: pd.DataFrame | None = None,
+    trace: Trace | None = None,
     handlers: Handlers = (),
     set: Mapping[str, Any] | None = None,
     setting: str | None = None,

@@ -14,20 +14,20 @@ from . import _frames
 from ._request import duration, of_frame, rows_for_lines
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from ._request import Trace
 
 
-def profile(trace: str | os.PathLike[str] | pd.DataFrame, **flags: object) -> dict[str, Any]:
+def profile(trace: Trace, **flags: object) -> dict[str, Any]:
     """What `straggler profile --json` prints. Flags are keywords: `event_time="sent"`, `unit="ms"`."""
     return _command("profile", trace, flags)
 
 
-def tune(trace: str | os.PathLike[str] | pd.DataFrame, **flags: object) -> dict[str, Any]:
+def tune(trace: Trace, **flags: object) -> dict[str, Any]:
     """What `straggler tune --json` prints. Flags are keywords: `window="1s"`, `confidence="99%"`."""
     return _command("tune", trace, flags)
 
 
-def _command(name: str, trace: str | os.PathLike[str] | pd.DataFrame, flags: dict[str, object]) -> dict[str, Any]:
+def _command(name: str, trace: Trace, flags: dict[str, object]) -> dict[str, Any]:
     path, csv = (os.fspath(trace), b"") if isinstance(trace, str | os.PathLike) else ("-", _frames.write(trace))
     arguments = [
         f"--{flag.replace('_', '-')}={duration(value) if isinstance(value, timedelta) else value}"

@@ -155,3 +155,13 @@ def test_shards_on_a_process_pool_are_the_unsharded_run(tmp_path):
         straggler.run(STREAM, handlers=WATERMARK, detail=True, executor=pool, shards=3).save(tmp_path / "sharded")
     straggler.run(STREAM, handlers=WATERMARK, detail=True).save(tmp_path / "whole")
     assert files(tmp_path / "sharded") == files(tmp_path / "whole")
+
+
+def test_a_trace_may_be_a_path_and_sequence_numbers_keep_their_digits(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("event_time,arrival_time,sequence,heartbeat\n1,2,9007199254740993,false\n2,2,,true\n")
+    scenario = {"trace": {"unit": "s"}, "query": QUERY, "handler": WATERMARK, "score": {"drain": "1s"}}
+    with pytest.warns(UserWarning, match="flushed"):
+        assert straggler.run(scenario, trace=path, plots=False).summary["events"].tolist() == [1, 1]
+    numbers = straggler.generate({"trace": {"unit": "s", "path": path}})["sequence"]
+    assert str(numbers[0]) == "9007199254740993" and numbers.isna().tolist() == [False, True]

@@ -24,6 +24,14 @@ impl Args {
         let (feed, remarks) = self.overrides.scenario(&self.scenario)?.feed(registry)?;
         console::tell(&remarks.notes, &remarks.warnings);
         let stream = feed.stream(0)?;
+        console::tell(&[], &Vec::from_iter(export::caveat(&stream)));
+        if self
+            .out
+            .extension()
+            .is_some_and(|ending| ["gz", "parquet", "json", "jsonl", "tsv"].iter().any(|other| ending == *other))
+        {
+            console::tell(&[], &[format!("{} will hold plain CSV, whatever it is called", self.out.display())]);
+        }
         if [Path::new("-"), Path::new("/dev/stdout")].contains(&self.out.as_path()) {
             return console::stream(|out| export::write(&stream, out));
         }

@@ -41,7 +41,7 @@ impl Timeline {
             // A handler may have no wait before its first event.
             let mut simulation = trial.simulate(&entries[setting])?;
             while simulation.events().0 == 0 && simulation.step().is_some() {}
-            adaptive.extend(simulation.handler().wait().map(|_| setting));
+            adaptive.extend(simulation.handler().current_wait().map(|_| setting));
         }
         adaptive.into_par_iter().take(MOST_HANDLERS).map(|setting| Self::record(trial, setting, monitor)).collect()
     }
@@ -57,7 +57,7 @@ impl Timeline {
             let now = since(simulation.now());
             if (next_sample..=span).contains(&now) {
                 monitor.advance(0)?;
-                waits.extend(simulation.handler().wait().map(|wait| (seconds(now), seconds(wait))));
+                waits.extend(simulation.handler().current_wait().map(|wait| (seconds(now), seconds(wait))));
                 next_sample = now + span / SAMPLES + 1;
             }
         }

@@ -48,7 +48,7 @@ pub(crate) struct Half {
     /// The share of windows whose value is not exact.
     pub windows_wrong: Option<f64>,
     pub latency_mean_s: Option<f64>,
-    pub latency_mean_interval_s: Option<(f64, f64)>,
+    pub latency_mean_s_interval: Option<(f64, f64)>,
     pub events: u64,
     /// The share of events that some window of theirs never took.
     pub events_lost: Option<f64>,
@@ -278,7 +278,7 @@ impl<'a> Tuner<'a> {
                 first_within_interval: share_interval(&hits).filter(|_| of_first),
                 windows_wrong: exact.map(|exact| 1.0 - exact),
                 latency_mean_s: latency,
-                latency_mean_interval_s: latency.zip(mean_and_interval(blocks).1).filter(|_| of_first).map(
+                latency_mean_s_interval: latency.zip(mean_and_interval(blocks).1).filter(|_| of_first).map(
                     |(mean, half)| ((mean - half).max(latencies.iter().copied().fold(mean, f64::min)), mean + half),
                 ),
                 events: lost.len() as u64,

@@ -35,7 +35,7 @@ pub trait Handler {
     fn on_start(&mut self, _operator: &mut Operator) {}
 
     /// A heartbeat has arrived, which says that the clock of `source` showed `time`.
-    fn on_mark(&mut self, _source: usize, _time: Nanos, _operator: &mut Operator) {}
+    fn on_heartbeat(&mut self, _source: usize, _time: Nanos, _operator: &mut Operator) {}
 
     /// The time given to [`Operator::wake_at`] has come.
     fn on_timer(&mut self, _operator: &mut Operator) {}
@@ -54,7 +54,7 @@ pub trait Handler {
     }
 
     /// The present wait of a handler that adapts it, for the timeline plot.
-    fn wait(&self) -> Option<Nanos> {
+    fn current_wait(&self) -> Option<Nanos> {
         None
     }
 

@@ -70,7 +70,7 @@ impl Handler for Speculation {
         Some(LatePolicy::Correct { horizon: self.horizon })
     }
 
-    fn wait(&self) -> Option<Nanos> {
+    fn current_wait(&self) -> Option<Nanos> {
         self.adaptive.as_ref().map(|_| self.wait)
     }
 }

@@ -287,8 +287,8 @@ impl Handler for PyHandler {
         self.notify("on_start", operator);
     }
 
-    fn on_mark(&mut self, source: usize, time: Nanos, operator: &mut Operator) {
-        self.call("on_mark", operator, |method, orders| method.call1((source, time, orders)).map(drop));
+    fn on_heartbeat(&mut self, source: usize, time: Nanos, operator: &mut Operator) {
+        self.call("on_heartbeat", operator, |method, orders| method.call1((source, time, orders)).map(drop));
     }
 
     fn on_timer(&mut self, operator: &mut Operator) {
@@ -303,7 +303,7 @@ impl Handler for PyHandler {
         self.held.len().saturating_add(self.state.min(usize::MAX / 4))
     }
 
-    fn wait(&self) -> Option<Nanos> {
+    fn current_wait(&self) -> Option<Nanos> {
         self.wait
     }
 }

@@ -198,8 +198,9 @@ fn generate(py: Python<'_>, request: Request) -> PyResult<(Vec<u8>, Vec<String>)
     let (scenario, registry, raised) = request.open()?;
     let work = move |_: &Monitor| {
         let ((feed, remarks), mut csv) = (scenario.feed(&registry)?, Vec::new());
-        export::write(&*feed.stream(0)?, &mut csv).map_err(|cause| Error::failure(cause.to_string()))?;
-        Ok((csv, remarks.warnings))
+        let stream = feed.stream(0)?;
+        export::write(&stream, &mut csv).map_err(|cause| Error::failure(cause.to_string()))?;
+        Ok((csv, remarks.warnings.into_iter().chain(export::caveat(&stream)).collect()))
     };
     interruptible(py, 1, work).map_err(|error| raised.take().unwrap_or(error))
 }
@@ -221,6 +222,8 @@ fn command_line(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     use super::handler::{PyEvent, PyOperator};
     #[pymodule_export]

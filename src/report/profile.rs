@@ -3,7 +3,7 @@
 use super::terminal::columns;
 use crate::error::shortened;
 use crate::experiment::profile::{Disorder, Profile, Spread};
-use crate::units::{counted, grouped, human_duration, percent};
+use crate::units::{counted, grouped, human_duration, instant, percent};
 
 const LISTED_SOURCES: usize = 12;
 
@@ -20,12 +20,12 @@ pub(crate) fn subject(profile: &Profile) -> String {
     )
 }
 
-fn parts<'a>(title: &str, disorder: &str, rows: impl Iterator<Item = (&'a str, &'a Disorder)>) -> String {
+fn parts<'a>(title: &str, disorder: &str, rows: impl Iterator<Item = (String, &'a Disorder)>) -> String {
     let rows = rows.map(|(name, part)| {
         let [median, high, longest, disorder] =
             [part.delay_s.p50, part.delay_s.p99, part.delay_s.max, part.disorder_s.max].map(human_duration);
         [
-            shortened(name, 40),
+            shortened(&name, 40),
             grouped(part.events),
             median,
             high,
@@ -46,7 +46,7 @@ pub(crate) fn text(profile: &Profile) -> String {
     let mut blocks = vec![subject(profile), columns(["", "min", "p50", "p90", "p99", "p99.9", "max"], spreads, 1)];
     if profile.sources.len() > 1 {
         let listed =
-            profile.sources.iter().take(LISTED_SOURCES).map(|source| (source.source.as_str(), &source.disorder));
+            profile.sources.iter().take(LISTED_SOURCES).map(|source| (source.source.clone(), &source.disorder));
         let more = profile
             .sources
             .len()
@@ -58,7 +58,7 @@ pub(crate) fn text(profile: &Profile) -> String {
         blocks.push(parts(
             "arrivals from",
             "out of order",
-            profile.periods.iter().map(|period| (period.first_arrival.as_str(), period)),
+            profile.periods.iter().map(|period| (instant(period.first_arrival), period)),
         ));
     }
     blocks.join("\n\n") + "\n"

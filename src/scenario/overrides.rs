@@ -1,6 +1,6 @@
 //! Dotted keys, as `--set` and `[vary]` use them.
 
-use super::node::{Data, Node};
+use super::node::{Data, Node, Place};
 use crate::error::{Result, quoted, suggest};
 use crate::limits;
 
@@ -22,6 +22,12 @@ fn descend(node: &mut Node, path: &[&str], value: &Node) -> Result<()> {
     };
     match &mut node.data {
         Data::Table(entries) => {
+            // The keys of [vary] have dots in them.
+            for length in 2..=path.len() {
+                if let Some(entry) = entries.iter_mut().find(|entry| entry.key == path[..length].join(".")) {
+                    return descend(entry, &path[length..], value);
+                }
+            }
             let position = entries.iter().position(|entry| entry.key == part).unwrap_or_else(|| {
                 entries.push(Node { key: part.into(), data: Data::Table(Vec::new()), place: value.place.clone() });
                 entries.len() - 1
@@ -63,6 +69,21 @@ fn descend(node: &mut Node, path: &[&str], value: &Node) -> Result<()> {
     }
 }
 
+/// An override in `before` of which no value is left in `after`.
+pub(super) fn overwritten<'a>(before: &'a Node, after: &Node) -> Option<&'a Place> {
+    fn origins<'a>(node: &'a Node, found: &mut Vec<&'a Place>) {
+        match &node.data {
+            Data::List(nodes) | Data::Table(nodes) => nodes.iter().for_each(|node| origins(node, found)),
+            _ if found.iter().any(|place| place.file() == node.place.file()) => {}
+            _ => found.push(&node.place),
+        }
+    }
+    let (mut given, mut left) = (Vec::new(), vec![&after.place]);
+    origins(before, &mut given);
+    origins(after, &mut left);
+    given.into_iter().find(|place| left.iter().all(|kept| kept.file() != place.file()))
+}
+
 /// The values that one variant gives to the varied keys.
 pub(super) type Choice<'a> = Vec<(String, &'a Node)>;
 
@@ -92,6 +113,9 @@ fn flatten<'a>(node: &'a Node, key: &str, lists: &mut Vec<(String, &'a Node)>) -
         Data::Table(entries) => entries.iter().try_for_each(|entry| {
             flatten(entry, &if key.is_empty() { entry.key.clone() } else { format!("{key}.{}", entry.key) }, lists)
         }),
+        Data::List(_) if lists.iter().any(|list| list.0 == key) => {
+            Err(node.error("this key is varied twice. Keep one list"))
+        }
         Data::List(values) if !values.is_empty() && !key.is_empty() => {
             lists.push((key.into(), node));
             Ok(())

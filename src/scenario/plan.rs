@@ -114,14 +114,18 @@ impl Plan {
 }
 
 impl Scenario {
-    /// The first variant's events, for which no query or handler is needed. If there are both, they are checked too.
+    /// The first variant's events, for which no query or handler is needed. What there is, is checked.
     pub(crate) fn feed(&self, registry: &Registry) -> Result<(Feed, Remarks)> {
         let root = chosen(check_top(&self.root)?, &overrides::variants(self.root.get("vary"))?[0])?;
-        if root.get("query").and(root.get("handler")).is_some() {
+        if root.get("handler").is_some() {
             return Plan::new(self, registry).map(|mut plan| (plan.variants.swap_remove(0).feed, plan.remarks));
         }
         let traces = Traces::new(&self.folder);
-        Ok((Feed::read(&root, &traces)?, Remarks::new(&traces.all(), Vec::new())))
+        let feed = Feed::read(&root, &traces)?;
+        root.read("query", |node| query::query(node, &feed.schema()))?;
+        root.read("score", query::scoring)?;
+        axes(root.get("plot"))?;
+        Ok((feed, Remarks::new(&traces.all(), Vec::new())))
     }
 }
 
@@ -129,6 +133,9 @@ impl Scenario {
 fn chosen(root: &Node, choice: &overrides::Choice<'_>) -> Result<Node> {
     let mut tree = root.clone();
     choice.iter().try_for_each(|(key, value)| overrides::set(&mut tree, key, value))?;
+    if let Some(lost) = overrides::overwritten(root, &tree) {
+        return Err(lost.error("this has no effect, as [vary] sets the same key. Remove it, or set the list in `vary`"));
+    }
     check_top(&tree)?;
     Ok(tree)
 }

@@ -89,7 +89,7 @@ impl<'a> Clock<'a> {
             let mark = self.stream.marks[self.next_mark];
             self.next_mark += 1;
             self.move_clock(mark.arrival, 1);
-            handler.on_mark(mark.source as usize, mark.time, &mut self.operator);
+            handler.on_heartbeat(mark.source as usize, mark.time, &mut self.operator);
             self.finish_step(handler);
             Some(Step::Mark(self.next_mark - 1))
         } else if timer <= self.stop {

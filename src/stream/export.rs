@@ -4,13 +4,9 @@ use std::io::{self, Write};
 
 use super::Stream;
 use super::trace::ROLES;
+use crate::error::quoted;
 use crate::table::{self, Table};
-use crate::units::Nanos;
-
-/// ISO 8601 needs no unit to be read back.
-fn stamp(time: Nanos) -> String {
-    jiff::Timestamp::from_nanosecond(time.into()).map_or_else(|_| time.to_string(), |stamp| format!("{stamp:.9}"))
-}
+use crate::units::{counted, stamp};
 
 /// Whether a file that begins so was written by [`write`].
 pub(crate) fn is_export(head: &str) -> bool {
@@ -18,6 +14,19 @@ pub(crate) fn is_export(head: &str) -> bool {
     let has_header = lines.next().is_some_and(|header| header.starts_with(&ROLES[..5].join(",")));
     let is_stamp = |cell: &str| cell.parse::<jiff::Timestamp>().is_ok_and(|time| format!("{time:.9}") == cell);
     has_header && lines.next().is_none_or(|row| row.split(',').take(2).all(is_stamp))
+}
+
+/// A warning if the file will not show all sources, for which some handlers wait.
+pub(crate) fn caveat(stream: &Stream) -> Option<String> {
+    let mut is_shown = vec![false; stream.schema.sources.len()];
+    let marks = stream.marks.iter().filter(|_| stream.schema.has_heartbeats).map(|mark| mark.source);
+    stream.rows.iter().map(|row| row.source).chain(marks).for_each(|source| is_shown[source as usize] = true);
+    let mut silent = stream.schema.sources.iter().zip(is_shown).filter(|source| !source.1);
+    let first = quoted(silent.next()?.0);
+    Some(format!(
+        "the file has no row of {}, the first {first}. For the same results, list all sources under `sources` in [trace]",
+        counted(silent.count() as u64 + 1, "source")
+    ))
 }
 
 pub(crate) fn write(stream: &Stream, sink: &mut dyn Write) -> io::Result<()> {

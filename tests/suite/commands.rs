@@ -32,11 +32,16 @@ fn the_reference_page_is_what_the_program_says() {
 }
 
 #[test]
-fn generate_needs_a_stream_alone_but_checks_a_whole_scenario() {
+fn generate_needs_a_stream_alone_but_checks_all_that_there_is() {
     let desk = Desk::with("stream = { duration = '1s', source = [{ rate = '4/s', timing = 'regular' }] }");
     assert_eq!(desk.ok("generate s.toml --out -").out.lines().count(), 5);
     desk.refuses("generate s.toml --out - --set sed=2", &["unknown key `sed`"]);
-    desk.refuses("generate s.toml --out - --set query.windw=2 --set handler.kind=timeout", &["unknown key `windw`"]);
+    for section in ["query", "score", "plot"] {
+        desk.refuses(&format!("generate s.toml --out - --set {section}.odd=2"), &["unknown key `odd`"]);
+    }
+    desk.refuses("generate s.toml --out - --set handler.kind=timeout", &["no [query]"]);
+    let said = desk.ok("generate s.toml --out - --set stream.source.rate=0/s").err;
+    assert!(said.contains("no row of 1 source, the first `source1`"), "{said}");
 }
 
 fn case(name: &str) -> Desk {

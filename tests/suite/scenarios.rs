@@ -166,3 +166,16 @@ fn scenarios_and_result_folders_of_every_released_format_still_open() {
         }
     }
 }
+
+#[test]
+fn a_varied_key_is_set_through_its_list() {
+    let desk = Desk::with(
+        "stream = { duration = '1s', source = [{ rate = '1/s', timing = 'regular' }] }\nvary = { 'stream.duration' = ['2s', '9s'] }",
+    );
+    desk.refuses("generate s.toml --out - --set stream.duration=5s", &["--set stream.duration=5s", "[vary] sets"]);
+    assert_eq!(
+        desk.ok("generate s.toml --out - --set vary.stream.duration=['5s'] --set seed=2").out.lines().count(),
+        6
+    );
+    desk.refuses("generate s.toml --out - --set vary={'a.b'=[1],a.b=[2]}", &["varied twice"]);
+}

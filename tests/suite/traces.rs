@@ -223,3 +223,44 @@ fn a_trace_can_come_down_a_pipe() {
         [0.25, 0.25, 1.5, 0.5]
     );
 }
+
+#[test]
+fn a_decimal_mark_is_judged_alike_however_late_it_comes() {
+    for whole_rows in [3, 2500] {
+        let file = |tail: &str| format!("event_time;arrival_time;value\n{}{tail}", "1;1;1\n".repeat(whole_rows));
+        let last = |tail: &str| {
+            let (events, said) = events(file(tail), "--set trace.unit=ns");
+            (events[whole_rows].clone(), said)
+        };
+        let line = format!("line {}", whole_rows + 2);
+        desk(file("2;2;1,234\n")).refuses("check s.toml --set trace.unit=ns", &[&line, "ambiguous"]);
+        let (event, said) = last("2;2;1,234\n3;3;0,5\n");
+        assert!(event == "2 2  1.234" && said.matches("decimal comma").count() == 1, "{event}: {said}");
+        let (event, said) = last("2;2;1.234\n");
+        assert!(event == "2 2  1.234" && said.contains("if that marks thousands"), "{event}: {said}");
+        assert_eq!(last("2,0;2;-7\n3;3,0;2,5\n").0, "2 2  -7");
+    }
+}
+
+#[test]
+fn a_time_that_may_have_been_rounded_is_warned_of() {
+    for rounded in ["1.70514E+12", "1.70514e+12"] {
+        let (events, said) =
+            events(format!("event_time,arrival_time\n1705139999999,1705139999999\n{rounded},{rounded}\n"), "");
+        assert_eq!(events[1], "1705140000000000000 1705140000000000000  1");
+        assert!(said.contains("lost its last digits in 1 row, the first at line 3"), "{said}");
+    }
+}
+
+#[test]
+fn comments_may_hold_anything_and_a_key_may_start_with_a_hash() {
+    let rows = "#general,1,2\n# restart, \"planned\n# restarted, see ticket, sorry\n# a,2,3\nKey,Event_Time,Arrival_Time\nb,3,4\n";
+    let files = [
+        format!("# columns: x,event_time,arrival_time\nkey,event_time,arrival_time\n{rows}{}", "\n".repeat(40)),
+        format!("# key,event_time,arrival_time\n{}", rows.replace("Key,", "# key,")),
+        format!("# hello\nkey,event_time,arrival_time\n{rows}").replace(',', " "),
+    ];
+    for file in files {
+        assert_eq!(events(&file, "--set trace.unit=ns").0, ["1 2 #general 1", "3 4 b 1"], "{file}");
+    }
+}

@@ -9,7 +9,7 @@ use super::portrait::{sorted, tail};
 use crate::stats::quantile;
 use crate::stream::Stream;
 use crate::stream::trace::Trace;
-use crate::units::{instant, seconds};
+use crate::units::{Nanos, seconds, stamp};
 
 const PERIODS: usize = 6;
 
@@ -36,18 +36,23 @@ impl Spread {
 pub(crate) struct Disorder {
     pub events: u64,
     pub out_of_order: u64,
-    pub first_arrival: String,
-    pub last_arrival: String,
+    #[serde(serialize_with = "as_stamp")]
+    pub first_arrival: Nanos,
+    #[serde(serialize_with = "as_stamp")]
+    pub last_arrival: Nanos,
     pub delay_s: Spread,
     pub disorder_s: Spread,
+}
+
+fn as_stamp<S: serde::Serializer>(time: &Nanos, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&stamp(*time))
 }
 
 impl Disorder {
     /// Of some rows, in arrival order, with the disorder of each.
     fn of(stream: &Stream, rows: &[u32], disorders: impl Iterator<Item = i128>) -> Self {
-        let (disorders, arrival) = (sorted(disorders), |row: Option<&u32>| {
-            row.map_or(String::new(), |&row| instant(stream.rows.at(row as usize).arrival))
-        });
+        let (disorders, arrival) =
+            (sorted(disorders), |row: Option<&u32>| row.map_or(0, |&row| stream.rows.at(row as usize).arrival));
         Self {
             events: rows.len() as u64,
             out_of_order: (disorders.len() - disorders.partition_point(|disorder| *disorder <= 0.0)) as u64,

@@ -81,7 +81,7 @@ impl Handler for MpKSlack {
         self.held.len()
     }
 
-    fn wait(&self) -> Option<Nanos> {
+    fn current_wait(&self) -> Option<Nanos> {
         Some(self.meter.slack())
     }
 }

@@ -47,7 +47,7 @@ impl Handler for Heartbeat {
         self.update(operator);
     }
 
-    fn on_mark(&mut self, source: usize, time: Nanos, operator: &mut Operator) {
+    fn on_heartbeat(&mut self, source: usize, time: Nanos, operator: &mut Operator) {
         self.sources.hear(source, time, operator.now());
         self.update(operator);
     }

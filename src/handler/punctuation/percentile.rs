@@ -39,7 +39,7 @@ impl Handler for Percentile {
         self.recent.len()
     }
 
-    fn wait(&self) -> Option<Nanos> {
+    fn current_wait(&self) -> Option<Nanos> {
         self.recent.get()
     }
 }

@@ -138,7 +138,7 @@ impl Handler for AqKSlack {
         self.held.len() + self.disorder.len() + self.keys
     }
 
-    fn wait(&self) -> Option<Nanos> {
+    fn current_wait(&self) -> Option<Nanos> {
         Some(self.meter.share(self.alpha))
     }
 }

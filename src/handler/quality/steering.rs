@@ -142,7 +142,7 @@ impl Handler for Quality {
         if let Base::Speculation { horizon } = self.base { Some(LatePolicy::Correct { horizon }) } else { None }
     }
 
-    fn wait(&self) -> Option<Nanos> {
+    fn current_wait(&self) -> Option<Nanos> {
         Some(self.goal.wait())
     }
 }

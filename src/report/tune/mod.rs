@@ -94,7 +94,7 @@ fn verdict(request: &Request, advice: &Advice) -> Vec<String> {
         range(later.events_lost_interval, percent),
         shown(later.windows_wrong, percent),
         latency(later),
-        range(later.latency_mean_interval_s, human_duration),
+        range(later.latency_mean_s_interval, human_duration),
     ));
     if later.scores.is_stalled() {
         lines.push(format!("The trace is short for such a bound: {} of the later windows were still open at its end, and are not in these figures.", percent(later.scores.flushed_share())));

@@ -9,7 +9,7 @@ use super::options::Role;
 /// So many lines are split at once. Their edges stay in the processor's first cache.
 const MOST_LINES: usize = 512;
 
-/// Consecutive lines, each with one field for each column, and a digit at the start of its event time.
+/// Consecutive lines, each with one field for each column and a digit at the start of its event time, and no comment.
 pub(super) struct Block<'a> {
     pub first_line: u64,
     text: &'a [u8],
@@ -65,7 +65,9 @@ impl BlockSplitter {
         let (mut start, mut lines, time) = (0, 0, self.positions[Role::EventTime as usize].unwrap_or(0));
         for edges in self.edges.chunks_exact_mut(self.stride) {
             match split_line(text, start, self.separator, edges) {
-                Some(next) if text[edges[time] as usize].is_ascii_digit() => (start, lines) = (next, lines + 1),
+                Some(next) if text[edges[time] as usize].is_ascii_digit() && text[start] != b'#' => {
+                    (start, lines) = (next, lines + 1)
+                }
                 _ => break,
             }
         }

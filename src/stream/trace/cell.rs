@@ -24,12 +24,23 @@ pub(super) fn unit_name(unit: Nanos) -> &'static str {
     UNITS.iter().find(|known| known.1 == unit).map_or("", |known| known.0)
 }
 
+/// A spreadsheet shows 1415624021690 as 1.41562E+12, and saves what it shows. So does awk, with a small `e`.
+pub(super) fn looks_rounded(text: &str) -> bool {
+    text.split_once('+').is_some_and(|(digits, power)| {
+        digits.len() <= 8 && digits.ends_with(['e', 'E']) && power.parse().is_ok_and(|power: u8| power >= 9)
+    })
+}
+
 /// Why a cell gives no value. The texts follow the cell in a sentence.
 pub(super) enum Fault {
     Missing,
     Unusable(String),
     /// It follows another convention than earlier cells. Those may be the misread ones, so skipping is no remedy.
     Conflict(String),
+    /// It has the first decimal mark of its column, which the survey did not reach.
+    Unsurveyed,
+    /// A time that may have lost its last digits.
+    Rounded(Nanos),
     /// A date in another unit than its column's: the time in the column's unit if it has one, and in its own.
     StrayUnit {
         as_column: Option<Nanos>,
@@ -43,7 +54,7 @@ pub(super) struct Clock {
     pub pattern: Option<String>,
     pub unit: Option<Nanos>,
     pub order: Option<Order>,
-    pub decimal: Decimal,
+    pub decimal: Option<Decimal>,
     /// Whether its numbers count from the epoch, and not from the start of a recording.
     pub holds_dates: bool,
     pub is_inferred: bool,
@@ -85,7 +96,8 @@ impl Clock {
                 "is past the limit of the clock, the years 1678 to 2261. Check it, and the column's unit".into(),
             )
         };
-        Nanos::try_from(time).map_err(|_| beyond())
+        let time = Nanos::try_from(time).map_err(|_| beyond())?;
+        if looks_rounded(text) { Err(Fault::Rounded(time)) } else { Ok(time) }
     }
 
     fn read_number(&self, number: &str) -> Result<i128, Fault> {
@@ -127,8 +139,16 @@ impl Clock {
     }
 }
 
-/// `None` if it is no number with either decimal mark.
-fn normalise(decimal: Decimal, text: &str) -> Result<Option<Cow<'_, str>>, Fault> {
+/// `None` if it is no number with either decimal mark. `decimal` is `None` for a column that has shown no mark.
+fn normalise(decimal: Option<Decimal>, text: &str) -> Result<Option<Cow<'_, str>>, Fault> {
+    let Some(decimal) = decimal else {
+        let number = Decimal::Point.normalise(text);
+        return if number == Decimal::Comma.normalise(text) {
+            Ok(number.map(Cow::Owned))
+        } else {
+            Err(Fault::Unsurveyed)
+        };
+    };
     let is_digits = |part: &str| plain_integer(part.as_bytes()).is_some();
     if decimal == Decimal::Point && text.split_once('.').is_some_and(|parts| is_digits(parts.0) && is_digits(parts.1)) {
         return Ok(Some(text.into()));
@@ -143,14 +163,15 @@ fn normalise(decimal: Decimal, text: &str) -> Result<Option<Cow<'_, str>>, Fault
 }
 
 #[inline(always)]
-pub(super) fn value(cell: &[u8], decimal: Decimal) -> Result<f64, Fault> {
+pub(super) fn value(cell: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
     plain_integer(cell).map_or_else(|| written_value(cell, decimal), |number| Ok(number as f64))
 }
 
 #[inline(never)]
-fn written_value(cell: &[u8], decimal: Decimal) -> Result<f64, Fault> {
+fn written_value(cell: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
     let text = decode_cell(cell);
-    let is_plain = |number: &f64| decimal == Decimal::Point && number.is_finite();
+    let takes_point = decimal.map_or_else(|| !text.contains('.'), |decimal| decimal == Decimal::Point);
+    let is_plain = |number: &f64| takes_point && number.is_finite();
     let number = match text.parse().ok().filter(is_plain) {
         Some(number) => number,
         None if is_missing(text.trim()) => return Err(Fault::Missing),
@@ -165,12 +186,12 @@ fn written_value(cell: &[u8], decimal: Decimal) -> Result<f64, Fault> {
     }
 }
 
-pub(super) fn sequence(cell: &[u8], decimal: Decimal) -> Result<i64, Fault> {
+pub(super) fn sequence(cell: &[u8], decimal: Option<Decimal>) -> Result<i64, Fault> {
     if let Some(number) = plain_integer(cell) {
         return Ok(number);
     }
     let is_whole = value(cell, decimal)?.fract() == 0.0;
-    let number = decimal.normalise(decode_cell(cell).trim()).and_then(|number| decimal_nanos(&number, 1));
+    let number = normalise(decimal, decode_cell(cell).trim())?.and_then(|number| decimal_nanos(&number, 1));
     let number = number.and_then(|number| i64::try_from(number).ok()).filter(|number| is_whole && *number > i64::MIN);
     number.ok_or_else(|| {
         Fault::Unusable(

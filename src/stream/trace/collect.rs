@@ -6,8 +6,9 @@ use std::ops::ControlFlow;
 use super::block::Block;
 use super::cell::{self, Clock, Fault, unit_name};
 use super::input::decode_cell;
-use super::number::{Decimal, is_missing};
-use super::options::{ROLES, Role};
+use super::number::is_missing;
+use super::options::Role;
+use super::survey::Marks;
 use super::{Cells, Reading, Visitor};
 use crate::error::{Result, quoted};
 use crate::limits;
@@ -16,25 +17,33 @@ use crate::units::{Nanos, counted};
 
 /// How many rows had some trouble, and the first of them with its cause.
 #[derive(Default)]
-struct Count(u64, Option<(u64, String)>);
+struct Count {
+    rows: u64,
+    first: Option<(u64, String)>,
+    last_line: Option<u64>,
+}
 
 impl Count {
     fn add(&mut self, line: u64, cause: impl FnOnce() -> String) {
-        self.0 += 1;
-        self.1.get_or_insert_with(|| (line, cause()));
+        // Both times of a row may have the same trouble.
+        self.rows += u64::from(self.last_line.replace(line) != Some(line));
+        self.first.get_or_insert_with(|| (line, cause()));
     }
 }
 
 pub(super) struct Collector<'a> {
     reading: &'a Reading<'a>,
     clocks: [Clock; 2],
-    decimals: [Decimal; ROLES.len()],
+    decimals: Marks,
     stream: Stream,
     sources: Names,
     skipped: Count,
     valueless: Count,
     stray_units: Count,
+    rounded: Count,
     ignored: BTreeMap<&'static str, Count>,
+    /// The line at which it stopped, because the survey has to reach it first.
+    pub unsurveyed: Option<u64>,
 }
 
 impl Visitor for Collector<'_> {
@@ -45,7 +54,7 @@ impl Visitor for Collector<'_> {
         limits::EVENTS
             .check((self.stream.rows.len() + self.stream.marks.len()) as u64)
             .map_err(|refusal| self.reading.error(line, refusal))?;
-        Ok(ControlFlow::Continue(()))
+        Ok(if self.unsurveyed.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
     /// A column at a time is much faster. At the first doubt, the block is taken again row by row.
@@ -74,13 +83,25 @@ impl Visitor for Collector<'_> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(reading: &'a Reading<'a>, clocks: [Clock; 2], decimals: [Decimal; ROLES.len()]) -> Self {
-        let (stream, mut sources, skipped, valueless, stray_units, ignored): (_, Names, _, _, _, _) =
-            Default::default();
+    pub fn new(reading: &'a Reading<'a>, clocks: [Clock; 2], decimals: Marks) -> Self {
+        let (stream, mut sources, ignored): (_, Names, _) = Default::default();
+        let [skipped, valueless, stray_units, rounded] = Default::default();
         for source in &reading.options.sources {
             sources.intern(source);
         }
-        Self { reading, clocks, decimals, stream, sources, skipped, valueless, stray_units, ignored }
+        Self {
+            reading,
+            clocks,
+            decimals,
+            stream,
+            sources,
+            skipped,
+            valueless,
+            stray_units,
+            rounded,
+            ignored,
+            unsurveyed: None,
+        }
     }
 
     fn has(&self, role: Role) -> bool {
@@ -158,6 +179,11 @@ impl<'a> Collector<'a> {
                 (time, unit, clock.unit.unwrap_or(unit))
             }
             Fault::StrayUnit { as_own, unit, .. } if self.reading.options.describes => (as_own, unit, unit),
+            Fault::Rounded(time) => {
+                let column = || self.reading.column(role as usize);
+                self.rounded.add(line, || format!("{} in {}", quoted(&decode_cell(cell)), column()));
+                return Ok(time);
+            }
             fault => return Err((role, fault)),
         };
         self.stray_units.add(line, || {
@@ -185,6 +211,11 @@ impl<'a> Collector<'a> {
         let why = match fault {
             Fault::Missing if cell.is_empty() => format!("{column} is missing. Fill it in"),
             Fault::Missing => format!("{column} is missing ({text}). Fill it in"),
+            Fault::Unsurveyed => {
+                self.unsurveyed = Some(line);
+                return Ok(());
+            }
+            Fault::Rounded(_) => unreachable!("such a time is taken, with a warning"),
             Fault::Unusable(cause) => format!("{text} in {column} {cause}"),
             Fault::Conflict(cause) => return Err(self.reading.error(line, format!("{text} in {column} {cause}"))),
             Fault::StrayUnit { unit, .. } => {
@@ -218,9 +249,9 @@ impl<'a> Collector<'a> {
         let place = self.reading.place;
         let first = |count: &Count| {
             count
-                .1
+                .first
                 .as_ref()
-                .map(|(line, cause)| (counted(count.0, "row"), format!("the first at {place} {line}: {cause}")))
+                .map(|(line, cause)| (counted(count.rows, "row"), format!("the first at {place} {line}: {cause}")))
         };
         if self.stream.rows.is_empty() {
             return Err(self.reading.input.error(match first(&self.skipped) {
@@ -230,10 +261,13 @@ impl<'a> Collector<'a> {
         }
         warnings.extend(first(&self.skipped).map(|(rows, first)| format!("skipped {rows}, {first}")));
         warnings.extend(first(&self.stray_units).map(|(rows, first)| format!("mixed units in {rows}, {first}")));
+        warnings.extend(first(&self.rounded).map(|(rows, first)| {
+            format!("a time may have lost its last digits in {rows}, {first}. Export times as whole numbers or as text")
+        }));
         warnings.extend(first(&self.valueless).map(|(rows, first)| {
             format!("no value in {rows}, {first}. A query that needs values must skip such rows")
         }));
-        for (what, Count(count, first)) in &self.ignored {
+        for (what, Count { rows: count, first, .. }) in &self.ignored {
             notes.extend(
                 first
                     .as_ref()
@@ -262,7 +296,7 @@ impl<'a> Collector<'a> {
             ));
         }
         (stream.begin, stream.finish) = (stream.rows.at(0).arrival, stream.stop(0));
-        Ok((stream, self.skipped.0))
+        Ok((stream, self.skipped.rows))
     }
 }
 

@@ -193,8 +193,9 @@ fn offset(text: &str) -> Option<Offset> {
         digits.split_once(' ').filter(|parts| parts.1.chars().all(char::is_alphabetic)).map_or(digits, |parts| parts.0);
     let (hours, minutes) =
         digits.split_once(':').or(digits.split_at_checked(2).filter(|_| digits.len() == 4)).unwrap_or((digits, "0"));
-    let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok().filter(|minutes| *minutes < 60)?);
-    Offset::from_seconds(sign * (i32::from(hours) * 3600 + i32::from(minutes) * 60)).ok()
+    let below =
+        |part: &str, end| plain_integer(part.as_bytes()).filter(|number| *number < end).map(|number| number as i32);
+    Offset::from_seconds(sign * (below(hours, 24)? * 3600 + below(minutes, 60)? * 60)).ok()
 }
 
 #[cfg(test)]
@@ -249,6 +250,8 @@ mod tests {
             "12:53:41",
             "2014-11-10T12:00[Europe/Vienna]",
             "2014-11-10 25:00",
+            "2014-11-10 12:00+25:00",
+            "2014-11-10 12:00+01:+5",
         ] {
             assert!(parse(text, Order::DayFirst).is_err(), "{text}");
         }

@@ -14,6 +14,8 @@ use crate::error::Result;
 use crate::limits;
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
+/// What starts a comment, whatever follows.
+const COMMENT: &[u8] = b"# ";
 /// The header is looked for in so many lines that are not empty.
 const SEARCHED: usize = 100;
 
@@ -26,11 +28,19 @@ pub(super) struct Delimited {
     pub separator: u8,
 }
 
+enum Record {
+    Sound,
+    /// Text follows a closing quote.
+    Unsound,
+    Comment,
+}
+
 impl Delimited {
     /// The header is the first line in which, with some separator, both times can be found.
+    /// A comment is that only if the first other line is not.
     pub fn open(input: &Input, options: &Options) -> Result<Self> {
         let mut lines = Lines::new(input)?;
-        let mut likeliest = None;
+        let (mut likeliest, mut commented, mut is_first) = (None, None, true);
         for titles in 0..SEARCHED {
             let (header_line, line) = loop {
                 match lines.next()? {
@@ -42,17 +52,23 @@ impl Delimited {
             if line.is_empty() {
                 break;
             }
+            let is_comment = line.starts_with(COMMENT);
             let mut readings: Vec<_> =
                 SEPARATORS.into_iter().map(|separator| (separator, names(&line, separator))).collect();
-            // Spaces separate only where nothing else does, and only in the first line: a title has them too.
-            if titles > 0 || readings[..4].iter().any(|reading| reading.1.len() > 1) {
+            // Spaces separate only where nothing else does, and only in the first line but for comments: a title has them too.
+            if !is_first || readings[..4].iter().any(|reading| reading.1.len() > 1) {
                 readings.pop();
             }
             readings.sort_by_key(|reading| std::cmp::Reverse(reading.1.len()));
             for (separator, names) in readings {
                 let found = columns::find(&names, options);
                 if let Ok(positions) = found {
-                    return Ok(Self { names, positions, header_line, titles, separator });
+                    let header = Self { names, positions, header_line, titles, separator };
+                    if !is_comment {
+                        return Ok(header);
+                    }
+                    commented = Some(header);
+                    break;
                 }
                 let times = (0..2).filter(|&role| columns::find_role(&names, options, role).is_ok()).count();
                 let likeness = (separator != b' ' && names.len() > 1, times, names.len());
@@ -60,8 +76,12 @@ impl Delimited {
                     likeliest = found.err().map(|why| (likeness, header_line, why));
                 }
             }
+            is_first &= is_comment;
+            if commented.is_some() && !is_comment {
+                break;
+            }
         }
-        Err(match likeliest {
+        commented.ok_or_else(|| match likeliest {
             Some((_, line, why)) => lines.error(line, format!("in the header, {why}")),
             None => input.error("it is empty. A trace needs a header and a row for each event"),
         })
@@ -78,8 +98,12 @@ impl Delimited {
                 visitor.block(&block)?
             } else {
                 match self.next_record(&mut lines, &mut text, &mut fields)? {
-                    Some((number, true)) => self.hand_over(number, &text, &fields, visitor)?,
-                    Some((number, false)) => {
+                    Some((number, Record::Comment)) => {
+                        visitor.ignored(number, "comment");
+                        continue;
+                    }
+                    Some((number, Record::Sound)) => self.hand_over(number, &text, &fields, visitor)?,
+                    Some((number, Record::Unsound)) => {
                         let why = "text follows a closing quote. Double the quotes inside a quoted field";
                         ControlFlow::Continue(visitor.unusable(number, why.into())?)
                     }
@@ -92,14 +116,17 @@ impl Delimited {
         }
     }
 
-    /// Unquotes the next record, of one line or more. Gives its first line, and whether its quotes are sound.
+    /// Unquotes the next record, of one line or more. Gives its first line, and what it is.
     fn next_record(
         &self,
         lines: &mut Lines<'_>,
         text: &mut Vec<u8>,
         fields: &mut Vec<Range<usize>>,
-    ) -> Result<Option<(u64, bool)>> {
+    ) -> Result<Option<(u64, Record)>> {
         let Some((number, line)) = lines.next()? else { return Ok(None) };
+        if line.starts_with(COMMENT) || (line.starts_with(b"#") && self.starts_with_time()) {
+            return Ok(Some((number, Record::Comment)));
+        }
         let mut splitter = Splitter::new(self.separator, text, fields);
         splitter.feed(line);
         while splitter.state == State::Quoted {
@@ -120,7 +147,12 @@ impl Delimited {
             );
             return Err(lines.error(number, message));
         }
-        Ok(Some((number, is_sound)))
+        Ok(Some((number, if is_sound { Record::Sound } else { Record::Unsound })))
+    }
+
+    /// If not, a row may start with a name such as `#general`.
+    fn starts_with_time(&self) -> bool {
+        self.positions[..2].contains(&Some(0))
     }
 
     /// Separators at the end of a line do no harm.
@@ -147,9 +179,11 @@ impl Delimited {
             }
         }
         if (0..fields.len()).all(|position| field(position).is_empty()) {
-        } else if fits && self.names.iter().enumerate().all(|(position, name)| name_of(field(position)) == *name) {
+        } else if fits
+            && self.names.iter().enumerate().all(|(position, name)| name_of(field(position)).eq_ignore_ascii_case(name))
+        {
             visitor.ignored(number, "repeated header");
-        } else if field(0).starts_with(b"#") && (!fits || self.positions[..2].contains(&Some(0))) {
+        } else if field(0).starts_with(b"#") && (!fits || self.starts_with_time()) {
             visitor.ignored(number, "comment");
         } else if fits {
             return visitor.row(number, &cells);

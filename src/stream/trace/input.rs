@@ -78,10 +78,10 @@ impl Input {
         }
     }
 
-    /// It stops short once the input `is_refused`, so that an error does not wait for a large file.
-    pub(super) fn sha256(&self, is_refused: &AtomicBool) -> io::Result<String> {
+    /// It stops short once the reading `is_given_up`, so that an error does not wait for a large file.
+    pub(super) fn sha256(&self, is_given_up: &AtomicBool) -> io::Result<String> {
         let (mut reader, mut hasher, mut buffer) = (self.raw(), Sha256::new(), vec![0; 1 << 16]);
-        while !is_refused.load(Relaxed)
+        while !is_given_up.load(Relaxed)
             && let length @ 1.. = reader.read(&mut buffer)?
         {
             hasher.update(&buffer[..length]);

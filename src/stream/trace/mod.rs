@@ -109,6 +109,22 @@ impl Format {
             Self::Parquet(format) => format.visit(input, visitor),
         }
     }
+
+    /// Collects the rows, and meanwhile works out the input's SHA-256.
+    fn collect(&self, input: &Input, collector: &mut collect::Collector<'_>) -> Result<String> {
+        let is_given_up = AtomicBool::new(false);
+        let mut collect = || {
+            let visited = self.visit(input, collector);
+            is_given_up.store(visited.is_err() || collector.unsurveyed.is_some(), Relaxed);
+            visited
+        };
+        // The parquet crate moves the file's cursor without the lock.
+        let (visited, sha256) = match self {
+            Self::Parquet(_) => (collect(), input.sha256(&is_given_up)),
+            _ => rayon::join(collect, || input.sha256(&is_given_up)),
+        };
+        visited.and(sha256.map_err(|cause| input.damaged(cause)))
+    }
 }
 
 /// What both passes over a trace know.
@@ -163,22 +179,19 @@ pub(crate) fn read(input: &Input, options: &Options) -> Result<Trace> {
         notes.push(format!("{} is taken for the {}", reading.column(role), ROLES[role].replace('_', " ")));
     }
 
-    let mut survey = survey::Survey::new(&reading);
-    format.visit(input, &mut survey)?;
-    let decimals = survey.decimals(&mut notes, &mut warnings)?;
-    let mut collector =
-        collect::Collector::new(&reading, survey.clocks(&decimals, &mut notes, &mut warnings)?, decimals);
-    let is_refused = AtomicBool::new(false);
-    let collect = || {
-        format.visit(input, &mut collector).inspect_err(|_| is_refused.store(true, Relaxed))?;
-        collector.finish(&mut notes, &mut warnings)
+    // Each new attempt has settled the decimal mark of one more column.
+    let (mut through, known) = (0, notes.len());
+    let ((stream, skipped), sha256) = loop {
+        let mut survey = survey::Survey::new(&reading, through);
+        format.visit(input, &mut survey)?;
+        let marks = survey.decimals(&mut notes, &mut warnings)?;
+        let mut collector = collect::Collector::new(&reading, survey.clocks(&marks, &mut notes, &mut warnings)?, marks);
+        let sha256 = format.collect(input, &mut collector)?;
+        let Some(line) = collector.unsurveyed else { break (collector.finish(&mut notes, &mut warnings)?, sha256) };
+        through = line;
+        notes.truncate(known);
+        warnings.clear();
     };
-    // The parquet crate moves the file's cursor without the lock.
-    let (collected, sha256) = match format {
-        Format::Parquet(_) => (collect(), input.sha256(&is_refused)),
-        _ => rayon::join(collect, || input.sha256(&is_refused)),
-    };
-    let ((stream, skipped), sha256) = (collected?, sha256.map_err(|cause| input.damaged(cause))?);
 
     let [notes, warnings] =
         [notes, warnings].map(|texts| texts.iter().map(|text| format!("{}: {text}", input.name)).collect());

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::cell::{Clock, PLAUSIBLE, plausible_unit, unit_name};
+use super::cell::{Clock, PLAUSIBLE, looks_rounded, plausible_unit, unit_name};
 use super::date::{self, Order};
 use super::input::decode_cell;
-use super::number::{Decimal, is_missing};
+use super::number::{Decimal, is_missing, plain_integer};
 use super::options::{Options, ROLES, Role, remedy};
 use super::{Cells, Reading, Visitor, columns};
 use crate::error::{Result, quoted};
@@ -15,6 +15,9 @@ use crate::units::{Nanos, UNITS, decimal_nanos};
 const ENOUGH: u64 = 1000;
 /// The roles whose cells may be numbers.
 const NUMERIC: [Role; 5] = [Role::EventTime, Role::ArrivalTime, Role::Value, Role::Volume, Role::Sequence];
+
+/// Each role's decimal mark.
+pub(super) type Marks = [Option<Decimal>; ROLES.len()];
 
 /// A cell and its line.
 type Witness = Option<(u64, String)>;
@@ -51,6 +54,8 @@ impl Evidence {
 pub(super) struct Survey<'a> {
     reading: &'a Reading<'a>,
     rows: u64,
+    /// A line that it must reach.
+    through: u64,
     decimals: [Evidence; ROLES.len()],
     orders: [Evidence; 2],
     /// The first cells of the two time columns, with their lines.
@@ -61,6 +66,12 @@ impl Visitor for Survey<'_> {
     fn row(&mut self, line: u64, cells: &Cells<'_>) -> Result<ControlFlow<()>> {
         self.rows += 1;
         for role in NUMERIC.map(|role| role as usize) {
+            // The commonest cells show nothing, and a survey may have far to go.
+            let is_plain =
+                |cell: &[u8]| cell.is_empty() || plain_integer(cell).is_some() || date::parse_plain(cell).is_some();
+            if self.times.get(role).is_none_or(|times| times.len() >= ENOUGH as usize) && is_plain(cells[role]) {
+                continue;
+            }
             let text = decode_cell(cells[role]);
             let text = text.trim();
             self.decimals[role].weigh(Decimal::Point.normalise(text), Decimal::Comma.normalise(text), line, text);
@@ -82,7 +93,7 @@ impl Visitor for Survey<'_> {
         let order_settled =
             options.date_order.is_some() || self.orders.iter().all(|evidence| evidence.doubt().is_none());
         let has_times = self.times.iter().all(|times| !times.is_empty());
-        Ok(if self.rows >= ENOUGH && marks_settled && order_settled && has_times {
+        Ok(if self.rows >= ENOUGH && line >= self.through && marks_settled && order_settled && has_times {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -95,19 +106,20 @@ impl Visitor for Survey<'_> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(reading: &'a Reading<'a>) -> Self {
+    pub fn new(reading: &'a Reading<'a>, through: u64) -> Self {
         let (decimals, orders, times) = Default::default();
-        Self { reading, rows: 0, decimals, orders, times }
+        Self { reading, rows: 0, through, decimals, orders, times }
     }
 
-    /// Each role's decimal mark. A column that does not settle it follows one that does.
-    pub fn decimals(&self, notes: &mut Vec<String>, warnings: &mut Vec<String>) -> Result<[Decimal; ROLES.len()]> {
-        let mut marks = [self.reading.options.decimal.unwrap_or(Decimal::Point); ROLES.len()];
+    /// Each role's decimal mark. A column that does not settle it follows one that does. `None` if it has no marks.
+    pub fn decimals(&self, notes: &mut Vec<String>, warnings: &mut Vec<String>) -> Result<Marks> {
+        let mut marks = [self.reading.options.decimal; ROLES.len()];
         for (role, evidence) in self.decimals.iter().enumerate().filter(|_| self.reading.options.decimal.is_none()) {
+            marks[role] = evidence.0.iter().any(Option::is_some).then_some(Decimal::Point);
             let borrowed = || self.decimals.iter().find_map(Evidence::verdict).filter(|_| evidence.doubt().is_some());
             match (evidence.verdict().or_else(borrowed), evidence.doubt()) {
                 (Some((1, (_, text))), _) => {
-                    marks[role] = Decimal::Comma;
+                    marks[role] = Some(Decimal::Comma);
                     notes.push(format!(
                         "{} is read with a decimal comma, as in {}",
                         self.reading.column(role),
@@ -137,7 +149,7 @@ impl<'a> Survey<'a> {
     }
 
     /// How to read the event times and the arrival times.
-    pub fn clocks(&self, marks: &[Decimal], notes: &mut Vec<String>, warnings: &mut Vec<String>) -> Result<[Clock; 2]> {
+    pub fn clocks(&self, marks: &Marks, notes: &mut Vec<String>, warnings: &mut Vec<String>) -> Result<[Clock; 2]> {
         let clocks = [self.clock(0, marks[0], notes)?, self.clock(1, marks[1], notes)?];
         if let (Some(pattern), [None, None]) =
             (&self.reading.options.time_format, clocks.each_ref().map(|clock| clock.pattern.as_ref()))
@@ -170,11 +182,12 @@ impl<'a> Survey<'a> {
         Ok(clocks)
     }
 
-    fn numbers(&self, role: usize, mark: Decimal) -> Vec<String> {
+    fn numbers(&self, role: usize, mark: Option<Decimal>) -> Vec<String> {
+        let mark = mark.unwrap_or(Decimal::Point);
         self.times[role].iter().filter_map(|(_, text)| mark.normalise(text)).collect()
     }
 
-    fn clock(&self, role: usize, decimal: Decimal, notes: &mut Vec<String>) -> Result<Clock> {
+    fn clock(&self, role: usize, decimal: Option<Decimal>, notes: &mut Vec<String>) -> Result<Clock> {
         let (reading, cells) = (self.reading, &self.times[role]);
         let (options, column): (&Options, _) = (reading.options, reading.column(role));
         let pattern = options
@@ -187,7 +200,7 @@ impl<'a> Survey<'a> {
         let numbers = self.numbers(role, decimal);
         let Some((line, first)) = cells
             .iter()
-            .find(|cell| decimal.normalise(&cell.1).is_some())
+            .find(|cell| decimal.unwrap_or(Decimal::Point).normalise(&cell.1).is_some())
             .or(cells.first())
             .filter(|_| clock.pattern.is_none())
         else {
@@ -225,12 +238,8 @@ impl<'a> Survey<'a> {
             return Ok(clock);
         }
 
-        // A spreadsheet shows 1415624021690 as 1.41562E+12, and saves what it shows.
-        let is_rounded = |text: &str| {
-            text.split_once("E+")
-                .is_some_and(|(digits, power)| digits.len() <= 7 && power.parse().is_ok_and(|power: u8| power >= 9))
-        };
-        if cells.iter().all(|cell| is_rounded(&cell.1)) {
+        // R writes exact round numbers with a small `e`, so those are only warned of.
+        if cells.iter().all(|cell| looks_rounded(&cell.1) && cell.1.contains('E')) {
             let cause = format!("{} in {column} has lost its last digits, as happens in a spreadsheet", quoted(first));
             return Err(reading.error(*line, format!("{cause}. Export the column as whole numbers or as text")));
         }
