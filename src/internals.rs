@@ -52,7 +52,8 @@ impl Loop {
 
 /// Reads and profiles a trace with these `[trace]` keys. Gives whether it was accepted.
 pub fn read_trace(bytes: &[u8], keys: &[(&str, &str)]) -> bool {
-    let mut options = trace::Options { keeps_lines: true, describes: true, ..trace::Options::default() };
+    let mut options =
+        trace::Options { keeps_lines: true, describes: true, finds_duplicates: true, ..trace::Options::default() };
     let is_set = keys.iter().all(|(key, value)| options.set(key, value).is_ok());
     is_set && trace::read(&Input::text("trace", bytes, 0).into(), &options).map(|trace| Profile::of(&trace)).is_ok()
 }

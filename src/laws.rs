@@ -221,7 +221,7 @@ fn each_invalid_mix_is_refused_with_its_reason() {
     for query in queries() {
         for (mix, reasons) in mixes(&query, false) {
             let refusal = plan(
-                "event_time,arrival_time,source,sequence,heartbeat\n1,1,A,0,0",
+                "event_time,arrival_time,source,sequence,heartbeat,value\n1,1,A,0,0,1",
                 &query,
                 std::slice::from_ref(&mix),
                 "",

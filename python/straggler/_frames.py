@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from . import _native
 
@@ -63,7 +64,21 @@ def table(frame: object) -> pa.Table:
             f"a trace is a path, or a table of pandas, Polars, pyarrow or DuckDB, not {type(frame).__name__}. "
             "Convert it first"
         )
+    if type(frame).__module__.startswith("polars.dataframe"):
+        series = cast("Any", frame).get_columns()
+        return pa.table([_polars_array(column) for column in series], names=[column.name for column in series])
     return pa.table(frame)
+
+
+def _polars_array(column: Any) -> pa.ChunkedArray:
+    """A column of a type that Arrow lacks, such as a 128-bit integer, becomes text."""
+    import pyarrow as pa
+
+    # Polars would give the objects' addresses.
+    if not column.dtype.is_object():
+        with contextlib.suppress(pa.ArrowException):
+            return pa.chunked_array(column)
+    return pa.chunked_array([[None if cell is None else str(cell) for cell in column.to_list()]], pa.string())
 
 
 def _array(column: pd.Series[Any]) -> pa.Array:

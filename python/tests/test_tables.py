@@ -50,3 +50,18 @@ def test_datetimes_with_no_zone_beside_utc_ones_are_warned_of():
 def test_what_is_no_table_is_refused():
     with pytest.raises(TypeError, match="pandas, Polars, pyarrow or DuckDB, not int"):
         straggler.profile(5)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pl.Series([2**100, 2**100 + 1, 2**100], dtype=pl.Int128),
+        pl.Series([[1], [2], [1]], dtype=pl.List(pl.Int128)),
+        pl.Series([frozenset("a"), frozenset("b"), frozenset("a")], dtype=pl.Object),
+    ],
+    ids=["int128", "list", "object"],
+)
+def test_a_type_that_arrow_lacks_blocks_no_frame_and_keeps_names_apart(column):
+    frame = pl.from_arrow(EVENTS).with_columns(odd=column)
+    assert straggler.profile(frame)["events"] == 3
+    assert straggler.profile(frame, key="odd")["keys"] == 2

@@ -9,6 +9,9 @@ use crate::report::output;
 use crate::scenario::StreamPlan;
 use crate::units::counted;
 
+const OTHER_FORMATS: [&str; 10] =
+    ["arrow", "feather", "gz", "json", "jsonl", "ndjson", "parquet", "tsv", "xlsx", "zst"];
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     scenario: PathBuf,
@@ -21,17 +24,20 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
+        if self
+            .out
+            .extension()
+            .is_some_and(|ending| OTHER_FORMATS.iter().any(|other| ending.eq_ignore_ascii_case(other)))
+        {
+            return Err(Error::input(format!(
+                "{} would hold plain CSV under the name of another format. End its name in .csv",
+                shown(&self.out)
+            )));
+        }
         let StreamPlan { feed, remarks, inputs } = self.overrides.scenario(&self.scenario)?.stream_plan(registry)?;
         console::tell(&remarks.notes, &remarks.warnings);
         let stream = feed.stream(0)?;
         console::tell(&[], &Vec::from_iter(export::caveat(&stream)));
-        if self
-            .out
-            .extension()
-            .is_some_and(|ending| ["gz", "parquet", "json", "jsonl", "tsv"].iter().any(|other| ending == *other))
-        {
-            console::tell(&[], &[format!("{} will hold plain CSV, whatever it is called", shown(&self.out))]);
-        }
         if [Path::new("-"), Path::new("/dev/stdout")].contains(&self.out.as_path()) {
             return console::stream(|out| export::write(&stream, out));
         }

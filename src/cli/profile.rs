@@ -9,7 +9,7 @@ use crate::inputs::Inputs;
 use crate::report::output::Folder;
 use crate::report::{self, plot};
 use crate::tools::profile::{Profile, starter};
-use crate::trace::{Dataset, Options};
+use crate::trace::{Dataset, Options, ValueUse};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -39,7 +39,8 @@ impl Args {
         let usual = (!self.json && !self.no_plots).then(|| Path::new("results").join(format!("{name}-profile")));
         let target = self.out.or(usual);
         let options = Options {
-            ignores_values: true,
+            values: ValueUse::Unused,
+            finds_duplicates: true,
             keeps_lines: true,
             describes: true,
             skips_hash: target.is_none(),

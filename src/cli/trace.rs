@@ -63,9 +63,11 @@ trace_flags! {
     date_order "dmy|mdy",
     /// The decimal mark [default: inferred]
     decimal "point|comma",
+    /// The text's encoding, such as windows-1252 or shift_jis [default: inferred]
+    encoding "LABEL",
     /// The time zone of stamps that have no offset, such as America/New_York [default: UTC]
     zone "ZONE",
-    /// The path of the array of events in a JSON document, or the sheet of a workbook [default: inferred]
+    /// The path of the events in a JSON document, or the sheet of a workbook [default: inferred]
     records "PATH",
     /// What to do with an unusable row [default: error]
     bad_rows "error|skip",

@@ -4,6 +4,7 @@ use super::console::Audience;
 use super::trace::TraceArgs;
 use crate::error::{Error, Result, choose, quoted};
 use crate::query::{Aggregate, Calendar, CalendarUnit, Grid, GridQuery, Query};
+use crate::scenario::value_use;
 use crate::score::Scoring;
 use crate::time::{Nanos, SECOND};
 use crate::tools::profile;
@@ -159,17 +160,12 @@ impl Args {
             &dataset,
             Options {
                 skips_hash: true,
-                ignores_values: self.aggregate == Aggregate::Count,
+                values: value_use(self.aggregate),
+                finds_duplicates: true,
                 keeps_lines: true,
                 ..Options::default()
             },
         )?;
-        if self.aggregate != Aggregate::Count && trace.stream.rows.iter().all(|row| row.value == 1.0) {
-            trace.warnings.push(format!(
-                "every value is 1, so {} says little. Name the values' column with --value",
-                self.aggregate
-            ));
-        }
         trace.warnings.extend(lone_keys(&trace));
         audience.tell(&trace.notes, &profile::warnings(&trace));
         let accuracy = Target::Accuracy(self.confidence.unwrap_or(Scoring::default().confidence));

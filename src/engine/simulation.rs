@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::operator::{Emission, Fate, Handled, Handler, LatePolicy, Operator};
 use crate::query::Query;
 use crate::stream::Stream;
@@ -220,6 +221,8 @@ impl<'a> Simulation<'a> {
 
     /// Fails if the handler has.
     pub fn check(&self) -> Result<()> {
+        let too_many = |refusal| Error::input(format!("the handler `{}` makes too many pairs: {refusal}", self.label));
+        limits::PAIRS.check(self.operator().pairs()).map_err(too_many)?;
         let failed = |reason| Err(Error::failure(format!("the handler `{}` failed: {reason}", self.label)));
         self.operator().failure().map_or(Ok(()), failed)
     }

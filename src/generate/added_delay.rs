@@ -15,6 +15,8 @@ pub(crate) struct AddedDelay {
     pub law: DelayLaw,
     /// The share of arrivals that get it.
     pub share: f64,
+    /// The one source that it delays, if the stream is of several traces.
+    pub source: Option<u32>,
 }
 
 /// One random stream says whether an arrival is delayed, and another by how much. So a larger share delays the same
@@ -35,11 +37,15 @@ impl AddedDelay {
             |source: &String| Channel::new(seed_of(seed, replication, source, 0), 0, trace.begin..=trace.finish);
         let mut channels: Vec<_> = trace.schema.sources.iter().map(channel).collect();
         let [mut of_events, mut of_heartbeats] = ["#events", "#heartbeats"].map(|name| {
+            let name = &format!("{}{name}", self.source.map_or("", |source| &trace.schema.sources[source as usize]));
             let [choice, delay] =
                 [0, 1].map(|purpose| ChaCha8Rng::from_seed(seed_of(seed, replication, name, purpose)));
             Draws { choice, delay }
         });
         let mut delayed = |arrival: Nanos, source: u32, draws: &mut Draws, is_event: bool| {
+            if self.source.is_some_and(|own| own != source) {
+                return arrival;
+            }
             let is_delayed = uniform(&mut draws.choice) < self.share;
             let departure = Departure { at: arrival, takes_a_turn: is_event && is_delayed };
             let delay = self.law.draw(&mut draws.delay, &mut channels[source as usize], departure);

@@ -32,6 +32,7 @@ pub(super) fn kind() -> Kind {
             within_reach: BTreeMap::new(),
             unread_count: 0,
             read_count: 0,
+            is_next_run_set: false,
         })
     })
     .with_gist("rebuilds recent batches")
@@ -89,6 +90,8 @@ struct Dbt {
     within_reach: BTreeMap<i64, usize>,
     unread_count: usize,
     read_count: usize,
+    /// Whether the timer stands at the very next run, and not at a later one.
+    is_next_run_set: bool,
 }
 
 impl Dbt {
@@ -133,7 +136,7 @@ impl Handler for Dbt {
 
     #[inline(always)]
     fn on_event(&mut self, event: Event, operator: &mut Operator) {
-        if self.unread_count == 0 {
+        if !std::mem::replace(&mut self.is_next_run_set, true) {
             operator.wake_at(self.next_run(event.arrival()));
         }
         self.unread_count += 1;
@@ -144,8 +147,12 @@ impl Handler for Dbt {
         let now = operator.now();
         self.rebuild(now, self.batches.at(now), operator);
         operator.publish_open();
-        if self.state() > 0 {
+        self.is_next_run_set = self.read_count > 0;
+        if self.is_next_run_set {
             operator.wake_at(self.next_run(now + 1));
+        } else if let Some(&batch) = self.unread.keys().next() {
+            // These events are stamped in the future. The runs before their batch begins would read nothing.
+            operator.wake_at(self.next_run(self.batches.start(batch).max(now + 1)));
         }
     }
 

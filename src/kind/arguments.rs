@@ -39,6 +39,8 @@ pub struct Arguments {
     pub(crate) values: Vec<(String, Argument)>,
     /// The optional parameters that the scenario leaves out.
     pub(crate) left_out: Vec<String>,
+    /// How many of the values the scenario gives. The defaults follow them.
+    given: usize,
 }
 
 impl Arguments {
@@ -47,7 +49,7 @@ impl Arguments {
     }
 
     pub(crate) fn of(values: Vec<(String, Argument)>) -> Self {
-        Self { values, left_out: Vec::new() }
+        Self { given: values.len(), values, left_out: Vec::new() }
     }
 
     /// The value of an optional parameter, by one of the readers below. A misspelt name is an error, and not `None`.
@@ -62,6 +64,19 @@ impl Arguments {
     /// ```
     pub fn optional<T>(&self, name: &str, read: fn(&Self, &str) -> Result<T, String>) -> Result<Option<T>, String> {
         if self.left_out.iter().any(|known| known == name) { Ok(None) } else { read(self, name).map(Some) }
+    }
+
+    /// Whether the scenario gives this parameter a value. A default does not count.
+    ///
+    /// ```
+    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
+    /// building(&[Parameter::duration("own", "").default("250ms")], |arguments, _| {
+    ///     assert!(!arguments.is_given("own"));
+    ///     Ok(())
+    /// });
+    /// ```
+    pub fn is_given(&self, name: &str) -> bool {
+        self.values[..self.given].iter().any(|(known, _)| known == name)
     }
 
     fn read<T>(&self, name: &str, pick: impl Fn(Argument) -> Option<T>) -> Result<T, String> {

@@ -224,4 +224,9 @@ impl Operator {
     pub(crate) fn failure(&self) -> Option<&str> {
         self.ledger.failure.as_deref()
     }
+
+    /// How many pairs an interval join has made. It makes no more once they are past the limit.
+    pub(crate) fn pairs(&self) -> u64 {
+        self.ledger.pairs
+    }
 }

@@ -123,7 +123,12 @@ impl Playground {
     fn start(&self, file: &str, keys: &IndexMap<String, String>) -> Result<String> {
         let input = self.files.iter().find(|input| input.name == file);
         let input = input.ok_or_else(|| Error::input("the page no longer has that file. Drop it on the page again"))?;
-        let mut options = trace::Options { ignores_values: true, keeps_lines: true, ..trace::Options::default() };
+        let mut options = trace::Options {
+            values: trace::ValueUse::Unused,
+            describes: true,
+            keeps_lines: true,
+            ..trace::Options::default()
+        };
         keys.iter().try_for_each(|(key, value)| options.set(key, value)).map_err(Error::input)?;
         let trace = trace::read(input, &options)?;
         let given = keys.iter().map(|(key, value)| (key.as_str(), value.clone()));

@@ -4,12 +4,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::node::{Node, Place};
-use super::traces::{self, Traces};
-use super::{laws, stream};
+use super::traces::Traces;
+use super::{recorded, stream};
 use crate::error::{Error, Result, quoted};
 use crate::generate::{AddedDelay, GENERATED_EVENT, Generator};
 use crate::stream::{Schema, Stream};
-use crate::trace::Trace;
 
 pub(crate) struct Feed {
     pub seed: u64,
@@ -24,32 +23,17 @@ pub(super) enum Origin {
         place: Place,
     },
     Recorded {
-        trace: Arc<Trace>,
-        added: Option<AddedDelay>,
+        stream: Arc<Stream>,
+        /// At most one for each trace.
+        added: Vec<AddedDelay>,
     },
-}
-
-fn recorded(node: &Node, traces: &Traces<'_>) -> Result<Origin> {
-    node.table(&[&traces::keys()[..], &traces::ADDED_DELAY].concat())?;
-    let trace = traces.load(node)?;
-    let added = match (node.get("delay"), node.get("delay_share")) {
-        (None, None) => None,
-        (None, Some(share)) => return Err(share.error("it has no effect here. Add a `delay`, or remove it")),
-        (Some(delay), _) => {
-            let share = node.read("delay_share", Node::share)?.unwrap_or(1.0);
-            let added = AddedDelay { law: laws::delay(delay, traces)?, share };
-            added.check(&trace.stream).map_err(|refusal| delay.error(refusal))?;
-            Some(added)
-        }
-    };
-    Ok(Origin::Recorded { trace, added })
 }
 
 impl Feed {
     pub(super) fn read(root: &Node, traces: &Traces<'_>) -> Result<Self> {
         let origin = match (root.get("stream"), root.get("trace")) {
             (Some(_), Some(trace)) => return Err(trace.error("a scenario has either [stream] or [trace]. Remove one")),
-            (None, Some(trace)) => recorded(trace, traces)?,
+            (None, Some(trace)) => recorded::origin(trace, root.get("query"), traces)?,
             _ => {
                 let node = root.section("stream", "[stream] or [trace]")?;
                 let generator = stream::generator(node, traces)?;
@@ -66,14 +50,14 @@ impl Feed {
     pub(super) fn schema(&self) -> Schema {
         match &self.origin {
             Origin::Generated { generator, .. } => generator.schema(),
-            Origin::Recorded { trace, .. } => trace.stream.schema.clone(),
+            Origin::Recorded { stream, .. } => stream.schema.clone(),
         }
     }
 
     pub fn expected_events(&self) -> u64 {
         match &self.origin {
             Origin::Generated { expected_events, .. } => *expected_events,
-            Origin::Recorded { trace, .. } => trace.stream.rows.len() as u64,
+            Origin::Recorded { stream, .. } => stream.rows.len() as u64,
         }
     }
 
@@ -84,7 +68,7 @@ impl Feed {
 
     /// Whether replications differ.
     pub(super) fn is_random(&self) -> bool {
-        !matches!(self.origin, Origin::Recorded { added: None, .. })
+        !matches!(&self.origin, Origin::Recorded { added, .. } if added.is_empty())
     }
 
     pub fn stream(&self, replication: u32) -> Result<Cow<'_, Stream>> {
@@ -92,10 +76,9 @@ impl Feed {
             Origin::Generated { generator, place, .. } => {
                 generator.generate(self.seed, replication).map(Cow::Owned).map_err(|why| place.error(why))
             }
-            Origin::Recorded { trace, added: None } => Ok(Cow::Borrowed(&trace.stream)),
-            Origin::Recorded { trace, added: Some(added) } => {
-                added.apply(&trace.stream, self.seed, replication).map(Cow::Owned).map_err(Error::input)
-            }
+            Origin::Recorded { stream, added } => added.iter().try_fold(Cow::Borrowed(&**stream), |stream, added| {
+                added.apply(&stream, self.seed, replication).map(Cow::Owned).map_err(Error::input)
+            }),
         }
     }
 }

@@ -5,6 +5,7 @@ use super::traces::{self, Traces};
 use crate::error::{Result, quoted};
 use crate::generate::{DelayLaw, MarkovState, Rate, Shape, ValueLaw};
 use crate::time::{NEVER, Nanos};
+use crate::trace::ValueUse;
 use crate::units::parse_duration;
 
 /// A plain duration is a constant delay.
@@ -54,7 +55,7 @@ fn delay_with(node: &Node, common: &[&str], traces: &Traces<'_>) -> Result<Delay
             Shape::Queue(Box::new(service))
         }
         _ => {
-            let trace = traces.load(node)?;
+            let trace = traces.load(node, ValueUse::Unused)?;
             Shape::Empirical(trace.stream.rows.iter().map(|row| row.arrival.saturating_sub(row.time)).collect())
         }
     };
@@ -111,6 +112,10 @@ pub(super) fn value(node: &Node) -> Result<ValueLaw> {
             };
             let (min, max) = (whole("min")?, whole("max")?);
             node.need("max")?.require(min <= max, "a `max` of at least `min`")?;
+            for (key, bound) in [("min", min), ("max", max)] {
+                // Past that, a float takes neighbours for equal.
+                node.need(key)?.require(i64::unsigned_abs(bound) <= 1 << 53, "a number within the limit of 2^53")?;
+            }
             ValueLaw::Integer { min, max }
         }
         "normal" => ValueLaw::Normal { mean: number("mean")?, sd: spread("sd")? },

@@ -10,6 +10,7 @@ mod overrides;
 mod plan;
 mod plot;
 mod query;
+mod recorded;
 mod repeat;
 mod size;
 mod stream;
@@ -24,6 +25,7 @@ use indexmap::IndexMap;
 use node::{Node, Place};
 pub(crate) use plan::{Plan, StreamPlan, Variant, Varied, group_by_curve};
 pub(crate) use plot::{Axis, FigureSize, Format, Medium};
+pub(crate) use query::value_use;
 use repeat::Recorded;
 pub(crate) use size::{Footprint, judge_tuning};
 pub(crate) use traces::Remarks;
@@ -90,7 +92,8 @@ impl Scenario {
                 ))
             })?;
         limits::SCENARIO.check(bytes.len() as u64).map_err(|refusal| Error::input(refusal).within(&shown))?;
-        let text = decode(&bytes);
+        let text =
+            decode(&bytes).map_err(|_| Error::input("it is not text throughout. Save it as UTF-8").within(&shown))?;
         let recorded = Recorded::read(path, &text)?;
         let (root, name) = match &recorded {
             Some(recorded) => (Self::from_json(&shown, &recorded.scenario).root, recorded.name.clone()),

@@ -8,6 +8,7 @@ use crate::query::{
 use crate::score::Scoring;
 use crate::stream::Schema;
 use crate::time::NEVER;
+use crate::trace::ValueUse;
 use crate::{limits, zone};
 
 pub(super) fn query(node: &Node, schema: &Schema) -> Result<Query> {
@@ -52,6 +53,25 @@ pub(super) fn query(node: &Node, schema: &Schema) -> Result<Query> {
     Ok(Query::Grid(GridQuery { grid: grid(window, kind)?, aggregate, join, rollup: node.read("rollup", rollup)? }))
 }
 
+pub(crate) fn value_use(aggregate: Aggregate) -> ValueUse {
+    match aggregate {
+        Aggregate::Count => ValueUse::Unused,
+        Aggregate::Distinct => ValueUse::Names,
+        _ => ValueUse::Numbers,
+    }
+}
+
+/// What the query makes of the values of a trace, which may be that of one `source`.
+///
+/// The query is checked against the trace, and so after it. Here a mistake in it asks for nothing.
+pub(super) fn use_of_values(query: Option<&Node>, source: Option<&str>) -> ValueUse {
+    let Some(query) = query else { return ValueUse::Copied };
+    // A join adds up the values of its left side alone.
+    let left = query.get("join").and_then(|join| join.get("left")?.text().ok());
+    let is_used = left.zip(source).is_none_or(|(left, source)| Pattern::names(left, source));
+    query.get("aggregate").filter(|_| is_used).and_then(|node| aggregate(node).ok()).map_or(ValueUse::Unused, value_use)
+}
+
 fn grid(window: &Node, kind: &str) -> Result<Grid> {
     if kind == "calendar" {
         let zone = window.read("zone", |name| name.parse(zone::find))?.unwrap_or(jiff::tz::TimeZone::UTC);
@@ -89,7 +109,7 @@ fn source(node: &Node, schema: &Schema) -> Result<String> {
     node.parse(|name| match schema.sources.iter().any(|source| Pattern::names(name, source)) {
         true => Ok(name.to_string()),
         false if schema.sources == [""] => {
-            Err("the trace has no sources. Name their column with `source` in [trace]".into())
+            Err("the trace has no sources. Name their column with `source` in [trace], or give each file a [[trace]] with a `name`".into())
         }
         false => Err(format!("no source is named {}. {}", quoted(name), suggest(name, &schema.sources))),
     })

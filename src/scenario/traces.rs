@@ -10,7 +10,8 @@ use super::Scenario;
 use super::node::Node;
 use crate::error::{Result, quoted};
 use crate::inputs::Inputs;
-use crate::trace::{self, Dataset, Input, Options, Trace};
+use crate::stream::{Named, Stream};
+use crate::trace::{self, Dataset, Input, Options, Trace, ValueUse};
 
 pub(super) fn keys() -> Vec<&'static str> {
     ["path", "rows", "sources"].into_iter().chain(Options::keys()).collect()
@@ -39,20 +40,57 @@ impl Remarks {
 /// Where the bytes of each trace can be had again, by the `path` that the scenario gives.
 pub(super) type TraceFiles = IndexMap<String, Dataset>;
 
+struct Loaded {
+    /// The keys that say how it is read.
+    description: serde_json::Value,
+    values: ValueUse,
+    trace: Arc<Trace>,
+}
+
+struct Merged {
+    parts: Vec<Named>,
+    stream: Arc<Stream>,
+}
+
 pub(super) struct Traces<'a> {
     scenario: &'a Scenario,
-    loaded: RefCell<Vec<(serde_json::Value, Arc<Trace>)>>,
+    loaded: RefCell<Vec<Loaded>>,
+    merged: RefCell<Vec<Merged>>,
     inputs: RefCell<Inputs>,
     files: RefCell<TraceFiles>,
 }
 
 impl<'a> Traces<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
-        Self { scenario, loaded: RefCell::default(), inputs: RefCell::default(), files: RefCell::default() }
+        Self {
+            scenario,
+            loaded: RefCell::default(),
+            merged: RefCell::default(),
+            inputs: RefCell::default(),
+            files: RefCell::default(),
+        }
     }
 
+    /// Each once, though it is read again for each use of its values.
     pub fn all(&self) -> Vec<Arc<Trace>> {
-        self.loaded.borrow().iter().map(|(_, trace)| Arc::clone(trace)).collect()
+        let loaded = self.loaded.borrow();
+        let is_first = |(position, own): &(usize, &Loaded)| {
+            loaded[..*position].iter().all(|other| other.description != own.description)
+        };
+        loaded.iter().enumerate().filter(is_first).map(|(_, loaded)| Arc::clone(&loaded.trace)).collect()
+    }
+
+    /// One stream of these, which all variants share.
+    pub fn merge(&self, parts: Vec<Named>) -> Result<Arc<Stream>, String> {
+        let is_same = |(a, b): (&Named, &Named)| a.source == b.source && Arc::ptr_eq(&a.stream, &b.stream);
+        let is_known =
+            |known: &&Merged| known.parts.len() == parts.len() && known.parts.iter().zip(&parts).all(is_same);
+        if let Some(known) = self.merged.borrow().iter().find(is_known) {
+            return Ok(Arc::clone(&known.stream));
+        }
+        let stream = Arc::new(Stream::merged(&parts)?);
+        self.merged.borrow_mut().push(Merged { parts, stream: Arc::clone(&stream) });
+        Ok(stream)
     }
 
     pub fn files(&self) -> TraceFiles {
@@ -97,14 +135,16 @@ impl<'a> Traces<'a> {
         Ok(dataset)
     }
 
-    pub fn load(&self, node: &Node) -> Result<Arc<Trace>> {
+    pub fn load(&self, node: &Node, values: ValueUse) -> Result<Arc<Trace>> {
         // Variants that add other delays share one reading.
         let (mut description, adds_delay) = (node.to_json(), node.get("delay").is_some());
         ADDED_DELAY.iter().for_each(|key| description[key] = adds_delay.into());
-        if let Some((_, trace)) = self.loaded.borrow().iter().find(|loaded| loaded.0 == description) {
-            return Ok(Arc::clone(trace));
+        if let Some(known) =
+            self.loaded.borrow().iter().find(|known| known.description == description && known.values == values)
+        {
+            return Ok(Arc::clone(&known.trace));
         }
-        let mut options = Options { may_lack_arrivals: adds_delay, ..Options::default() };
+        let mut options = Options { values, may_lack_arrivals: adds_delay, ..Options::default() };
         for entry in node.entries().iter().filter(|entry| Options::keys().any(|key| key == entry.key)) {
             let values = if entry.key == "where" { entry.items() } else { std::slice::from_ref(entry) };
             values.iter().try_for_each(|value| value.parse(|text| options.set(&entry.key, text)))?;
@@ -115,6 +155,11 @@ impl<'a> Traces<'a> {
         let dataset = match (node.get("path"), node.get("rows")) {
             (Some(path), None) => self.open(path)?,
             (None, Some(rows)) => {
+                if let Some(encoding) = node.get("encoding") {
+                    return Err(
+                        encoding.error("`rows` are part of the scenario, and have its encoding. Remove this key")
+                    );
+                }
                 // The playground edits an event in its line.
                 options.keeps_lines = true;
                 // TOML drops the line break that follows the opening quotes.
@@ -125,7 +170,7 @@ impl<'a> Traces<'a> {
             _ => return Err(node.error("a trace needs either `path` or `rows`. Give exactly one")),
         };
         let trace = Arc::new(trace::read(&dataset, &options)?);
-        self.loaded.borrow_mut().push((description, Arc::clone(&trace)));
+        self.loaded.borrow_mut().push(Loaded { description, values, trace: Arc::clone(&trace) });
         Ok(trace)
     }
 }

@@ -1,11 +1,13 @@
 //! A stream of events in arrival order. `generate` and `trace` both make one.
 
+mod merge;
 mod names;
 mod rows;
 pub(crate) mod word;
 
 use std::io::{BufWriter, Write};
 
+pub(crate) use merge::Named;
 pub(crate) use names::{Keys, Names};
 pub(crate) use rows::{Row, Rows};
 

@@ -49,6 +49,22 @@ impl Names {
         found.map(|entry| entry.1)
     }
 
+    /// A new number for `name`, even if it has one. It is still found by its first.
+    pub fn push(&mut self, name: &str) -> u32 {
+        let number = self.len() as u32;
+        if self.intern(name) != number {
+            self.text.push_str(name);
+            self.ends.push(self.text.len());
+        }
+        number
+    }
+
+    /// A name that no other number has.
+    pub fn unique(&self, number: u32) -> Cow<'_, str> {
+        let name = self.get(number);
+        if self.find(name.as_bytes()) == Some(number) { name.into() } else { format!("{name}#{number}").into() }
+    }
+
     /// The number of `name`, which is added if it is new.
     pub fn intern(&mut self, name: &str) -> u32 {
         self.find(name.as_bytes()).unwrap_or_else(|| {

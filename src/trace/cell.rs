@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::input::decode_cell;
+use sha2::{Digest, Sha256};
+
 use super::number::{Decimal, is_missing, plain_integer};
 use super::options::remedy;
 use crate::limits;
@@ -61,7 +62,7 @@ pub(super) fn value(cell: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault>
 
 #[inline(never)]
 fn written_value(cell: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
-    let text = decode_cell(cell);
+    let text = String::from_utf8_lossy(cell);
     let takes_point = decimal.map_or_else(|| !text.contains('.'), |decimal| decimal == Decimal::Point);
     let is_plain = |number: &f64| takes_point && number.is_finite();
     let number = match text.parse().ok().filter(is_plain) {
@@ -84,12 +85,29 @@ fn written_value(cell: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
     }
 }
 
+/// A float tells all whole numbers below this apart.
+const EXACT: f64 = (1u64 << 53) as f64;
+
+/// A value that is only compared with others, such as a user's id. It is its number if a float can hold that.
+/// Any other text gets a number from 60 bits of its hash, between 2^53 and 2^309, where no cell has its own.
+pub(super) fn name_as_value(cell: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
+    let digits = || cell.iter().take_while(|byte| !b"eE".contains(byte)).filter(|byte| byte.is_ascii_digit());
+    match value(cell, decimal) {
+        Ok(number) if number.abs() < EXACT && digits().skip_while(|digit| **digit == b'0').count() <= 17 => Ok(number),
+        Err(fault @ (Fault::Missing | Fault::Unsurveyed)) => Err(fault),
+        _ => {
+            let bits = Sha256::digest(cell.trim_ascii())[..8].iter().fold(0, |bits, byte| bits << 8 | u64::from(*byte));
+            Ok(f64::from_bits(EXACT.to_bits() + (bits >> 4)))
+        }
+    }
+}
+
 pub(super) fn sequence(cell: &[u8], decimal: Option<Decimal>) -> Result<i64, Fault> {
     if let Some(number) = plain_integer(cell) {
         return Ok(number);
     }
     let is_whole = value(cell, decimal)?.fract() == 0.0;
-    let number = normalise(decimal, decode_cell(cell).trim())?.and_then(|number| decimal_nanos(&number, 1));
+    let number = normalise(decimal, String::from_utf8_lossy(cell).trim())?.and_then(|number| decimal_nanos(&number, 1));
     let number = number.and_then(|number| i64::try_from(number).ok()).filter(|number| is_whole && *number > i64::MIN);
     number.ok_or_else(|| {
         Fault::Unusable(
@@ -99,7 +117,7 @@ pub(super) fn sequence(cell: &[u8], decimal: Option<Decimal>) -> Result<i64, Fau
 }
 
 pub(super) fn flag(cell: &[u8]) -> Result<bool, Fault> {
-    match decode_cell(cell).to_lowercase().trim() {
+    match String::from_utf8_lossy(cell).to_lowercase().trim() {
         "true" | "yes" | "1" => Ok(true),
         "false" | "no" | "0" => Ok(false),
         text if is_missing(text) => Ok(false),

@@ -2,17 +2,20 @@
 
 use std::ops::{ControlFlow, Range};
 
+use indexmap::IndexSet;
+
 use super::batch::{Batch, Cells};
 use super::cell::{self, Fault};
-use super::input::decode_cell;
 use super::number::is_missing;
-use super::options::Role;
+use super::options::{Role, remedy};
 use super::plain_rows::{Numbering, PlainRows};
 use super::sieve::Visitor;
 use super::survey::Marks;
 use super::time_column::{TimeColumn, unit_name};
 use super::troubles::Troubles;
-use super::{Reading, apostrophes, zones};
+use super::values::ValueUse;
+use super::zones::Seen;
+use super::{Reading, apostrophes, repeats, zones};
 use crate::error::{Result, quoted};
 use crate::limits;
 use crate::stream::{Heartbeat, Keys, Names, Row, Stream};
@@ -27,6 +30,8 @@ pub(super) struct Collector<'a> {
     keys: Numbering,
     sources: Numbering,
     ids: Numbering,
+    keeps_lines: bool,
+    notes: IndexSet<String>,
     troubles: Troubles,
     /// The line at which it stopped, because the survey has to reach it first.
     pub unsurveyed: Option<u64>,
@@ -35,9 +40,14 @@ pub(super) struct Collector<'a> {
 impl Visitor for Collector<'_> {
     /// A column at a time is much faster. The rows that are in any doubt are taken one by one, in their turn.
     fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
-        let mut plain = PlainRows::read(batch, &mut self.clocks, &self.decimals);
+        let seen = self.stamps_seen();
+        let mut plain =
+            PlainRows::read(batch, &mut self.clocks, &self.decimals, self.reading.options.values == ValueUse::Names);
         let mut doubtful = std::mem::take(&mut plain.doubtful);
-        if (self.stream.messages() + batch.len()) as u64 > limits::EVENTS.most {
+        // A row that is then skipped must not count as evidence of its column's zones.
+        let may_mislead = !doubtful.is_empty() && self.stamps_seen() != seen;
+        if may_mislead || (self.stream.messages() + batch.len()) as u64 > limits::EVENTS.most {
+            self.forget_stamps_since(seen);
             doubtful = (0..batch.len()).collect();
         }
         let mut start = 0;
@@ -45,8 +55,9 @@ impl Visitor for Collector<'_> {
             let before = self.stream.messages();
             self.take_plain(batch, &mut plain, start..row);
             if let Some(&line) = batch.lines.get(row) {
-                let cells = batch.cells(row);
+                let (cells, seen) = (batch.cells(row), self.stamps_seen());
                 if let Err((role, fault)) = self.take(line, &cells) {
+                    self.forget_stamps_since(seen);
                     self.refuse(line, role, &cells[role as usize], fault)?;
                 }
             }
@@ -72,6 +83,10 @@ impl Visitor for Collector<'_> {
         self.troubles.ignored.entry(what).or_default().add(line, String::new);
     }
 
+    fn note(&mut self, note: String) {
+        self.notes.insert(note);
+    }
+
     fn left_out(&mut self, line: u64, cell: &dyn Fn() -> String) {
         self.troubles.left_out.add(line, cell);
     }
@@ -81,7 +96,19 @@ impl<'a> Collector<'a> {
     pub fn new(reading: &'a Reading<'a>, clocks: [TimeColumn; 2], decimals: Marks) -> Self {
         let (stream, keys, mut sources, ids, troubles): (_, _, Numbering, _, _) = Default::default();
         sources.names = reading.options.sources.iter().map(String::as_str).collect();
-        Self { reading, clocks, decimals, stream, keys, sources, ids, troubles, unsurveyed: None }
+        let options = reading.options;
+        // Rows that may be repeats are found again by their lines.
+        let keeps_lines = options.keeps_lines || options.finds_duplicates || reading.has(Role::Id);
+        let notes = IndexSet::new();
+        Self { reading, clocks, decimals, stream, keys, sources, ids, keeps_lines, notes, troubles, unsurveyed: None }
+    }
+
+    fn stamps_seen(&self) -> [Seen; 2] {
+        self.clocks.each_ref().map(|clock| clock.zones.seen)
+    }
+
+    fn forget_stamps_since(&mut self, before: [Seen; 2]) {
+        self.clocks.iter_mut().zip(before).for_each(|(clock, seen)| clock.zones.seen = seen);
     }
 
     fn take_plain(&mut self, batch: &Batch<'_>, plain: &mut PlainRows, range: Range<usize>) {
@@ -94,7 +121,7 @@ impl<'a> Collector<'a> {
         self.stream.rows.extend(rows);
         self.stream.volumes.extend(plain.volumes.get(range.clone()).unwrap_or_default());
         self.stream.sequences.extend(plain.sequences.get(range.clone()).unwrap_or_default());
-        if self.reading.options.keeps_lines {
+        if self.keeps_lines {
             self.stream.lines.extend(&batch.lines[range.clone()]);
         }
         if self.reading.has(Role::Id) {
@@ -103,7 +130,7 @@ impl<'a> Collector<'a> {
     }
 
     fn take_id(&mut self, cell: &[u8]) {
-        let is_blank = is_missing(decode_cell(cell).trim());
+        let is_blank = is_missing(String::from_utf8_lossy(cell).trim());
         self.stream.ids.push(if is_blank { Stream::NO_ID } else { self.ids.of_text(cell) });
     }
 
@@ -131,14 +158,14 @@ impl<'a> Collector<'a> {
         if reading.has(Role::Id) {
             self.take_id(cell(Role::Id));
         }
-        if reading.options.keeps_lines {
+        if self.keeps_lines {
             self.stream.lines.push(line);
         }
         if time == 0 || arrival == 0 {
             let role = if time == 0 { Role::EventTime } else { Role::ArrivalTime };
             self.troubles
                 .stamped_zero
-                .add(line, || format!("{}!={}", reading.name(role as usize), decode_cell(cell(role))));
+                .add(line, || format!("{}!={}", reading.name(role as usize), String::from_utf8_lossy(cell(role))));
         }
         let (key, source) = (self.keys.of_text(cell(Role::Key)), self.sources.of_text(cell(Role::Source)));
         self.stream.rows.push(Row { time, arrival, value, key, source });
@@ -150,7 +177,7 @@ impl<'a> Collector<'a> {
     /// A unit that the user gave stands. One that was inferred does not decide against a row in silence.
     fn time(&mut self, line: u64, role: Role, cell: &[u8]) -> Result<[Nanos; 2], (Role, Fault)> {
         let (clock, troubles) = (&mut self.clocks[role as usize], &mut self.troubles);
-        let which = || format!("{} in {}", quoted(&decode_cell(cell)), self.reading.column(role as usize));
+        let which = || format!("{} in {}", quoted(&String::from_utf8_lossy(cell)), self.reading.column(role as usize));
         let stray =
             |unit, taken| format!("{} looks like {}, and was read as {}", which(), unit_name(unit), unit_name(taken));
         let time = match clock.read(cell) {
@@ -184,17 +211,21 @@ impl<'a> Collector<'a> {
         if !self.reading.has(role) {
             return Ok(1.0);
         }
-        cell::value(cell, self.decimals[role as usize]).or_else(|fault| match fault {
-            Fault::Missing if self.reading.options.ignores_values && !self.reading.options.skip_bad_rows => {
+        let options = self.reading.options;
+        let read =
+            if role == Role::Value && options.values == ValueUse::Names { cell::name_as_value } else { cell::value };
+        read(cell, self.decimals[role as usize]).or_else(|fault| match fault {
+            Fault::Missing if options.values == ValueUse::Unused && !options.skip_bad_rows => {
                 self.troubles.valueless.add(line, || format!("{} is empty", self.reading.column(role as usize)));
-                Ok(f64::NAN)
+                // A description leaves it out. A handler needs some number, though it only counts the event.
+                Ok(if options.describes { f64::NAN } else { 1.0 })
             }
             fault => Err((role, fault)),
         })
     }
 
     fn refuse(&mut self, line: u64, role: Role, cell: &[u8], fault: Fault) -> Result<()> {
-        let (text, column) = (quoted(&decode_cell(cell)), self.reading.column(role as usize));
+        let (text, column) = (quoted(&String::from_utf8_lossy(cell)), self.reading.column(role as usize));
         let why = match fault {
             Fault::Missing if cell.is_empty() => format!("{column} is missing. Fill it in"),
             Fault::Missing => format!("{column} is missing ({text}). Fill it in"),
@@ -238,6 +269,7 @@ impl<'a> Collector<'a> {
         if self.stream.rows.is_empty() {
             return Err(self.reading.error_in_all(self.troubles.why_no_events(&self.reading.places)));
         }
+        notes.extend(std::mem::take(&mut self.notes));
         self.troubles.tell(&self.reading.places, notes, warnings);
         if !self.stream.heartbeats.is_empty() {
             let (rows, column) =
@@ -260,16 +292,34 @@ impl<'a> Collector<'a> {
         }
         let mut stream = self.stream;
         stream.seal().map_err(|refusal| self.reading.error_in_all(refusal))?;
-        let repeats = stream.repeats.iter().filter(|repeat| **repeat).count();
-        if repeats * 2 > stream.rows.len() {
-            warnings.push(format!(
-                "{} repeats in {}, and the truth counts each id once. If it is not the id of an event, turn it off with --id '' (in a scenario: id = \"\")",
-                self.reading.column(Role::Id as usize),
-                counted(repeats as u64, "row")
-            ));
+        let (reading, id) = (self.reading, Role::Id as usize);
+        if reading.has(Role::Id) && reading.options.columns[id].is_none() {
+            notes.extend(repeats::keep_apart(reading, &mut stream)?);
         }
-        warnings.extend(self.troubles.zeros(self.reading, &stream));
-        warnings.extend(zones::doubts(self.reading, &self.clocks, &stream));
+        if let repeats @ 1.. = stream.repeats.iter().filter(|repeat| **repeat).count() {
+            let said = format!(
+                "{} repeats in {}, and the truth counts each id once",
+                reading.column(id),
+                counted(repeats as u64, "row")
+            );
+            if repeats * 2 > stream.rows.len() {
+                warnings
+                    .push(format!("{said}. If it is not the id of an event, turn it off with {}", remedy("id", "")));
+            } else {
+                notes.push(said);
+            }
+        }
+        // A unit that the user gave says that these numbers are times as they stand.
+        let has_given_unit = self.clocks.iter().any(|clock| clock.unit.is_some() && !clock.is_inferred);
+        let mut doubts = Vec::from_iter(self.troubles.zeros(reading, &stream));
+        if has_given_unit {
+            warnings.append(&mut doubts);
+        }
+        doubts.extend(zones::doubt(reading, &self.clocks, &stream));
+        if let Some(doubt) = doubts.first().filter(|_| !reading.options.describes) {
+            return Err(reading.error_in_all(doubt.clone()));
+        }
+        warnings.extend(doubts.into_iter().chain(zones::idle_zone(reading, &self.clocks)));
         (stream.begin, stream.finish) = (stream.rows.at(0).arrival, stream.stop(0));
         Ok((stream, self.troubles.skipped.rows))
     }

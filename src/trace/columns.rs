@@ -100,6 +100,37 @@ pub(super) fn names_a_counter(name: &str) -> bool {
         || name.ends_with("ID")
 }
 
+/// The roles that a column of their own name would take, if the file turned out to have one. A bit for each.
+#[derive(Clone, Copy, Default)]
+pub(super) struct VacantRoles(u32);
+
+impl VacantRoles {
+    pub const OPTIONAL: Self = Self(!0b11);
+
+    /// A name that is known and has no role, such as Debezium's object `source`, is no news.
+    pub fn among(names: &[String], options: &Options) -> Self {
+        let is_known =
+            |role: usize| names.iter().any(|name| plain(name.split('.').next().unwrap_or(name)) == ROLES[role]);
+        let is_vacant = |&role: &usize| !options.lists_all_fields && options.columns[role].is_none() && !is_known(role);
+        Self((2..ROLES.len()).filter(is_vacant).map(|role| 1 << role).sum())
+    }
+
+    /// It compares as [`plain`] does, but takes no memory, as it is asked of most fields of most records.
+    #[inline]
+    pub fn would_take(self, name: &[u8]) -> bool {
+        let letters =
+            name.iter().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()).map(u8::to_ascii_lowercase);
+        (0..ROLES.len()).any(|role| self.0 >> role & 1 == 1 && letters.clone().eq(ROLES[role].bytes()))
+    }
+}
+
+/// Whether a field from outside the records would compete for a role that one of their `own` fields fills.
+pub(super) fn is_rival(name: &String, own: &[String], options: &Options) -> bool {
+    let fills = |names: &[String], role| matches!(find_role(names, options, role), Ok(Some(_)));
+    let mut roles = (0..ROLES.len()).filter(|&role| fills(std::slice::from_ref(name), role)).peekable();
+    roles.peek().is_some() && roles.all(|role| fills(own, role))
+}
+
 /// For each role, the position of its column.
 pub(super) fn find(names: &[String], options: &Options) -> Result<[Option<usize>; ROLES.len()], Miss> {
     let mut positions = [None; ROLES.len()];

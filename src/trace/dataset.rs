@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::format::Opened;
 use super::input::Input;
+use super::json::{self, Page};
 use super::selection::Wanted;
 use crate::digest;
 use crate::error::{Error, Result, shown};
@@ -57,12 +58,22 @@ impl Part {
         }
     }
 
-    pub(super) fn open(&self, options: &super::Options) -> Result<Opened> {
+    /// `page` is the form of another file of the dataset, if that is a JSON document.
+    pub(super) fn open(&self, options: &super::Options, page: Option<&Page>) -> Result<Opened> {
         #[cfg(feature = "python")]
         if let Location::Frame(frame) = &self.location {
             return frame.open(&self.name);
         }
-        Opened::open(&self.input()?, Wanted { options, partitions: &self.partitions })
+        let input = self.input()?.encoded_as(options.encoding);
+        let wanted = Wanted { options, partitions: &self.partitions };
+        let opened = Opened::open(&input, wanted);
+        let page = page.filter(|_| !opened.as_ref().is_ok_and(|file| file.page.is_some()));
+        page.and_then(|page| json::open_like(&input, page, wanted)).map_or(opened, Ok)
+    }
+
+    /// Whether it may be a page of JSON with too few events to be understood by itself.
+    pub(super) fn may_be_short_page(&self) -> bool {
+        self.input().is_ok_and(|input| input.size() < 1 << 16 && json::starts_as_json(&input).unwrap_or(false))
     }
 
     /// Writes its bytes as they are.
@@ -80,7 +91,6 @@ pub(crate) struct Dataset {
     /// The folders that were read whole.
     pub folders: Vec<PathBuf>,
     pub notes: Vec<String>,
-    pub warnings: Vec<String>,
 }
 
 impl std::fmt::Debug for Dataset {
@@ -103,7 +113,7 @@ impl From<Input> for Dataset {
 
 impl Dataset {
     pub fn new(name: String, parts: Vec<Part>) -> Self {
-        Self { name, parts, folders: Vec::new(), notes: Vec::new(), warnings: Vec::new() }
+        Self { name, parts, folders: Vec::new(), notes: Vec::new() }
     }
 
     /// Finds the files. `paths` are relative to `folder`, and `-` is standard input.
@@ -112,6 +122,10 @@ impl Dataset {
         let name = match paths {
             [] => return Err(Error::input("the list is empty. Name a file, a folder or a glob")),
             [path] if !full(path).is_dir() && (full(path).exists() || !is_glob(path)) => {
+                #[cfg(feature = "files")]
+                if path != Path::new("-") {
+                    super::table_folders::TableFolders::default().refuse(&full(path))?;
+                }
                 return Part::of_path(&full(path)).map(Self::from);
             }
             [path] => shown(&full(path)),
@@ -177,6 +191,10 @@ impl Places {
         (part as u64) << Self::LINE_BITS
     }
 
+    pub(super) fn base_of(row: u64) -> u64 {
+        row >> Self::LINE_BITS << Self::LINE_BITS
+    }
+
     fn file(&self, row: u64) -> &str {
         &self.files[(row >> Self::LINE_BITS) as usize]
     }
@@ -185,9 +203,13 @@ impl Places {
         format!("{} {}", self.place, row % (1 << Self::LINE_BITS))
     }
 
-    /// As in "line 5", or "line 5 of parts/a.csv".
+    /// As in "line 5", or "line 5 of parts/a.csv". Line 0 of one file among others stands for all of it.
     pub fn describe(&self, row: u64) -> String {
-        if self.is_one_file { self.line(row) } else { format!("{} of {}", self.line(row), self.file(row)) }
+        match self.is_one_file {
+            true => self.line(row),
+            false if row == Self::base_of(row) => self.file(row).into(),
+            false => format!("{} of {}", self.line(row), self.file(row)),
+        }
     }
 
     pub(super) fn error(&self, row: u64, message: impl std::fmt::Display) -> Error {

@@ -4,24 +4,20 @@
 
 use std::ops::Range;
 
-use super::batch::Positions;
 use super::block::BlockSplitter;
 use super::format::{Format, Opened};
-use super::input::{Input, decode_cell, trimmed};
+use super::header::{Body, Header, SEARCHED};
+use super::input::{Input, trimmed};
 use super::json::is_prefixed;
 use super::lines::Lines;
 use super::selection::Wanted;
 use super::sieve::Sieve;
-use super::time_column::looks_like_time;
 use crate::error::Result;
 use crate::limits;
-use crate::units::counted;
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 /// What starts a comment, whatever follows.
 const COMMENT: &[u8] = b"# ";
-/// The header is looked for in so many lines that are not empty.
-const SEARCHED: usize = 100;
 
 pub(super) struct Delimited {
     separator: u8,
@@ -32,39 +28,27 @@ pub(super) struct Delimited {
 /// A line, split at one of the separators, that may be the header.
 #[derive(Clone)]
 struct Candidate {
-    names: Vec<String>,
-    line: u64,
-    /// How many lines of text stand above it.
-    titles: usize,
+    header: Header,
     separator: u8,
 }
 
 impl Candidate {
+    fn new(text: &[u8], separator: u8, line: u64, titles: usize) -> Self {
+        let (mut cells, mut fields) = (Vec::new(), Vec::new());
+        let mut splitter = Splitter::new(separator, &mut cells, &mut fields);
+        splitter.feed(text);
+        splitter.finish();
+        Self { header: Header::new(fields.into_iter().map(|field| &cells[field]), line, titles), separator }
+    }
+
     fn into_header(self, input: &Input) -> Opened {
-        let Self { names, line, titles, separator } = self;
-        let note = (titles > 0)
-            .then(|| format!("the header is line {line}, under {} of other text", counted(titles as u64, "line")));
-        let file = Opened::new(input, Delimited { separator, header_line: line }, names, "line");
-        Opened { separator: Some(separator), header_line: Some(line), notes: Vec::from_iter(note), ..file }
+        let format = Delimited { separator: self.separator, header_line: self.header.line };
+        Opened { separator: Some(self.separator), ..self.header.open(input, format, "line") }
     }
 
-    /// A file that starts with a row has its columns named by their positions.
     fn into_first_row(self, input: &Input) -> Opened {
-        let names = (1..=self.names.len()).map(|position| position.to_string()).collect();
-        let file =
-            Opened::new(input, Delimited { separator: self.separator, header_line: self.line - 1 }, names, "line");
-        let notes = vec!["there is no header, so each column is named by its position".into()];
-        Opened { separator: Some(self.separator), notes, ..file }
-    }
-
-    /// Whether the two times are asked for by position, and it has times or numbers there.
-    fn is_asked_for_as_row(&self, wanted: Wanted<'_>) -> bool {
-        let has_time = |given: &Option<String>| {
-            let position = given.as_ref().and_then(|name| name.parse::<usize>().ok()?.checked_sub(1));
-            let cell = position.and_then(|position| self.names.get(position));
-            cell.is_some_and(|cell| cell.contains(|c: char| c.is_ascii_digit()))
-        };
-        wanted.options.columns[..2].iter().all(has_time) && !wanted.is_among(&self.names)
+        let format = Delimited { separator: self.separator, header_line: self.header.line - 1 };
+        Opened { separator: Some(self.separator), ..self.header.open_as_row(input, format, "line") }
     }
 }
 
@@ -93,30 +77,29 @@ impl Delimited {
                 break;
             }
             let is_comment = line.starts_with(COMMENT);
-            let candidate = |separator| Candidate { names: names(&line, separator), line: number, titles, separator };
+            let candidate = |separator| Candidate::new(&line, separator, number, titles);
             let mut candidates = Vec::from(SEPARATORS.map(candidate));
             // Spaces separate only where nothing else does, and only in the first line but for comments: a title has them too.
-            if first.is_some() || candidates[..4].iter().any(|candidate| candidate.names.len() > 1) {
+            if first.is_some() || candidates[..4].iter().any(|candidate| candidate.header.names.len() > 1) {
                 candidates.pop();
             }
-            candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.names.len()));
+            candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.header.names.len()));
             if first.is_none() && !is_comment {
-                if candidates[0].is_asked_for_as_row(wanted) && commented.is_none() {
+                if candidates[0].header.is_asked_for_as_row(wanted) && commented.is_none() {
                     return Ok(candidates.swap_remove(0).into_first_row(input));
                 }
                 first = Some(candidates[0].clone());
             }
             for candidate in candidates.into_iter().filter(|_| !is_prefixed(&line)) {
-                if wanted.is_among(&candidate.names) {
+                if wanted.is_among(&candidate.header.names) {
                     if !is_comment {
                         return Ok(candidate.into_header(input));
                     }
                     commented = Some(candidate);
                     break;
                 }
-                let is_split = candidate.separator != b' ' && candidate.names.len() > 1;
-                let likeness =
-                    (is_split, wanted.times_among(&candidate.names), !has_times(&candidate), candidate.names.len());
+                let is_split = candidate.separator != b' ' && candidate.header.names.len() > 1;
+                let likeness = (is_split, candidate.header.likeness(wanted));
                 if likeliest.as_ref().is_none_or(|(best, _)| likeness > *best) {
                     likeliest = Some((likeness, candidate));
                 }
@@ -126,25 +109,18 @@ impl Delimited {
             }
         }
         match (commented.or(likeliest.map(|(_, candidate)| candidate)), first) {
-            (Some(header), _) if !has_times(&header) || wanted.times_among(&header.names) > 0 => {
-                Ok(header.into_header(input))
-            }
+            (Some(best), _) if !best.header.looks_like_row(wanted) => Ok(best.into_header(input)),
             (_, Some(first)) => Ok(first.into_first_row(input)),
-            _ => Err(input.error("it is empty. A trace needs a header and a row for each event")),
+            _ => Ok(Opened::empty(input)),
         }
     }
-}
-
-/// A line with a date in it is more likely a row than a header.
-fn has_times(candidate: &Candidate) -> bool {
-    candidate.names.iter().any(|name| looks_like_time(name, None))
 }
 
 impl Format for Delimited {
     fn visit(&self, input: &Input, names: &[String], sieve: &mut Sieve<'_>) -> Result<()> {
         let mut lines = Lines::new(input)?;
         while lines.number < self.header_line && lines.next()?.is_some() {}
-        let rows = Rows { separator: self.separator, names, positions: sieve.positions };
+        let rows = Rows { separator: self.separator, body: Body { names, positions: sieve.positions } };
         let mut blocks = BlockSplitter::new(self.separator, names.len().max(1), sieve.positions);
         let (mut text, mut fields) = (Vec::new(), Vec::new());
         while !sieve.is_done {
@@ -167,8 +143,7 @@ impl Format for Delimited {
 /// Reads the rows that make no block.
 struct Rows<'a> {
     separator: u8,
-    names: &'a [String],
-    positions: Positions,
+    body: Body<'a>,
 }
 
 impl Rows<'_> {
@@ -180,7 +155,7 @@ impl Rows<'_> {
         fields: &mut Vec<Range<usize>>,
     ) -> Result<Option<(u64, Record)>> {
         let Some((number, line)) = lines.next()? else { return Ok(None) };
-        if line.starts_with(COMMENT) || (line.starts_with(b"#") && self.starts_with_time()) {
+        if line.starts_with(COMMENT) || self.body.is_comment(line) {
             return Ok(Some((number, Record::Comment)));
         }
         let mut splitter = Splitter::new(self.separator, text, fields);
@@ -206,65 +181,37 @@ impl Rows<'_> {
         Ok(Some((number, if is_sound { Record::Sound } else { Record::Unsound })))
     }
 
-    /// If not, a row may start with a name such as `#general`.
-    fn starts_with_time(&self) -> bool {
-        self.positions[..2].contains(&Some(0))
-    }
-
     /// Separators at the end of a line do no harm.
     fn fits(&self, text: &[u8], fields: &[Range<usize>]) -> bool {
         fields
-            .get(self.names.len()..)
+            .get(self.body.names.len()..)
             .is_some_and(|extra| extra.iter().all(|field| text[field.clone()].trim_ascii().is_empty()))
     }
 
     fn hand_over(&self, number: u64, text: &[u8], fields: &[Range<usize>], sieve: &mut Sieve<'_>) -> Result<()> {
         let whole = |position: usize| &text[fields[position].clone()];
         let field = |position: usize| whole(position).trim_ascii();
-        let fits = self.fits(text, fields);
-        let is_plainly_row =
-            fits && self.positions[0].is_some_and(|time| field(time).first().is_some_and(u8::is_ascii_digit));
-        let is_header = || {
-            self.names.iter().enumerate().all(|(position, name)| name_of(field(position)).eq_ignore_ascii_case(name))
-        };
-        match () {
-            () if is_plainly_row => {}
-            () if (0..fields.len()).all(|position| field(position).is_empty()) => return Ok(()),
-            () if fits && is_header() => {
-                sieve.ignored(number, "repeated header");
-                return Ok(());
-            }
-            () if field(0).starts_with(b"#") && (!fits || self.starts_with_time()) => {
-                sieve.ignored(number, "comment");
-                return Ok(());
-            }
-            () if fits => {}
-            () => {
-                let (found, wanted) = (fields.len(), self.names.len());
-                let advice = "Quote fields that contain the separator, and fill in those left out";
-                return sieve
-                    .unusable(number, format!("the header has {wanted} fields and this row has {found}. {advice}"));
-            }
+        if (0..fields.len()).all(|position| field(position).is_empty()) {
+            return Ok(());
         }
-        for (slot, position) in self.positions.iter().enumerate() {
+        let fits = self.fits(text, fields);
+        let other =
+            if fits { self.body.other_than_event(field) } else { field(0).starts_with(b"#").then_some("comment") };
+        if let Some(what) = other {
+            sieve.ignored(number, what);
+            return Ok(());
+        }
+        if !fits {
+            let (found, wanted) = (fields.len(), self.body.names.len());
+            let advice = "Quote fields that contain the separator, and fill in those left out";
+            return sieve
+                .unusable(number, format!("the header has {wanted} fields and this row has {found}. {advice}"));
+        }
+        for (slot, position) in self.body.positions.iter().enumerate() {
             position.inspect(|&position| sieve.row.set(slot, whole(position)));
         }
         sieve.end_row(number)
     }
-}
-
-fn name_of(field: &[u8]) -> String {
-    decode_cell(field).trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').into()
-}
-
-fn names(line: &[u8], separator: u8) -> Vec<String> {
-    let (mut text, mut fields) = (Vec::new(), Vec::new());
-    let mut splitter = Splitter::new(separator, &mut text, &mut fields);
-    splitter.feed(line);
-    splitter.finish();
-    let mut names: Vec<_> = fields.into_iter().map(|field| name_of(&text[field])).collect();
-    while names.pop_if(|name| name.is_empty()).is_some() {}
-    names
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -18,6 +18,11 @@ pub(super) const ZSTD_ARROW: Foreign = Foreign {
     name: "Arrow packed with zstd",
     command: "python -c 'import sys, pyarrow.feather as f; f.write_feather(f.read_table(sys.argv[1]), \"trace.arrow\")' FILE",
 };
+pub(super) const ZSTD_ARROW_STREAM: Foreign = Foreign {
+    name: "an Arrow stream packed with zstd",
+    command: "python -c 'import sys, pyarrow as a, pyarrow.feather as f; \
+              f.write_feather(a.ipc.open_stream(sys.argv[1]).read_all(), \"trace.arrow\")' FILE",
+};
 const TAR: Foreign = Foreign { name: "a tar archive", command: "mkdir trace && tar -xf FILE -C trace" };
 const ORC: Foreign = Foreign {
     name: "ORC",

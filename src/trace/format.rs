@@ -1,10 +1,11 @@
 //! Tells a file's format by its contents, whatever it is called, and opens it.
 
-use std::ops::ControlFlow;
-
 use super::delimited::Delimited;
 use super::hints::Examples;
 use super::input::Input;
+use super::lines::Lines;
+use super::options::remedy;
+use super::repeats::Digests;
 use super::selection::{Selection, Wanted};
 use super::sieve::{Sieve, Visitor};
 use super::{foreign, json};
@@ -19,6 +20,21 @@ pub(super) const BINARY: [&[u8]; 4] = [PARQUET, ARROW_FILE, ARROW_STREAM, ZIP];
 pub(super) trait Format: Send + Sync {
     /// Hands the rows to `sieve`, from the first, until they end or it is done.
     fn visit(&self, input: &Input, names: &[String], sieve: &mut Sieve<'_>) -> Result<()>;
+
+    /// Adds all the cells of the wanted rows. `None` if the names are those of all its columns, so that visits will do.
+    fn digest(&self, _input: &Input, _digests: &mut Digests) -> Option<Result<()>> {
+        None
+    }
+}
+
+/// How a visit has ended.
+#[derive(PartialEq)]
+pub(super) enum Visited {
+    All,
+    /// The visitor has seen enough.
+    Enough,
+    /// The file has to be opened again, with the fields of all its records listed.
+    NeedsFullListing,
 }
 
 /// A file whose columns are known.
@@ -35,7 +51,17 @@ pub(super) struct Opened {
     pub unreadable: Vec<usize>,
     /// The first cells, if the format had to read them to learn the names.
     pub examples: Option<Examples>,
+    /// Its form, if it is a JSON document.
+    pub page: Option<json::Page>,
     pub notes: Vec<String>,
+}
+
+struct Empty;
+
+impl Format for Empty {
+    fn visit(&self, _: &Input, _: &[String], _: &mut Sieve<'_>) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl Opened {
@@ -49,8 +75,14 @@ impl Opened {
             header_line: None,
             unreadable: Vec::new(),
             examples: None,
+            page: None,
             notes: Vec::new(),
         }
+    }
+
+    /// A file that has not even the names of columns.
+    pub fn empty(input: &Input) -> Self {
+        Self::new(input, Empty, Vec::new(), "line")
     }
 
     pub fn open(input: &Input, wanted: Wanted<'_>) -> Result<Self> {
@@ -59,6 +91,12 @@ impl Opened {
             return open_binary(input, &head, wanted);
         }
         foreign::refuse(input)?;
+        if Lines::head(input)?.iter().take(4).any(|byte| *byte == 0) {
+            return Err(input.error(format!(
+                "it starts with zero bytes, as text does not. If it is UTF-16 with no byte-order mark, give {} or `utf-16be`",
+                remedy("encoding", "utf-16le")
+            )));
+        }
         if json::starts_as_json(input)? {
             return json::open(input, wanted);
         }
@@ -69,7 +107,7 @@ impl Opened {
         json::open_prefixed(input, wanted)?.map_or(delimited, Ok)
     }
 
-    pub fn visit(&self, selection: &Selection, visitor: &mut dyn Visitor, base: u64) -> Result<ControlFlow<()>> {
+    pub fn visit(&self, selection: &Selection, visitor: &mut dyn Visitor, base: u64) -> Result<Visited> {
         let mut sieve = Sieve::new(selection, visitor, base);
         if let Some(&position) = sieve.positions.iter().flatten().find(|position| self.unreadable.contains(position)) {
             return Err(self.input.error(format!(
@@ -80,7 +118,11 @@ impl Opened {
         let visited = self.format.visit(&self.input, &self.names, &mut sieve);
         // The rows before a fault come first: they may hold an earlier one.
         sieve.flush()?;
-        if sieve.is_done { Ok(ControlFlow::Break(())) } else { visited.map(ControlFlow::Continue) }
+        match sieve.is_done {
+            true if sieve.needs_full_listing => Ok(Visited::NeedsFullListing),
+            true => Ok(Visited::Enough),
+            false => visited.map(|()| Visited::All),
+        }
     }
 }
 

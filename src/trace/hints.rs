@@ -5,11 +5,10 @@ use std::ops::ControlFlow;
 use indexmap::IndexMap;
 
 use super::batch::{Batch, SLOTS};
-use super::columns::{self, Miss};
+use super::columns::{self, Miss, VacantRoles};
 use super::format::Opened;
-use super::input::decode_cell;
 use super::json::{self, Lister};
-use super::number::is_missing;
+use super::number::{Decimal, is_missing};
 use super::options::{Options, ROLES, remedy};
 use super::selection::Selection;
 use super::sieve::Visitor;
@@ -27,14 +26,23 @@ pub(super) struct Examples(IndexMap<String, Vec<String>>);
 
 impl Examples {
     pub fn add(&mut self, name: &str, cell: &[u8]) {
-        if self.0.len() < MOST_NAMES && !self.0.contains_key(name) {
+        if !self.0.contains_key(name)
+            && (self.0.len() < MOST_NAMES || VacantRoles::OPTIONAL.would_take(name.as_bytes()))
+        {
             self.0.insert(name.into(), Vec::new());
         }
         if let Some(cells) = self.0.get_mut(name).filter(|cells| cells.len() < CELLS) {
-            let text = decode_cell(cell);
+            let text = String::from_utf8_lossy(cell);
             cells.extend(
                 Some(text.trim()).filter(|text| !is_missing(text) && !is_zero(text)).map(|text| shortened(text, 100)),
             );
+        }
+    }
+
+    /// Adds those of `others` that are new and wanted.
+    pub fn extend(&mut self, others: Self, is_wanted: impl Fn(&String) -> bool) {
+        for (name, cells) in others.0.into_iter().filter(|(name, _)| is_wanted(name)) {
+            self.0.entry(name).or_insert(cells);
         }
     }
 
@@ -50,10 +58,20 @@ impl Examples {
         let mut examples = Self::default();
         let readable = (0..file.names.len()).filter(|position| !file.unreadable.contains(position));
         for positions in Vec::from_iter(readable.take(MOST_COLUMNS)).chunks(SLOTS) {
-            let selection = Selection::of_columns(&file.names, positions);
+            let selection = Selection::of_columns(&file.names, positions.iter().copied().map(Some));
             let _ = file.visit(&selection, &mut Sampler { selection: &selection, examples: &mut examples, rows: 0 }, 0);
         }
         examples
+    }
+
+    /// The fields in which most cells are numbers.
+    pub fn number_columns(&self) -> impl Iterator<Item = &String> {
+        let is_number =
+            |cell: &&String| [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.normalise(cell).is_some());
+        self.0
+            .iter()
+            .filter(move |(_, cells)| cells.iter().filter(is_number).count() * 2 > cells.len())
+            .map(|(name, _)| name)
     }
 
     /// The fields in which most cells look like dates.
@@ -76,7 +94,7 @@ struct Sampler<'a> {
 
 impl Visitor for Sampler<'_> {
     fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
-        let mut lister = Lister::new(self.examples);
+        let mut lister = Lister::new(|name, cell| self.examples.add(name, cell));
         for (slot, name) in (0..SLOTS).filter_map(|slot| Some((slot, self.selection.name(slot)?))) {
             for row in 0..batch.len().min(ROWS) {
                 let _ = json::walk_field(&mut lister, name, &batch.text(row, slot));

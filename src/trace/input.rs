@@ -2,7 +2,6 @@
 //!
 //! An input can be read more than once, because its conventions are surveyed before its rows are taken.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,17 +9,15 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytes::Bytes;
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::Encoding;
 
+use super::decoding::TextEncoding;
 use super::format::BINARY;
-use super::zstd::ZstdFrames;
+use super::packing::{GzipMembers, ZstdFrames};
 use crate::digest;
 use crate::error::{Error, Result, shown};
 use crate::limits;
 use crate::shared_file::{FileReader, SharedFile, temporary_file};
-
-pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// What a crate gives for a binary format.
 pub(super) type Parsed<T> = Result<T, Box<dyn std::error::Error>>;
@@ -82,6 +79,7 @@ pub(super) struct Peeked<'a> {
 pub(crate) struct Input {
     pub name: String,
     contents: Contents,
+    pub(super) encoding: TextEncoding,
     /// The lines of the scenario above inline rows.
     pub(super) lines_before: u64,
 }
@@ -100,11 +98,25 @@ impl Input {
             let file = File::open(path).map_err(unreadable)?;
             if file.metadata().map_err(unreadable)?.is_file() { file } else { spool(file, &name)? }
         };
-        Ok(Self { name, contents: Contents::File(SharedFile::new(file)), lines_before: 0 })
+        Ok(Self {
+            name,
+            contents: Contents::File(SharedFile::new(file)),
+            encoding: TextEncoding::default(),
+            lines_before: 0,
+        })
     }
 
     pub fn text(name: &str, text: impl Into<Vec<u8>>, lines_before: u64) -> Self {
-        Self { name: name.into(), contents: Contents::Memory(text.into().into()), lines_before }
+        Self {
+            name: name.into(),
+            contents: Contents::Memory(text.into().into()),
+            encoding: TextEncoding::default(),
+            lines_before,
+        }
+    }
+
+    pub(super) fn encoded_as(self, encoding: Option<&'static Encoding>) -> Self {
+        Self { encoding: TextEncoding::new(encoding), ..self }
     }
 
     pub(super) fn error(&self, message: impl std::fmt::Display) -> Error {
@@ -178,24 +190,16 @@ impl Input {
     pub(super) fn unpacked(&self) -> io::Result<Peeked<'static>> {
         let (raw, packed) = (peek(self.read_from(0))?, self.size());
         let reader: Box<dyn Read> = match Packing::of(&raw.head) {
-            Some(Packing::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(raw.reader)),
+            Some(Packing::Gzip) => Box::new(GzipMembers::new(BufReader::with_capacity(1 << 15, raw.reader))),
             Some(Packing::Zstd) => Box::new(ZstdFrames::new(BufReader::new(raw.reader))),
             None => return Ok(raw),
         };
         peek(Unpacking { reader, packed, unpacked: 0 })
     }
 
-    /// The unpacked text, as UTF-8 or in a one-byte encoding.
-    pub(super) fn text_reader(&self) -> io::Result<Peeked<'static>> {
-        let mut text = self.unpacked()?;
-        if let Some(encoding) = utf16(&text.head) {
-            text = peek(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(text.reader))?;
-        }
-        while text.head.starts_with(BYTE_ORDER_MARK) {
-            text.reader.read_exact(&mut [0; 3])?;
-            text.head.drain(..3);
-        }
-        Ok(text)
+    /// The unpacked text, as UTF-8.
+    pub(super) fn text_reader(&self) -> io::Result<impl Read + use<>> {
+        self.unpacked().map(|Peeked { head, reader }| self.encoding.reader(&head, reader))
     }
 }
 
@@ -205,26 +209,9 @@ fn peek<'a>(mut reader: impl Read + 'a) -> io::Result<Peeked<'a>> {
     Ok(Peeked { head: head.clone(), reader: Box::new(Cursor::new(head).chain(reader)) })
 }
 
-/// By the byte-order mark, or by the zero byte in each of the first characters.
-fn utf16(head: &[u8]) -> Option<&'static Encoding> {
-    match head {
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
-    }
-}
-
 /// A whole file as text.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match utf16(bytes) {
-        Some(encoding) => encoding.decode(bytes).0,
-        None => decode_cell(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)),
-    }
-}
-
-/// What is not UTF-8 is taken for Windows-1252.
-pub(super) fn decode_cell(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+pub(crate) fn decode(bytes: &[u8]) -> io::Result<String> {
+    io::read_to_string(TextEncoding::default().reader(bytes, bytes))
 }
 
 /// A cell without the spaces around it, those that do not break included.
@@ -232,11 +219,7 @@ pub(super) fn decode_cell(bytes: &[u8]) -> Cow<'_, str> {
 pub(super) fn trimmed(cell: &[u8]) -> &[u8] {
     #[cold]
     fn trim(cell: &[u8]) -> &[u8] {
-        let is_text = |byte: &u8| !byte.is_ascii_whitespace() && *byte != 0xa0;
-        std::str::from_utf8(cell).map(|text| text.trim().as_bytes()).unwrap_or_else(|_| {
-            let start = cell.iter().position(is_text).unwrap_or(0);
-            &cell[start..cell.iter().rposition(is_text).map_or(start, |last| last + 1)]
-        })
+        std::str::from_utf8(cell).map_or(cell, |text| text.trim().as_bytes())
     }
     if [cell.first(), cell.last()].iter().flatten().all(|byte| byte.is_ascii_graphic()) { cell } else { trim(cell) }
 }

@@ -1,9 +1,10 @@
 //! Splits text into numbered lines of bounded length, ended by LF, CRLF or CR.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use super::batch::Batch;
 use super::block::Block;
+use super::decoding::Malformed;
 use super::input::Input;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -22,8 +23,15 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(input: &'a Input) -> Result<Self> {
-        let reader = input.text_reader().map_err(|cause| input.damaged(cause))?.reader;
+        let reader = Box::new(input.text_reader().map_err(|cause| input.damaged(cause))?);
         Ok(Self { input, reader, buffer: vec![0; 1 << 16], start: 0, end: 0, ended: false, number: input.lines_before })
+    }
+
+    /// The first few hundred bytes of the text.
+    pub fn head(input: &'a Input) -> Result<Vec<u8>> {
+        let mut lines = Self { buffer: vec![0; 512], ..Self::new(input)? };
+        lines.refill()?;
+        Ok(lines.unread().to_vec())
     }
 
     pub fn error(&self, line: u64, message: impl std::fmt::Display) -> Error {
@@ -92,10 +100,18 @@ impl<'a> Lines<'a> {
             self.buffer.resize((2 * self.end).min(limits::LINE.most as usize + 1), 0);
         }
         while self.end < self.buffer.len() && !self.ended {
-            let length = self.reader.read(&mut self.buffer[self.end..]).map_err(|cause| self.input.damaged(cause))?;
+            let length = self.reader.read(&mut self.buffer[self.end..]).map_err(|cause| self.unreadable(cause))?;
             self.end += length;
             self.ended = length == 0;
         }
         Ok(())
+    }
+
+    fn unreadable(&mut self, cause: io::Error) -> Error {
+        if cause.get_ref().is_some_and(|inner| inner.is::<Malformed>()) {
+            self.consume(self.end - self.start);
+            return self.error(self.number + 1, cause);
+        }
+        self.input.damaged(cause)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A `dataset` is one file or many. `format` opens each, and `selection` finds the wanted columns in it. The format
 //! hands its rows to a `sieve`, which passes them on in a `batch` at a time. They are read twice: `survey` settles how
-//! they are written, and then `collect` makes events of them.
+//! they are written, and then `collect` makes events of them. `repeats` looks again at the rows that may have been sent twice.
 
 mod apostrophes;
 mod batch;
@@ -12,9 +12,11 @@ mod collect;
 mod columns;
 mod dataset;
 mod date;
+mod decoding;
 mod delimited;
 mod foreign;
 mod format;
+mod header;
 mod hints;
 mod input;
 mod json;
@@ -23,41 +25,48 @@ mod lines;
 mod listing;
 mod number;
 mod options;
+mod packing;
 mod plain_rows;
+mod reading;
+mod repeats;
 mod selection;
+#[cfg(feature = "files")]
+mod sheet;
 mod sieve;
 mod survey;
+#[cfg(feature = "files")]
+mod table_folders;
 mod time_column;
 mod time_field;
 mod troubles;
 #[cfg(feature = "files")]
 mod typed;
+mod values;
 #[cfg(feature = "files")]
 mod workbook;
 mod zones;
-mod zstd;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::Arc;
 
 pub(crate) use dataset::{Dataset, Location, Part, Partition, Places};
 pub(crate) use date::parse_iso;
-use format::Opened;
+use format::Visited;
 pub(crate) use input::{Input, decode};
 pub(crate) use options::{Options, ROLES};
-use selection::{Selection, Wanted};
-use sieve::Visitor;
+use reading::{Reading, Table};
+pub(crate) use repeats::{Duplicates, Twin};
 pub(crate) use time_field::{Spelling, TimeField};
 #[cfg(feature = "python")]
 pub(crate) use typed::frame::Frame;
+pub(crate) use values::ValueUse;
 
-use crate::error::{Error, Result, quoted};
-use crate::parallel;
+use crate::error::{Error, Result};
 use crate::stream::Stream;
 
 pub(crate) struct Trace {
     /// Its path, as messages give it.
     pub name: String,
-    pub stream: Stream,
+    pub stream: Arc<Stream>,
     /// Empty if the options skip it.
     pub sha256: String,
     pub skipped: u64,
@@ -67,147 +76,27 @@ pub(crate) struct Trace {
     /// The names of the columns that were taken for the key and the source.
     pub key_column: Option<String>,
     pub source_column: Option<String>,
+    /// Only if the options ask for them.
+    pub duplicates: Option<Duplicates>,
     /// What was inferred.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
 
-/// A file of the dataset, and its wanted columns.
-struct Table {
-    file: Opened,
-    selection: Selection,
-}
-
-impl Table {
-    /// `None` for a file among others that has not even the names of columns, as JSON with no records has not.
-    fn open(dataset: &Dataset, part: &Part, options: &Options) -> Result<Option<Self>> {
-        let open = || {
-            let file = part.open(options)?;
-            if file.names.is_empty() {
-                return Ok(None);
-            }
-            let selection = Wanted { options, partitions: &part.partitions }.select(&file)?;
-            Ok(Some(Self { file, selection }))
-        };
-        open().map_err(|error: Error| match dataset.parts.len() {
-            1 => error,
-            _ => error
-                .and("If this file is no part of the trace, choose the files with a glob such as 'parts/*.parquet'"),
-        })
-    }
-}
-
-/// What both passes over a trace know.
-struct Reading<'a> {
-    dataset: &'a Dataset,
-    options: &'a Options,
-    /// The first file that has columns, and its position. The others must be like it.
-    first: Table,
-    position: usize,
-    places: Places,
-    /// Whether the file may come from where 1.234 is a thousand and more.
-    may_group_with_points: bool,
-}
-
-impl<'a> Reading<'a> {
-    fn new(dataset: &'a Dataset, options: &'a Options) -> Result<Self> {
-        for (position, part) in dataset.parts.iter().enumerate() {
-            if let Some(first) = Table::open(dataset, part, options)? {
-                let (places, may_group_with_points) =
-                    (Places::new(dataset, first.file.place), first.file.separator == Some(b';'));
-                return Ok(Self { dataset, options, first, position, places, may_group_with_points });
-            }
-        }
-        Err(Error::input("there are no events. Export some").within(&dataset.name))
-    }
-
-    fn visit(&self, visitor: &mut dyn Visitor) -> Result<()> {
-        for (position, part) in self.dataset.parts.iter().enumerate().skip(self.position) {
-            let opened;
-            let table = if position == self.position {
-                &self.first
-            } else if let Some(table) = Table::open(self.dataset, part, self.options)? {
-                opened = self.check_alike(table)?;
-                &opened
-            } else {
-                continue;
-            };
-            if table.file.visit(&table.selection, visitor, Places::base(position))?.is_break() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn check_alike(&self, table: Table) -> Result<Table> {
-        let names = |role: usize| [&self.first, &table].map(|table| table.selection.name(role));
-        let differs =
-            |&role: &usize| names(role).map(|name| name.map(columns::plain)).windows(2).any(|two| two[0] != two[1]);
-        let Some(role) = (0..ROLES.len()).find(differs) else { return Ok(table) };
-        let [there, here] = names(role).map(|name| name.map_or("no column".into(), quoted));
-        let remedy = if role < 2 {
-            "Rename one".into()
-        } else {
-            format!("Make them agree, or give {}", options::remedy(ROLES[role], ""))
-        };
-        Err(table.file.input.error(format!(
-            "it has {here} for `{}`, but {} has {there}. {remedy}",
-            ROLES[role], self.first.file.input.name
-        )))
-    }
-
-    /// Collects the rows, and meanwhile works out the SHA-256 of the files.
-    fn collect(&self, collector: &mut collect::Collector<'_>) -> Result<String> {
-        let is_given_up = AtomicBool::new(false);
-        let collect = || {
-            let visited = self.visit(collector);
-            is_given_up.store(visited.is_err() || collector.unsurveyed.is_some(), Relaxed);
-            visited
-        };
-        let has_hash = !self.options.skips_hash && !self.dataset.is_frame();
-        let (visited, sha256) = parallel::join(collect, || has_hash.then(|| self.dataset.sha256(&is_given_up)));
-        visited.and(sha256.unwrap_or(Ok(String::new())))
-    }
-
-    fn has(&self, role: options::Role) -> bool {
-        self.first.selection.name(role as usize).is_some()
-    }
-
-    fn name(&self, role: usize) -> &str {
-        self.first.selection.name(role).unwrap_or(ROLES[role])
-    }
-
-    fn has_one_time(&self) -> bool {
-        self.first.selection.has_one_time()
-    }
-
-    /// Whether Straggler may have written it.
-    fn may_be_own_csv(&self) -> bool {
-        self.first.file.separator.is_some() && apostrophes::is_own_header(&self.first.file.names)
-    }
-
-    fn column(&self, role: usize) -> String {
-        quoted(self.name(role))
-    }
-
-    fn error(&self, line: u64, message: impl std::fmt::Display) -> Error {
-        self.places.error(line, message)
-    }
-
-    fn error_in_all(&self, message: String) -> Error {
-        Error::input(message).within(&self.dataset.name)
-    }
-
-    fn unusable(&self, line: u64, why: &str) -> Error {
-        self.error(line, format!("{why}, or skip and count such rows with {}", options::remedy("bad_rows", "skip")))
-    }
-}
-
 pub(crate) fn read(dataset: &Dataset, options: &Options) -> Result<Trace> {
+    if let Some(trace) = read_as_listed(dataset, options)? {
+        return Ok(trace);
+    }
+    let trace = read_as_listed(dataset, &Options { lists_all_fields: true, ..options.clone() })?;
+    trace.ok_or_else(|| Error::input("it changed while it was read. Read a copy of it").within(&dataset.name))
+}
+
+/// `None` if the first records of some JSON file have not shown all of its columns.
+fn read_as_listed(dataset: &Dataset, options: &Options) -> Result<Option<Trace>> {
     let reading = Reading::new(dataset, options)?;
-    let Table { file, selection } = &reading.first;
-    let mut notes = [&dataset.notes[..], &file.notes].concat();
-    let mut warnings = Vec::from_iter(dataset.warnings.iter().cloned().chain(json::unread_items(file, selection)));
+    values::require_column(&reading)?;
+    let Table { file, selection } = &*reading.first;
+    let (mut notes, mut warnings) = ([&dataset.notes[..], &file.notes].concat(), Vec::new());
     let times = if reading.has_one_time() { 1 } else { 2 };
     if times == 1 && options.columns[1].is_none() {
         notes.push("there is no arrival time, so each event arrives at its own time plus the added delay".into());
@@ -218,14 +107,19 @@ pub(crate) fn read(dataset: &Dataset, options: &Options) -> Result<Trace> {
 
     // Each new attempt has settled the decimal mark of one more column.
     let (mut through, known_notes, known_warnings) = (0, notes.len(), warnings.len());
-    let ((stream, skipped), mut sha256, event_time) = loop {
+    let ((mut stream, skipped), mut sha256, event_time) = loop {
         let mut survey = survey::Survey::new(&reading, through);
-        reading.visit(&mut survey)?;
-        let marks = survey.decimals(&mut notes, &mut warnings)?;
+        if reading.visit(&mut survey)? == Visited::NeedsFullListing {
+            return Ok(None);
+        }
+        let marks = survey.decimals(&mut notes)?;
         let clocks = survey.clocks(&marks, &mut notes, &mut warnings)?;
         let event_time = TimeField::of(&reading, &clocks[0], &survey);
         let mut collector = collect::Collector::new(&reading, clocks, marks);
-        let sha256 = reading.collect(&mut collector)?;
+        let (visited, sha256) = reading.collect(&mut collector)?;
+        if visited == Visited::NeedsFullListing {
+            return Ok(None);
+        }
         let Some(line) = collector.unsurveyed else {
             break (collector.finish(&mut notes, &mut warnings)?, sha256, event_time);
         };
@@ -233,6 +127,10 @@ pub(crate) fn read(dataset: &Dataset, options: &Options) -> Result<Trace> {
         notes.truncate(known_notes);
         warnings.truncate(known_warnings);
     };
+    let duplicates = if options.finds_duplicates { repeats::duplicates(&reading, &stream)? } else { None };
+    if !options.keeps_lines {
+        stream.lines = Vec::new();
+    }
     if dataset.is_frame() && !options.skips_hash {
         sha256 = stream.sha256();
     }
@@ -244,7 +142,20 @@ pub(crate) fn read(dataset: &Dataset, options: &Options) -> Result<Trace> {
     let [key_column, source_column] =
         [options::Role::Key, options::Role::Source].map(|role| selection.name(role as usize).map(Into::into));
     let (name, places) = (dataset.name.clone(), reading.places);
-    Ok(Trace { name, stream, sha256, skipped, places, event_time, key_column, source_column, notes, warnings })
+    let stream = Arc::new(stream);
+    Ok(Some(Trace {
+        name,
+        stream,
+        sha256,
+        skipped,
+        places,
+        event_time,
+        key_column,
+        source_column,
+        duplicates,
+        notes,
+        warnings,
+    }))
 }
 
 #[cfg(test)]
@@ -329,7 +240,7 @@ mod tests {
                 let text = format!("event_time,arrival_time,key,value,source\n{}", lines.collect::<String>());
                 read(&Input::text("t.csv", text, 0).into(), &options).map_err(|error| error.to_string()).map(|Trace { stream, warnings, notes, .. }| {
                     let keys: Vec<_> = stream.keys.iter().map(String::from).collect();
-                    (stream.rows.iter().collect::<Vec<_>>(), stream.lines, keys, stream.schema.sources, warnings, notes)
+                    (stream.rows.iter().collect::<Vec<_>>(), stream.lines.clone(), keys, stream.schema.sources.clone(), warnings, notes)
                 })
             });
             prop_assert_eq!(plain, quoted);
@@ -353,7 +264,7 @@ mod tests {
                 let text = lines.collect::<String>();
                 read(&Input::text("t.jsonl", text, 0).into(), &options).map_err(|error| error.to_string()).map(|Trace { stream, warnings, notes, .. }| {
                     let keys: Vec<_> = stream.keys.iter().map(String::from).collect();
-                    (stream.rows.iter().collect::<Vec<_>>(), stream.lines, keys, stream.schema.sources, warnings, notes)
+                    (stream.rows.iter().collect::<Vec<_>>(), stream.lines.clone(), keys, stream.schema.sources.clone(), warnings, notes)
                 })
             });
             prop_assert_eq!(in_blocks, parsed);

@@ -1,9 +1,11 @@
 //! How to read a trace: the keys of `[trace]`, which are also the flags of `profile` and `tune`.
 
+use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 
 use super::date::Order;
 use super::number::Decimal;
+use super::values::ValueUse;
 use crate::error::{choose, quoted};
 use crate::time::Nanos;
 use crate::units::UNITS;
@@ -58,6 +60,7 @@ pub(crate) struct Options {
     pub time_format: Option<String>,
     pub date_order: Option<Order>,
     pub decimal: Option<Decimal>,
+    pub encoding: Option<&'static Encoding>,
     /// That of the stamps that have none.
     pub zone: Option<TimeZone>,
     /// The path of the array of events in a JSON document, or the name of a workbook's sheet.
@@ -67,15 +70,18 @@ pub(crate) struct Options {
     pub first_sequence: Option<i64>,
     /// Sources that are known even if the file has no event of theirs.
     pub sources: Vec<String>,
-    /// Whether the caller uses no values, so that a missing one spoils no row.
-    pub ignores_values: bool,
+    pub values: ValueUse,
+    /// Whether the caller warns of duplicates.
+    pub finds_duplicates: bool,
     pub keeps_lines: bool,
     /// Whether the caller writes no manifest, and so needs no hash.
     pub skips_hash: bool,
     /// Whether, with no column for it, an event arrives at its own time.
     pub may_lack_arrivals: bool,
-    /// Whether the caller only describes the file, so that a time in a stray unit is a warning and no error.
+    /// Whether the caller only describes the file, so that doubtful times are among its findings and no error.
     pub describes: bool,
+    /// Whether the first records of JSON have been found not to show all of its columns.
+    pub lists_all_fields: bool,
 }
 
 impl Options {
@@ -87,6 +93,7 @@ impl Options {
             "time_format",
             "date_order",
             "decimal",
+            "encoding",
             "zone",
             "records",
             "where",
@@ -95,9 +102,9 @@ impl Options {
         ])
     }
 
-    /// Whether the user has named any column.
-    pub(super) fn names_columns(&self) -> bool {
-        self.columns.iter().any(Option::is_some) || !self.conditions.is_empty()
+    /// `value = ""` asks for ones.
+    pub(super) fn lacks_needed_values(&self, has_column: bool) -> bool {
+        self.values.needs_column() && !has_column && self.columns[Role::Value as usize].is_none()
     }
 
     /// Each `where` adds to the others.
@@ -114,6 +121,15 @@ impl Options {
             "decimal" => {
                 self.decimal =
                     Some(choose("decimal mark", text, &[("point", Decimal::Point), ("comma", Decimal::Comma)])?)
+            }
+            "encoding" => {
+                let unknown = || {
+                    format!(
+                        "unknown encoding {}. Write one such as utf-8, utf-16le, windows-1252 or shift_jis",
+                        quoted(text)
+                    )
+                };
+                self.encoding = Some(Encoding::for_label_no_replacement(text.as_bytes()).ok_or_else(unknown)?)
             }
             "zone" => self.zone = Some(zone::find(text)?),
             "records" => self.records = Some(text.into()),

@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::batch::{Batch, Column, Values};
 use super::cell;
 use super::date::PlainStamp;
-use super::input::decode_cell;
 use super::number::Decimal;
 use super::options::Role;
 use super::survey::Marks;
@@ -25,14 +24,18 @@ pub(super) struct PlainRows {
 }
 
 impl PlainRows {
-    pub fn read(batch: &Batch<'_>, clocks: &mut [TimeColumn; 2], marks: &Marks) -> Self {
+    pub fn read(batch: &Batch<'_>, clocks: &mut [TimeColumn; 2], marks: &Marks, are_values_names: bool) -> Self {
         let length = |role| batch.column(role).map_or(0, |_| batch.len());
         let mut rows = vec![Row { time: 0, arrival: 0, value: 1.0, key: 0, source: 0 }; batch.len()];
         let (mut volumes, mut sequences) = (vec![0.0; length(Role::Volume)], vec![0; length(Role::Sequence)]);
         let mut reader = Reader { batch, marks, doubtful: Vec::new() };
         reader.times(Role::EventTime, &mut clocks[0], rows.iter_mut().map(|row| &mut row.time));
         reader.times(Role::ArrivalTime, &mut clocks[1], rows.iter_mut().map(|row| &mut row.arrival));
-        reader.values(Role::Value, rows.iter_mut().map(|row| &mut row.value));
+        if are_values_names {
+            reader.names_as_values(rows.iter_mut().map(|row| &mut row.value));
+        } else {
+            reader.values(Role::Value, rows.iter_mut().map(|row| &mut row.value));
+        }
         reader.values(Role::Volume, volumes.iter_mut());
         reader.sequences(sequences.iter_mut());
         reader.heartbeats();
@@ -103,6 +106,14 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn names_as_values<'t>(&mut self, targets: impl Iterator<Item = &'t mut f64>) {
+        let (batch, slot) = (self.batch, Role::Value as usize);
+        let mark = self.marks[slot];
+        if self.column(Role::Value).is_some() {
+            self.fill(targets, (0..batch.len()).map(|row| cell::name_as_value(&batch.text(row, slot), mark).ok()));
+        }
+    }
+
     fn sequences<'t>(&mut self, targets: impl Iterator<Item = &'t mut i64>) {
         let (batch, slot) = (self.batch, Role::Sequence as usize);
         let mark = self.marks[slot];
@@ -139,7 +150,7 @@ impl Numbering {
 
     #[inline(always)]
     pub fn of_text(&mut self, cell: &[u8]) -> u32 {
-        self.names.find(cell).unwrap_or_else(|| self.names.intern(&decode_cell(cell)))
+        self.names.find(cell).unwrap_or_else(|| self.names.intern(&String::from_utf8_lossy(cell)))
     }
 
     #[inline(always)]

@@ -1,12 +1,13 @@
 //! Which of a file's fields go into the slots of a batch, and where their cells come from.
 
 use super::batch::{Positions, SLOTS};
-use super::columns::{self, Miss};
+use super::columns::{self, Miss, VacantRoles};
 use super::dataset::Partition;
 use super::format::Opened;
 use super::hints::{self, Examples};
-use super::input::decode_cell;
+use super::json;
 use super::options::{Condition, Options, ROLES, Role};
+use super::values::ValueUse;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -35,7 +36,7 @@ pub(super) struct Test {
 
 impl Test {
     pub fn holds(&self, cell: &[u8]) -> bool {
-        (decode_cell(cell) == self.condition.value) == self.condition.is_equal
+        (cell == self.condition.value.as_bytes()) == self.condition.is_equal
     }
 }
 
@@ -43,6 +44,9 @@ impl Test {
 pub(super) struct Selection {
     pub fields: [Option<Field>; SLOTS],
     pub tests: Vec<Test>,
+    pub vacant: VacantRoles,
+    /// Whether the values and volumes may be added up.
+    pub has_amounts: bool,
 }
 
 /// What is looked for in a file. A format needs it to tell its header, or its array of events.
@@ -70,6 +74,18 @@ impl Wanted<'_> {
         Selection::among(&self.fields(names), self.options).is_ok()
     }
 
+    /// Whether to know more fields than these could change nothing, but by filling a vacant role.
+    pub fn is_settled_by(self, names: &[String]) -> bool {
+        let options = self.options;
+        Selection::among(&self.fields(names), options).is_ok_and(|selection| {
+            !(options.lists_all_fields
+                || options.lacks_needed_values(selection.name(Role::Value as usize).is_some())
+                || (selection.has_one_time() && options.columns[Role::ArrivalTime as usize].is_none())
+                || (options.records.is_none()
+                    && selection.name(Role::EventTime as usize).is_some_and(json::is_of_an_item)))
+        })
+    }
+
     /// For how many of the two times there is a column.
     pub fn times_among(self, names: &[String]) -> usize {
         let names = names_of(&self.fields(names));
@@ -78,7 +94,19 @@ impl Wanted<'_> {
 
     pub fn select(self, file: &Opened) -> Result<Selection> {
         let mut fields = self.fields(&file.names);
-        if let Ok(selection) = Selection::among(&fields, self.options) {
+        let selection = self.select_among(&mut fields, file)?;
+        if let [Some(event), Some(arrival), ..] = &selection.fields
+            && (file.examples.is_some() || matches!(event.origin, Origin::Inside { .. }))
+            && self.options.records.is_none()
+        {
+            json::refuse_first_items(file, &names_of(&fields), &event.name, &arrival.name)?;
+        }
+        Ok(selection)
+    }
+
+    /// If the file's own `fields` will not do, those in the JSON text of its cells are added.
+    fn select_among(self, fields: &mut Vec<Field>, file: &Opened) -> Result<Selection> {
+        if let Ok(selection) = Selection::among(fields, self.options) {
             return Ok(selection);
         }
         let examples = Examples::of(file);
@@ -90,12 +118,12 @@ impl Wanted<'_> {
                 origin: Origin::Inside { position, column: file.names[position].clone() },
             })
         }));
-        Selection::among(&fields, self.options).map_err(|miss| {
-            let names = names_of(&fields);
+        Selection::among(fields, self.options).map_err(|miss| {
+            let names = names_of(fields);
             let times = examples.time_columns(self.options);
             let why = hints::explain(&miss, &names, &times);
             let error = match file.header_line {
-                Some(line) => Error::input(format!("{}, line {line}: in the header, {why}", file.input.name)),
+                Some(line) => Error::input(format!("{}, {} {line}: in the header, {why}", file.input.name, file.place)),
                 None => file.input.error(why),
             };
             error.among(if times.len() >= 2 { times } else { names })
@@ -110,6 +138,8 @@ fn names_of(fields: &[Field]) -> Vec<String> {
 impl Selection {
     fn among(fields: &[Field], options: &Options) -> Result<Self, Miss> {
         let (names, mut selection) = (names_of(fields), Self::default());
+        selection.vacant = VacantRoles::among(&names, options);
+        selection.has_amounts = matches!(options.values, ValueUse::Copied | ValueUse::Numbers);
         for (slot, position) in columns::find(&names, options)?.into_iter().enumerate() {
             selection.fields[slot] = position.map(|position| fields[position].clone());
         }
@@ -128,9 +158,9 @@ impl Selection {
     }
 
     /// These columns of a file, one to a slot.
-    pub fn of_columns(names: &[String], positions: &[usize]) -> Self {
-        let field = |&position: &usize| Field { name: names[position].clone(), origin: Origin::Column(position) };
-        Self { fields: std::array::from_fn(|slot| positions.get(slot).map(field)), tests: Vec::new() }
+    pub fn of_columns(names: &[String], mut positions: impl Iterator<Item = Option<usize>>) -> Self {
+        let field = |position: usize| Field { name: names[position].clone(), origin: Origin::Column(position) };
+        Self { fields: std::array::from_fn(|_| positions.next().flatten().map(field)), ..Self::default() }
     }
 
     pub fn name(&self, slot: usize) -> Option<&str> {

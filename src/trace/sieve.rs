@@ -4,7 +4,7 @@
 use std::ops::ControlFlow;
 
 use super::batch::{Batch, BatchBuilder, Positions, SLOTS, Texts};
-use super::input::decode_cell;
+use super::columns::VacantRoles;
 use super::json::{self, Picker};
 use super::options::Role;
 use super::selection::{Origin, Selection};
@@ -19,6 +19,9 @@ pub(super) trait Visitor {
 
     /// A line that is plainly no event.
     fn ignored(&mut self, _line: u64, _what: &'static str) {}
+
+    /// What was inferred about one of the files.
+    fn note(&mut self, _note: String) {}
 
     /// A row that `where` does not keep. `cell` describes what it has instead.
     fn left_out(&mut self, _line: u64, _cell: &dyn Fn() -> String) {}
@@ -35,6 +38,7 @@ pub(super) struct Sieve<'a> {
     pub row: BatchBuilder,
     /// Whether the visitor has seen enough.
     pub is_done: bool,
+    pub needs_full_listing: bool,
 }
 
 /// Why a column of JSON text gives a row no cells.
@@ -47,7 +51,20 @@ impl<'a> Sieve<'a> {
     pub fn new(selection: &'a Selection, visitor: &'a mut dyn Visitor, base: u64) -> Self {
         let positions = selection.positions();
         let row = BatchBuilder::new((0..SLOTS).filter(|&slot| positions[slot].is_some()));
-        Self { selection, visitor, base, positions, row, is_done: false }
+        Self { selection, visitor, base, positions, row, is_done: false, needs_full_listing: false }
+    }
+
+    pub fn vacant_roles(&self) -> VacantRoles {
+        self.selection.vacant
+    }
+
+    /// Ends the visit, as the first records have given a wrong idea of the file.
+    pub fn ask_for_full_listing(&mut self) {
+        (self.is_done, self.needs_full_listing) = (true, true);
+    }
+
+    pub fn adds_up(&self, slot: usize) -> bool {
+        self.selection.has_amounts && [Role::Value as usize, Role::Volume as usize].contains(&slot)
     }
 
     #[inline]
@@ -94,7 +111,7 @@ impl<'a> Sieve<'a> {
                     (Some(Gap::Tombstone), _) => self.visitor.ignored(line, "tombstone"),
                     (_, Some(test)) => self.visitor.left_out(line, &|| {
                         let (column, cell) = (&test.condition.column, batch.text(row, test.slot));
-                        format!("{} in {}", quoted(&decode_cell(&cell)), quoted(column))
+                        format!("{} in {}", quoted(&String::from_utf8_lossy(&cell)), quoted(column))
                     }),
                     (Some(Gap::Broken(why)), None) => self.visitor.unusable(line, why)?,
                     (None, None) => kept.push(row),

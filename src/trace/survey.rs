@@ -4,7 +4,6 @@ use std::ops::ControlFlow;
 
 use super::batch::{Batch, Cells, Values};
 use super::date::{self, Order, PlainStamps};
-use super::input::decode_cell;
 use super::number::{Decimal, is_missing, plain_integer};
 use super::options::{Options, ROLES, Role, remedy};
 use super::sieve::Visitor;
@@ -97,7 +96,7 @@ impl<'a> Survey<'a> {
             if self.times.get(role).is_none_or(|times| times.len() >= ENOUGH as usize) && is_plain(&cells[role]) {
                 continue;
             }
-            let text = decode_cell(&cells[role]);
+            let text = String::from_utf8_lossy(&cells[role]);
             let text = text.trim();
             self.decimals[role].weigh(Decimal::Point.normalise(text), Decimal::Comma.normalise(text), line, text);
             if role < 2 && !is_missing(text) {
@@ -129,7 +128,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Each role's decimal mark. A column that does not settle it follows one that does. `None` if it has no marks.
-    pub fn decimals(&self, notes: &mut Vec<String>, warnings: &mut Vec<String>) -> Result<Marks> {
+    pub fn decimals(&self, notes: &mut Vec<String>) -> Result<Marks> {
         let mut marks = [self.reading.options.decimal; ROLES.len()];
         for (role, evidence) in self.decimals.iter().enumerate().filter(|_| self.reading.options.decimal.is_none()) {
             marks[role] = evidence.0.iter().any(Option::is_some).then_some(Decimal::Point);
@@ -143,22 +142,22 @@ impl<'a> Survey<'a> {
                         quoted(text)
                     ));
                 }
-                (None, Some((line, text))) if text.contains(',') => {
+                // The point in a value that is not computed with changes no answer.
+                (None, Some((_, text)))
+                    if !text.contains(',')
+                        && !self.reading.first.selection.has_amounts
+                        && [Role::Value as usize, Role::Volume as usize].contains(&role) => {}
+                (None, Some((line, text))) if text.contains(',') || self.reading.may_group_with_points => {
                     let cause = format!(
-                        "{} in {} is ambiguous: its comma may mark decimals or thousands",
+                        "{} in {} is ambiguous: its {} may mark decimals or thousands",
                         quoted(text),
-                        self.reading.column(role)
+                        self.reading.column(role),
+                        if text.contains(',') { "comma" } else { "point" }
                     );
                     return Err(self
                         .reading
                         .error(*line, format!("{cause}. Say which with {} or `point`", remedy("decimal", "comma"))));
                 }
-                (None, Some((_, text))) if self.reading.may_group_with_points => warnings.push(format!(
-                    "{} in {} is read with a decimal point; if that marks thousands, use {}",
-                    quoted(text),
-                    self.reading.column(role),
-                    remedy("decimal", "comma")
-                )),
                 _ => {}
             }
         }
@@ -270,8 +269,9 @@ impl<'a> Survey<'a> {
             return Ok(clock);
         }
 
-        // R writes exact round numbers with a small `e`, so those are only warned of.
-        if cells.iter().all(|cell| looks_rounded(&cell.1) && cell.1.contains('E')) {
+        // R spells a time so if it is exactly that round. Few times are.
+        let rounded = Vec::from_iter(cells.iter().filter(|cell| looks_rounded(&cell.1)));
+        if let Some((line, first)) = rounded.first().filter(|_| rounded.len() * 2 > cells.len()) {
             let cause = format!("{} in {column} has lost its last digits, as happens in a spreadsheet", quoted(first));
             return Err(reading.error(*line, format!("{cause}. Export the column as whole numbers or as text")));
         }

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::cell::{Fault, normalise};
 use super::date::{self, Order, PlainStamps, Stamp, Zone};
-use super::input::decode_cell;
 use super::number::{Decimal, is_missing, plain_integer};
 use super::options::remedy;
 use super::zones::Zones;
@@ -117,7 +116,7 @@ impl TimeColumn {
 
     #[inline(never)]
     pub fn read(&mut self, cell: &[u8]) -> Result<Nanos, Fault> {
-        let text = decode_cell(cell);
+        let text = String::from_utf8_lossy(cell);
         let text = text.trim();
         if is_missing(text) {
             return Err(Fault::Missing);
@@ -132,12 +131,19 @@ impl TimeColumn {
             self.read_date(text)?
         };
         let time = self.zones.place(stamp)?;
-        if looks_rounded(text) { Err(Fault::Rounded(time)) } else { Ok(time) }
+        match looks_rounded(text) {
+            true if text.contains('E') => Err(Fault::Unusable(
+                "has lost its last digits, as happens in a spreadsheet. Export the column as whole numbers or as text"
+                    .into(),
+            )),
+            true => Err(Fault::Rounded(time)),
+            false => Ok(time),
+        }
     }
 
     /// Whether any of its times says which moment it is, in any zone.
     pub fn has_absolute(&self) -> bool {
-        self.zones.has_absolute || self.holds_dates
+        self.zones.seen.absolute || self.holds_dates
     }
 
     fn read_number(&self, number: &str) -> Result<Stamp, Fault> {

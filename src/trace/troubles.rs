@@ -61,7 +61,7 @@ impl Troubles {
             (&self.skipped, "skipped", ""),
             (&self.stray_units, "mixed units in", ""),
             (&self.rounded, "a time may have lost its last digits in", ". Export times as whole numbers or as text"),
-            (&self.valueless, "no value in", ". A query that needs values must skip such rows"),
+            (&self.valueless, "no value in", ". A count includes such rows"),
             (&self.in_skipped_hour, "the clocks skipped the local time in", ". Check that the zone is the right one"),
         ];
         for (count, before, after) in warned {

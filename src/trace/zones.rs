@@ -20,11 +20,17 @@ pub(super) struct Zones {
     given: Option<TimeZone>,
     /// Those that stamps have named.
     named: FxHashMap<String, TimeZone>,
-    /// Whether any stamp has stated no zone, and whether any has stated one.
-    pub has_local: bool,
-    pub has_absolute: bool,
-    /// Whether any has abbreviated it.
-    has_letters: bool,
+    pub seen: Seen,
+}
+
+/// The kinds of stamp that a column has shown.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Seen {
+    /// Those that state no zone, and those that state one.
+    pub local: bool,
+    pub absolute: bool,
+    /// Those that abbreviate it.
+    letters: bool,
 }
 
 impl Zones {
@@ -34,7 +40,7 @@ impl Zones {
 
     #[inline(always)]
     pub fn place_plain(&mut self, PlainStamp { nanos, is_local }: PlainStamp) -> Option<Nanos> {
-        *if is_local { &mut self.has_local } else { &mut self.has_absolute } = true;
+        *if is_local { &mut self.seen.local } else { &mut self.seen.absolute } = true;
         match &self.given {
             Some(zone) if is_local => in_zone(nanos.into(), zone).ok(),
             _ => Some(nanos),
@@ -42,8 +48,8 @@ impl Zones {
     }
 
     pub fn place(&mut self, Stamp { nanos, zone }: Stamp) -> Result<Nanos, Fault> {
-        *if zone == Zone::Unstated { &mut self.has_local } else { &mut self.has_absolute } |= nanos != 0;
-        self.has_letters |= matches!(&zone, Zone::Named(name) if !name.contains('/'));
+        *if zone == Zone::Unstated { &mut self.seen.local } else { &mut self.seen.absolute } |= nanos != 0;
+        self.seen.letters |= matches!(&zone, Zone::Named(name) if !name.contains('/'));
         match (zone, &self.given) {
             (Zone::Utc, _) | (Zone::Unstated, None) => within_clock(nanos),
             (Zone::Unstated, Some(zone)) => in_zone(nanos, zone),
@@ -113,26 +119,28 @@ pub(super) fn likeliest(times: [Nanos; 2], arrivals: [Nanos; 2], previous: Optio
 /// Zones differ by a quarter of an hour at the least, and a clock may be a little off.
 const LEAST_OFFSET: i128 = 14 * 60 * SECOND as i128;
 
-/// A warning if local stamps may have been taken for UTC, or if the given zone did nothing.
-pub(super) fn doubts(reading: &Reading<'_>, clocks: &[TimeColumn; 2], stream: &Stream) -> Option<String> {
-    let local = (0..2).find(|&role| clocks[role].zones.has_local);
-    if reading.options.zone.is_some() {
-        let has_letters = clocks.iter().any(|clock| clock.zones.has_letters);
-        return (local.is_none() && !has_letters)
-            .then(|| "`zone` has no effect: every stamp has its own offset, or is a number".into());
-    }
+/// A warning if the given zone did nothing.
+pub(super) fn idle_zone(reading: &Reading<'_>, clocks: &[TimeColumn; 2]) -> Option<String> {
+    let is_used = clocks.iter().any(|clock| clock.zones.seen.local || clock.zones.seen.letters);
+    (reading.options.zone.is_some() && !is_used)
+        .then(|| "`zone` has no effect: every stamp has its own offset, or is a number".into())
+}
+
+/// Why it would be a guess to take the stamps that have no offset for UTC.
+pub(super) fn doubt(reading: &Reading<'_>, clocks: &[TimeColumn; 2], stream: &Stream) -> Option<String> {
+    let local = (0..2).find(|&role| clocks[role].zones.seen.local).filter(|_| reading.options.zone.is_none());
     let (local, advice) =
         (local?, format!("Name their zone, as with {}; if it is UTC, write UTC", remedy("zone", "America/New_York")));
-    if let Some(mixed) = (0..2).find(|&role| clocks[role].zones.has_local && clocks[role].has_absolute()) {
+    if let Some(mixed) = (0..2).find(|&role| clocks[role].zones.seen.local && clocks[role].has_absolute()) {
         return Some(format!(
-            "some stamps in {} have an offset, and the others are read as UTC. {advice}",
+            "some stamps in {} have an offset, and the others have none. {advice}",
             reading.column(mixed)
         ));
     }
     let least = clocks[1 - local].has_absolute().then(|| stream.rows.iter().map(|row| row.delay()).min())??;
     (least.abs() >= LEAST_OFFSET).then(|| {
         format!(
-            "the stamps in {} have no offset and are read as UTC, but those in {} are tied to UTC, and the least delay is {}. \
+            "the stamps in {} have no offset, but those in {} are tied to UTC. If all are in UTC, the least delay is {}. \
              If they are local times, that delay is false. {advice}",
             reading.column(local),
             reading.column(1 - local),

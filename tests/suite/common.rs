@@ -37,6 +37,33 @@ pub fn sorted_entries(folder: &str) -> Vec<PathBuf> {
     paths
 }
 
+/// A copy of a folder in `tests/faults/files`.
+pub fn fault(name: &str) -> Desk {
+    Desk::with_fault(&format!("files/{name}"))
+}
+
+pub fn holding(name: &str, contents: impl AsRef<[u8]>) -> Desk {
+    let desk = Desk::new();
+    desk.write(name, contents);
+    desk
+}
+
+/// Of a profile: events, those out of order, the least and the largest delay, and the largest disorder.
+pub fn figures(profile: &serde_json::Value) -> [f64; 5] {
+    ["/events", "/out_of_order", "/delay_s/min", "/delay_s/max", "/disorder_s/max"]
+        .map(|path| profile.pointer(path).unwrap().as_f64().unwrap())
+}
+
+#[track_caller]
+pub fn assert_says(profile: &serde_json::Value, parts: &[&str]) {
+    let said = format!("{} {}", profile["warnings"], profile["inferred"]);
+    assert!(parts.iter().all(|part| said.contains(part)), "wanted {parts:?} in {said}");
+}
+
+pub fn column(rows: &[Row], name: &str) -> Vec<String> {
+    rows.iter().map(|row| row.text(name).into()).collect()
+}
+
 pub struct Outcome {
     pub status: Option<i32>,
     pub out: String,
@@ -183,10 +210,11 @@ impl Run {
     }
 }
 
-/// A scenario on rows in seconds, which are separated by spaces.
+/// A scenario on rows in seconds, which are separated by spaces. If they have no values, each is 1.
 pub fn on_rows(rows: &str, query: &str, rest: &str) -> String {
+    let ones = if rows.contains("value") { "" } else { "value = ''" };
     format!(
-        "query = {{ {query} }}\n{rest}\n[trace]\nunit = \"s\"\nrows = \"\"\"\n{}\n\"\"\"\n",
+        "query = {{ {query} }}\n{rest}\n[trace]\n{ones}\nunit = \"s\"\nrows = \"\"\"\n{}\n\"\"\"\n",
         rows.split_whitespace().collect::<Vec<_>>().join("\n")
     )
 }

@@ -114,3 +114,13 @@ fn each_settings_figure_shows_what_became_of_the_late_event() {
         &["event from A", "result taken back", "- match #1 #2 #3: missed."],
     );
 }
+
+#[test]
+fn a_gap_of_decades_takes_a_few_lines() {
+    let desk = fault("explain-dbt-line-per-hour");
+    // With a long lookback the runs do read something, and so have to happen.
+    for flags in ["", "--set handler.0.lookback=5000 --set score.drain=300d"] {
+        let told = desk.ok(&format!("explain s.toml --out x --set plot.formats=svg {flags}")).out;
+        assert!(told.lines().count() < 60, "{told}");
+    }
+}

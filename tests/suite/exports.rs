@@ -1,32 +1,8 @@
 //! Exports as people have them: folders, JSON in its many shapes, Kafka dumps, workbooks and local times.
 
-use serde_json::Value as Json;
-
 use crate::common::*;
 
-fn fault(name: &str) -> Desk {
-    Desk::with_fault(&format!("files/{name}"))
-}
-
-fn holding(name: &str, contents: impl AsRef<[u8]>) -> Desk {
-    let desk = Desk::new();
-    desk.write(name, contents);
-    desk
-}
-
-/// Events, those out of order, the least and the largest delay, and the largest disorder.
-fn figures(profile: &Json) -> [f64; 5] {
-    ["/events", "/out_of_order", "/delay_s/min", "/delay_s/max", "/disorder_s/max"]
-        .map(|path| profile.pointer(path).unwrap().as_f64().unwrap())
-}
-
-#[track_caller]
-fn assert_says(profile: &Json, parts: &[&str]) {
-    let said = format!("{} {}", profile["warnings"], profile["inferred"]);
-    assert!(parts.iter().all(|part| said.contains(part)), "wanted {parts:?} in {said}");
-}
-
-/// Most folders in `tests/faults/files` hold the same six events.
+/// These folders in `tests/faults/files` hold the same six events.
 const SIX: [f64; 5] = [6.0, 2.0, 0.2, 7.5, 4.0];
 
 #[test]
@@ -75,11 +51,11 @@ fn binary_files_that_were_joined_are_not_read_in_part() {
 
 #[test]
 fn what_may_be_a_misreading_is_said() {
-    let first_only = "profile cw1.json --event-time events.0.timestamp --arrival-time events.0.ingestionTime --json";
-    assert_says(&fault("cloudwatch-first-only").json(first_only), &["--records events"]);
-
     let snapshot = "profile dbz_snap.jsonl --event-time source.ts_ms --arrival-time ts_ms --json";
     assert_says(&fault("debezium-snapshot").json(snapshot), &["9 rows stamped 0", "--where"]);
+
+    let tuned = "tune dbz_snap.jsonl --event-time source.ts_ms --arrival-time ts_ms --window 1s";
+    fault("debezium-snapshot").refuses(tuned, &["9 rows stamped 0", "--where 'source.ts_ms!=0'"]);
 
     let nan = fault("jsonl-nan").json("profile in.jsonl --json");
     assert_eq!([figures(&nan)[0], figures(&nan)[1], figures(&nan)[3]], [2.0, 0.0, 2.0]);
@@ -91,10 +67,11 @@ fn what_may_be_a_misreading_is_said() {
 }
 
 #[test]
-fn local_stamps_beside_utc_ones_are_warned_of_until_their_zone_is_named() {
+fn local_stamps_beside_utc_ones_are_not_simulated_until_their_zone_is_named() {
     let parquet = holding("in.csv", std::fs::read(project("tests/faults/local-beside-utc.parquet")).unwrap());
     for desk in [fault("local-stamps-no-zone"), parquet] {
         assert_says(&desk.json("profile in.csv --json"), &["have no offset", "--zone"]);
+        desk.refuses("tune in.csv --window 1m", &["have no offset", "--zone"]);
         let zoned = desk.json("profile in.csv --json --zone America/New_York");
         assert_eq!([figures(&zoned)[1], figures(&zoned)[3]], [0.0, 2.0]);
         assert!(!zoned["warnings"].to_string().contains("zone"), "{zoned}");
@@ -130,7 +107,7 @@ fn typed_parquet_columns_are_judged_by_their_type() {
 #[test]
 fn folders_are_read_in_name_order_and_their_names_become_columns() {
     let desk = Desk::with(&format!(
-        "trace = {{ path = 't', unit = 's', key = 'shop' }}\nquery = {{ {SUM_10S} }}\nhandler = [{{ kind = 'timeout', wait = 0 }}]"
+        "trace = {{ path = 't', unit = 's', key = 'shop', value = '' }}\nquery = {{ {SUM_10S} }}\nhandler = [{{ kind = 'timeout', wait = 0 }}]"
     ));
     desk.write("t/shop=b%2Fc/part-0.csv", "arrival_time,event_time\n5,3\n");
     desk.write("t/shop=a/part-1.json.gz", gzip(br#"{"event_time": 2, "arrival_time": 5}"#));

@@ -8,7 +8,7 @@ use crate::common::*;
 fn a_program_learns_what_was_skipped_and_inferred() {
     let rows = "event_time_ms,arrival_time_ms\n1,1\nsoon,2\n";
     let text = format!(
-        "trace = {{ bad_rows = 'skip', rows = '''{rows}''' }}\nquery = {{ {SUM_10S} }}\nhandler = [{{ kind = 'timeout', wait = 0 }}]"
+        "trace = {{ bad_rows = 'skip', value = '', rows = '''{rows}''' }}\nquery = {{ {SUM_10S} }}\nhandler = [{{ kind = 'timeout', wait = 0 }}]"
     );
     let results = Scenario::from_toml(&text).unwrap().run(&Registry::default()).unwrap();
     assert!(results.warnings()[0].contains("skipped 1 row, the first at line 3"), "{:?}", results.warnings());

@@ -1,14 +1,18 @@
 //! The product as its users run it. One test program, because linking it is most of the time that the tests take.
 
 mod advice;
+mod assumptions;
 mod cases;
 mod commands;
 mod common;
 mod comparisons;
+mod documents;
+mod encodings;
 mod engines;
 mod explanations;
 mod exports;
 mod figures;
+mod folders;
 mod generator;
 mod handlers;
 mod laws;
@@ -23,8 +27,10 @@ mod reference;
 mod releases;
 mod safety;
 mod scenarios;
+mod several_traces;
 mod shards;
 mod sizes;
 mod traces;
 mod tuning;
 mod verdicts;
+mod workbooks;

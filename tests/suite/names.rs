@@ -2,10 +2,6 @@
 
 use crate::common::*;
 
-fn column(rows: &[Row], name: &str) -> Vec<String> {
-    rows.iter().map(|row| row.text(name).into()).collect()
-}
-
 #[test]
 fn quoted_keys_keep_their_spaces() {
     let desk = Desk::with_fault("keys-merge");

@@ -93,13 +93,14 @@ fn an_interrupt_leaves_earlier_results_whole() {
     let desk = desk();
     desk.ok("run s.toml --out out --no-plots");
     let before = desk.snapshot("out");
-    let child = desk
+    let mut child = desk
         .command("run s.toml --out out --threads 1 --set replications=1000000")
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
     // The hidden folder appears when the run starts.
     while desk.snapshot("out").len() == before.len() {
+        assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();

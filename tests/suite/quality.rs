@@ -196,3 +196,11 @@ fn an_adwin_watermark_moves_only_when_the_delays_drift() {
     assert_eq!(results.len(), 32);
     assert!(results.iter().all(|row| row.text("at_ns") == "332000000000"), "{:?}", results[0]);
 }
+
+#[test]
+fn a_latency_budget_takes_no_confidence() {
+    let handler = "handler = [{ kind = 'quality', latency = '1s' }]";
+    let desk = Desk::with(&on_source("10s", "rate = '10/s'", COUNT_1S, handler));
+    desk.ok("check s.toml");
+    desk.refuses("check s.toml --set handler.0.confidence=95%", &["Remove `confidence`"]);
+}

@@ -34,14 +34,54 @@ fn generate_replaces_an_export_unless_it_was_changed_or_is_read() {
 }
 
 #[test]
-fn generate_replaces_an_export_of_the_first_release() {
-    let (desk, export) = (Desk::with_fault("generate-overwrites"), project("tests/releases/0.1.0/export.csv"));
-    let export = std::fs::read_to_string(export).unwrap();
-    desk.write("g.csv", format!("{export}# checked on Monday\n"));
+fn generate_spares_an_export_that_has_no_hash() {
+    let desk = Desk::with_fault("generate-overwrites");
+    desk.write("g.csv", std::fs::read(project("tests/releases/0.1.0/export.csv")).unwrap());
     desk.refuses("generate s.toml --out g.csv", &["not Straggler's"]);
-    desk.write("g.csv", &export);
-    desk.ok("generate s.toml --out g.csv");
-    assert!(desk.read("g.csv").len() > export.len());
+    desk.refuses("generate s.toml --out g.parquet", &["plain CSV", ".csv"]);
+}
+
+#[test]
+fn an_edited_result_is_spared_however_old_it_looks() {
+    let desk = fault("changed-file-replaced-by-mtime");
+    desk.ok("run a.toml --out o --set plot.formats=svg");
+    // A run without plots would not replace the figure, but delete it.
+    for name in ["o/summary.csv", "o/tradeoff.svg"] {
+        let written = desk.read(name);
+        desk.write(name, "mine");
+        let file = std::fs::File::options().write(true).open(desk.path(name)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        desk.refuses("run a.toml --out o --no-plots", &[name, "has been changed"]);
+        assert_eq!(desk.read(name), "mine");
+        desk.write(name, written);
+    }
+    desk.ok("run a.toml --out o --no-plots");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_link_leads_a_writer_out_of_its_folder() {
+    let (run, generate) = ("run a.toml --no-plots --out o", "generate a.toml --out o/g.csv");
+    for (link, target, words) in [
+        (".straggler-writing", "", run),
+        (".straggler-writing/lock", "lock", run),
+        (".straggler-writing/old", "old", run),
+        (".straggler-writing/new", "new", run),
+        ("summary.csv", "lock", run),
+        ("manifest.json", "lock", run),
+        (".g.csv.straggler-writing", "", generate),
+        (".g.csv.straggler", "lock", generate),
+        ("g.csv", "lock", generate),
+    ] {
+        let (desk, mine) =
+            (fault("changed-file-replaced-by-mtime"), ["mine/old/a", "mine/new/manifest.json", "mine/lock"]);
+        mine.iter().for_each(|name| desk.write(name, "mine"));
+        let path = desk.path("o").join(link);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(desk.path("mine").join(target), path).unwrap();
+        desk.refuses(words, &[link, "not Straggler's"]);
+        assert_eq!(mine.map(|name| desk.read(name)), ["mine"; 3], "{link}");
+    }
 }
 
 #[test]

@@ -126,7 +126,7 @@ fn a_scenario_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_manifest_repeats_its_run_and_holds_no_machine_path() {
     let desk = Desk::with(&format!(
-        "trace = {{ path = \"x\", unit = \"s\" }}\nquery = {{ {SUM_10S} }}\nhandler = [{{ kind = \"timeout\", wait = [0, \"2s\"] }}]"
+        "trace = {{ path = \"x\", value = \"\", unit = \"s\" }}\nquery = {{ {SUM_10S} }}\nhandler = [{{ kind = \"timeout\", wait = [0, \"2s\"] }}]"
     ));
     desk.write("t.csv", "event_time,arrival_time\n1,11\n12,30\n");
     let mut run = desk.command("run s.toml --out out --no-plots --set");
@@ -156,9 +156,11 @@ fn scenarios_and_result_folders_of_every_released_format_still_open() {
             desk.write(&format!("old/{}", file.file_name().unwrap().display()), std::fs::read(&file).unwrap());
         }
         let old = desk.csv("old/runs.csv");
+        // Without hashes, nothing shows that its files are as they were written.
+        desk.refuses("run s.toml --no-plots --out old", &["has no hash", "choose another place"]);
         for source in ["old/manifest.json", "s.toml"] {
-            desk.ok(&format!("run {source} --no-plots --out old"));
-            let new = desk.csv("old/runs.csv");
+            desk.ok(&format!("run {source} --no-plots --out new"));
+            let new = desk.csv("new/runs.csv");
             assert_eq!(new.len(), old.len());
             assert!(
                 old.iter().zip(&new).all(|(old, new)| old.0.iter().all(|(column, value)| new.text(column) == value))

@@ -100,3 +100,8 @@ fn a_setting_that_outgrows_the_memory_says_so() {
     assert_eq!(with_memory(&desk, 0.2, "check s.toml").status, Some(0));
     with_memory(&desk, 0.2, "run s.toml --no-plots").is_refusal(&["scope=source` holds", "MiB of memory"]);
 }
+
+#[test]
+fn pairs_that_a_handler_makes_past_the_limit_are_the_inputs_fault() {
+    fault("pair-limit-exit-status").refuses("run s.toml --no-plots --threads 1", &["limit of 20,000,000 pairs"]);
+}

@@ -57,8 +57,13 @@ fn the_ordinary_ways_of_saving_give_the_same_events() {
             .into(),
     ];
     let packed = [gzip(CLEAN.as_bytes()), [gzip(&CLEAN.as_bytes()[..50]), gzip(&CLEAN.as_bytes()[50..])].concat()];
-    let encoded =
-        [utf16("\u{feff}", u16::to_le_bytes), utf16("", u16::to_be_bytes), CLEAN.chars().map(|c| c as u8).collect()];
+    let encoded = [
+        utf16("\u{feff}", u16::to_le_bytes),
+        utf16("\u{feff}", u16::to_be_bytes),
+        CLEAN.chars().map(|c| c as u8).collect(),
+    ];
+    desk(utf16("", u16::to_be_bytes)).refuses("check s.toml", &["UTF-16", "--encoding"]);
+    assert_eq!(events(utf16("", u16::to_be_bytes), "--set trace.encoding=utf-16be").0, EVENTS);
     for bytes in texts.map(String::into_bytes).into_iter().chain(packed).chain(encoded) {
         assert_eq!(events(&bytes, "").0, EVENTS, "{}", String::from_utf8_lossy(&bytes));
     }
@@ -142,6 +147,8 @@ fn an_ambiguous_file_names_the_flag_that_settles_it() {
 fn an_unusable_row_is_an_error_with_its_line_or_is_skipped_and_counted() {
     for (row, cause) in [
         ("NA,2024-01-13,a,1", "missing"),
+        ("#N/A,2024-01-13,a,1", "missing"),
+        ("#VALUE!,2024-01-13,a,1", "not a time"),
         ("2024-01-13,2024-01-13,a,null", "missing"),
         ("2024-01-13,2024-01-13,a,12 kg", "not a number"),
         ("2024-01-13,2024-01-13,a,1e999", "limit"),
@@ -185,8 +192,8 @@ fn what_could_lose_or_misread_other_rows_is_never_skipped() {
 #[test]
 fn an_inline_row_is_found_by_its_line_in_the_scenario() {
     let scenario = on_rows("event_time,arrival_time 1,1 x,2", SUM_10S, r#"handler = [{ kind = "timeout", wait = 0 }]"#);
-    assert_eq!(scenario.lines().nth(7), Some("x,2"));
-    Desk::with(&scenario).refuses("check s.toml", &["s.toml, line 8", "`x`"]);
+    assert_eq!(scenario.lines().nth(8), Some("x,2"));
+    Desk::with(&scenario).refuses("check s.toml", &["s.toml, line 9", "`x`"]);
 }
 
 #[test]
@@ -230,20 +237,19 @@ fn a_decimal_mark_is_judged_alike_however_late_it_comes() {
         desk(file("2;2;1,234\n")).refuses("check s.toml --set trace.unit=ns", &[&line, "ambiguous"]);
         let (event, said) = last("2;2;1,234\n3;3;0,5\n");
         assert!(event == "2 2  1.234" && said.matches("decimal comma").count() == 1, "{event}: {said}");
-        let (event, said) = last("2;2;1.234\n");
-        assert!(event == "2 2  1.234" && said.contains("if that marks thousands"), "{event}: {said}");
+        desk(file("2;2;1.234\n")).refuses("check s.toml --set trace.unit=ns", &[&line, "ambiguous", "--decimal"]);
         assert_eq!(last("2,0;2;-7\n3;3,0;2,5\n").0, "2 2  -7");
     }
 }
 
 #[test]
-fn a_time_that_may_have_been_rounded_is_warned_of() {
-    for rounded in ["1.70514E+12", "1.70514e+12"] {
-        let (events, said) =
-            events(format!("event_time,arrival_time\n1705139999999,1705139999999\n{rounded},{rounded}\n"), "");
-        assert_eq!(events[1], "1705140000000000000 1705140000000000000  1");
-        assert!(said.contains("lost its last digits in 1 row, the first at line 3"), "{said}");
-    }
+fn a_round_time_is_read_only_in_the_spelling_of_r_and_among_exact_ones() {
+    let file = |exact: usize, round: &str| {
+        format!("event_time,arrival_time,value\n{}{round},{round},1\n", "1705139999999,1705139999999,1\n".repeat(exact))
+    };
+    assert_eq!(events(file(1, "1.70514e+12"), "").0[1], "1705140000000000000 1705140000000000000  1");
+    desk(file(1, "1.70514E+12")).refuses("check s.toml", &["line 3", "lost its last digits"]);
+    desk(file(0, "1.70514e+12")).refuses("check s.toml", &["line 2", "lost its last digits"]);
 }
 
 #[test]
@@ -255,6 +261,6 @@ fn comments_may_hold_anything_and_a_key_may_start_with_a_hash() {
         format!("# hello\nkey,event_time,arrival_time\n{rows}").replace(',', " "),
     ];
     for file in files {
-        assert_eq!(events(&file, "--set trace.unit=ns").0, ["1 2 #general 1", "3 4 b 1"], "{file}");
+        assert_eq!(events(&file, "--set trace.unit=ns --set trace.value=").0, ["1 2 #general 1", "3 4 b 1"], "{file}");
     }
 }

@@ -34,6 +34,10 @@ fn build(arguments: &Arguments, context: &Context<'_>) -> Result<Quality, String
             let accuracy = Accuracy::new(tolerance, super::read_confidence(arguments)?);
             Plan::Accuracy(windows(accuracy, &base, reads_evidence, context)?)
         }
+        (None, Some(_)) if arguments.is_given("confidence") => {
+            let why = "`confidence` belongs to a goal of `tolerance`, and a `latency` budget promises no accuracy";
+            return Err(format!("{why}. Remove `confidence`, or give `tolerance` in place of `latency`"));
+        }
         (None, Some(latency)) => {
             if context.sides().is_some() && context.aggregate().is_none() && !matches!(base, Base::Buffer(_)) {
                 let why = "an interval join emits each pair at once, so only a buffer can spend a latency";

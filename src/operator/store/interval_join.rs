@@ -45,8 +45,7 @@ impl IntervalJoinStore {
         for partner in self.kept.range(bound(times.start(), 0)..=bound(times.end(), u32::MAX)) {
             // The true pairs were counted beforehand. But duplicates make more, and so may a handler that restamps.
             ledger.pairs += 1;
-            if let Err(refusal) = limits::PAIRS.check(ledger.pairs) {
-                ledger.failure.get_or_insert(refusal);
+            if ledger.pairs > limits::PAIRS.most {
                 break;
             }
             ledger.costs.work += 1;

@@ -42,6 +42,9 @@ pub(crate) fn export_stream(stream: &Stream, path: &Path, inputs: &Inputs) -> Re
     inputs.spare(path)?;
     inputs.keep_out(path)?;
     let (stage, record) = (stage_for(path)?, beside(path, ".straggler"));
+    if record.symlink_metadata().is_ok_and(|file| !file.is_file()) {
+        return Err(not_ours(&record));
+    }
     let failed = |cause| Error::writing(path, cause);
     let new = stage.write("file", |file| export::write(stream, file)).map_err(failed)?;
     let old = match path.symlink_metadata() {
@@ -54,8 +57,6 @@ pub(crate) fn export_stream(stream: &Stream, path: &Path, inputs: &Inputs) -> Re
         match fs::read_to_string(&record) {
             Ok(hashes) if hashes.lines().any(|hash| hash == old) => {}
             Ok(_) => return Err(changed(path)),
-            // Release 0.1.0 kept no record.
-            Err(_) if export::is_generated(path) => {}
             Err(_) => return Err(not_ours(path)),
         }
     }

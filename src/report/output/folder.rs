@@ -9,8 +9,8 @@ use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
 use super::manifest::{MANIFEST, Manifest};
-use super::stage::{Stage, StagePaths, hold_off_interrupts};
-use super::{changed, not_ours};
+use super::not_ours;
+use super::stage::{Stage, hold_off_interrupts};
 use crate::error::{Error, Result, quoted, shown};
 use crate::inputs::Inputs;
 use crate::parallel;
@@ -47,11 +47,7 @@ impl Folder {
         inputs.keep_out(target)?;
         let stage = Stage::claim(target.join(STAGE), target)?;
         let folder = Self { target: target.into(), contents, inputs: inputs.clone(), stage, files: IndexMap::new() };
-        folder.undo(&folder.stage.paths)?;
-        for stage in stages_of_first_release(target) {
-            folder.undo(&stage)?;
-            stage.remove(None).map_err(|cause| folder.failed(cause))?;
-        }
+        folder.undo()?;
         folder.replaceable(expected.iter().copied())?;
         folder.stage.begin().map_err(|cause| folder.failed(cause))?;
         Ok(folder)
@@ -81,7 +77,7 @@ impl Folder {
         let moves = self.prepare(about)?;
         let _uninterrupted = hold_off_interrupts();
         let moved = fs::create_dir(self.stage.paths.old_files()).and_then(|()| moves.iter().try_for_each(Move::make));
-        moved.or_else(|cause| self.undo(&self.stage.paths).and(Err(self.failed(cause))))
+        moved.or_else(|cause| self.undo().and(Err(self.failed(cause))))
     }
 
     /// Writes the manifest, and lists the moves. All old files leave before a new one comes, so the two never mix.
@@ -103,7 +99,8 @@ impl Folder {
     }
 
     /// Puts the earlier files back, if a swap was cut short. This may itself be cut short, and done again.
-    fn undo(&self, stage: &StagePaths) -> Result<()> {
+    fn undo(&self) -> Result<()> {
+        let stage = &self.stage.paths;
         if !stage.is_mid_swap() {
             return Ok(());
         }
@@ -125,9 +122,9 @@ impl Folder {
 
     /// Fails if a file that `manifest` lists is now the user's, or is read by this command.
     fn check_disposable(&self, manifest: &Manifest, name: &str) -> Result<()> {
-        let path = self.target.join(name);
-        self.inputs.spare(&path)?;
-        if manifest.finds_changed(&self.target, name) { Err(changed(&path)) } else { Ok(()) }
+        self.inputs.spare(&self.target.join(name))?;
+        // It cannot hold its own hash.
+        if name == MANIFEST { Ok(()) } else { manifest.check_unchanged(&self.target, name) }
     }
 
     /// The files of an earlier run, but for its manifest. Fails if one of `wanted` is there and is not among them.
@@ -165,17 +162,6 @@ impl Move {
     }
 }
 
-/// Release 0.1.0 gave each stage a name with six random characters, and left it behind when it was killed.
-fn stages_of_first_release(target: &Path) -> impl Iterator<Item = StagePaths> {
-    let entries = |folder: &Path| Vec::from_iter(folder.read_dir().into_iter().flatten().flatten());
-    let is_stage = move |entry: &fs::DirEntry| {
-        entry.file_name().to_string_lossy().strip_prefix(".straggler-").is_some_and(|rest| rest.len() == 6)
-            && entry.file_type().is_ok_and(|kind| kind.is_dir())
-            && entries(&entry.path()).iter().all(|inner| inner.file_name() == "new" || inner.file_name() == "old")
-    };
-    entries(target).into_iter().filter(is_stage).map(|entry| StagePaths::at(entry.path()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -204,14 +190,10 @@ mod tests {
 
     #[test]
     fn a_swap_that_stops_after_any_move_is_undone_by_the_next_writer() {
-        for (moves, stage) in (0..=5).flat_map(|moves| [(moves, STAGE), (moves, ".straggler-a1B2c3")]) {
+        for moves in 0..=5 {
             let target = tempfile::tempdir().unwrap();
             let is_done = cut_short(target.path(), moves);
             assert_eq!(is_done, moves == 5);
-            if !is_done && stage != STAGE {
-                fs::remove_file(target.path().join(STAGE).join("lock")).unwrap();
-                fs::rename(target.path().join(STAGE), target.path().join(stage)).unwrap();
-            }
             drop(staged(target.path(), &[], ""));
             assert_eq!(contents(target.path()), if is_done { ["b: new", "c: new"] } else { ["a: old", "b: old"] });
         }

@@ -1,25 +1,25 @@
 //! What a folder's manifest says of the files beside it, which is how the next run knows what it may replace.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value as Json;
 
+use super::changed;
 use crate::digest::sha256_of_file;
+use crate::error::{Error, Result, shown};
 
 pub(super) const MANIFEST: &str = "manifest.json";
 
 pub(super) struct Manifest {
-    path: PathBuf,
     /// Null where the folder has no manifest of Straggler's.
     json: Json,
 }
 
 impl Manifest {
     pub fn of(folder: &Path) -> Self {
-        let path = folder.join(MANIFEST);
-        let json = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Json>(&bytes).ok());
-        Self { json: json.filter(|json| json["program"] == "straggler").unwrap_or_default(), path }
+        let json = fs::read(folder.join(MANIFEST)).ok().and_then(|bytes| serde_json::from_slice::<Json>(&bytes).ok());
+        Self { json: json.filter(|json| json["program"] == "straggler").unwrap_or_default() }
     }
 
     pub fn exists(&self) -> bool {
@@ -37,14 +37,19 @@ impl Manifest {
         names.filter(|name| Path::new(name).file_name() == Some(name.as_ref()) && *name != MANIFEST)
     }
 
-    /// Whether someone has changed the listed file `name` in `folder`.
+    /// Fails unless the listed file `name` in `folder` is as Straggler wrote it.
     ///
-    /// The manifest is written last, so an older file is as it was. That spares reading large files, and lets git
-    /// bring a newer manifest into a folder that has files of an earlier run. Release 0.1.0 recorded no hashes.
-    pub fn finds_changed(&self, folder: &Path, name: &str) -> bool {
-        let (path, modified) = (folder.join(name), |path: &Path| path.metadata().and_then(|file| file.modified()).ok());
-        self.json["sha256"][name].as_str().is_some_and(|recorded| {
-            modified(&path) >= modified(&self.path) && sha256_of_file(&path).ok().as_deref() != Some(recorded)
-        })
+    /// Only the hash can tell: copying a folder or moving a file into it leaves any order of modification times.
+    pub fn check_unchanged(&self, folder: &Path, name: &str) -> Result<()> {
+        let path = folder.join(name);
+        match self.json["sha256"][name].as_str() {
+            Some(recorded) if sha256_of_file(&path).is_ok_and(|found| found == recorded) => Ok(()),
+            Some(_) => Err(changed(&path)),
+            None => Err(Error::input(format!(
+                "{} may have been changed since Straggler wrote it: its manifest has no hash to tell by. \
+                 Move the folder away or delete it, or choose another place",
+                shown(&path)
+            ))),
+        }
     }
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::manifest::MANIFEST;
+use super::not_ours;
 use crate::digest::Hashing;
 use crate::error::{Error, Result, shown};
 
@@ -37,7 +38,7 @@ pub(super) struct StagePaths {
 }
 
 impl StagePaths {
-    pub fn at(root: PathBuf) -> Self {
+    fn at(root: PathBuf) -> Self {
         let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
         Self { made: root.ancestors().skip(1).take_while(is_missing).map(Into::into).collect(), root }
     }
@@ -50,6 +51,21 @@ impl StagePaths {
         self.root.join("old")
     }
 
+    fn lock_file(&self) -> PathBuf {
+        self.root.join("lock")
+    }
+
+    /// Straggler makes no links. To clear or fill a stage through one would reach files outside the output folder.
+    fn check_ours(&self) -> Result<()> {
+        let is_other = |path: &Path, is_right: fn(&fs::Metadata) -> bool| {
+            path.symlink_metadata().is_ok_and(|found| !is_right(&found))
+        };
+        let folders = [self.root.clone(), self.new_files(), self.old_files()];
+        let stranger = folders.into_iter().find(|folder| is_other(folder, fs::Metadata::is_dir));
+        let lock = || Some(self.lock_file()).filter(|lock| is_other(lock, |file| file.is_file() && file.len() == 0));
+        stranger.or_else(lock).map_or(Ok(()), |path| Err(not_ours(&path)))
+    }
+
     /// A swap begins by making `old`, and ends by moving the new manifest into place. In between, the stage may
     /// hold the only copy of the earlier results.
     pub fn is_mid_swap(&self) -> bool {
@@ -60,10 +76,10 @@ impl StagePaths {
         [self.old_files(), self.new_files()].iter().filter(|folder| folder.exists()).try_for_each(fs::remove_dir_all)
     }
 
-    pub fn remove(&self, lock: Option<File>) -> io::Result<()> {
+    fn remove(&self, lock: Option<File>) -> io::Result<()> {
         if !self.is_mid_swap() {
             self.empty()?;
-            let _ = fs::remove_file(self.root.join("lock"));
+            let _ = fs::remove_file(self.lock_file());
             // On a network disk, a deleted file stays in its folder for as long as it is open.
             drop(lock);
             // The next writer may be using these already, and then they stay.
@@ -74,7 +90,7 @@ impl StagePaths {
 
     /// `None` if another writer has the lock.
     fn lock(&self) -> io::Result<Option<File>> {
-        let (path, mut attempts) = (self.root.join("lock"), 0);
+        let (path, mut attempts) = (self.lock_file(), 0);
         loop {
             match fs::create_dir_all(&self.root).and_then(|()| File::create(&path)).and_then(|file| lock(file, &path)) {
                 // The last writer was just removing its stage.
@@ -107,6 +123,7 @@ impl Stage {
     /// Takes the stage at `root`, which serves `target`. It still holds whatever a killed writer left.
     pub fn claim(root: PathBuf, target: &Path) -> Result<Self> {
         let (mut in_use, paths) = (hold_off_interrupts(), StagePaths::at(root));
+        paths.check_ours()?;
         let lock = paths.lock().map_err(|cause| Error::writing(target, cause))?.ok_or_else(|| {
             Error::failure(format!(
                 "another run is writing to {}. Wait for it to end, or choose another place with --out",

@@ -9,16 +9,23 @@ use crate::query::Window;
 use crate::scenario::Entry;
 use crate::time::Nanos;
 
+/// Of timers in a row that only move the watermark, so many are shown. A long gap in time may hold millions.
+const MOST_IDLE_TIMERS: usize = 10;
+
 /// Every step, but for timers that changed nothing.
 pub(super) fn steps(trial: &Trial<'_>, entry: &Entry) -> Result<Vec<Moment>> {
-    let (mut walk, mut moments) = (Walk::new(trial, entry, None)?, Vec::new());
+    let (mut walk, mut moments, mut idle_timers) = (Walk::new(trial, entry, None)?, Vec::new(), 0);
     while let Some(moment) = walk.next()? {
-        let is_quiet = moment.emissions.is_empty()
-            && moment.handled.is_empty()
-            && (moment.trails_clock || moment.watermark_before == moment.watermark);
-        if !(moment.step == Step::Timer && is_quiet) {
-            moments.push(moment);
+        let is_idle = moment.step == Step::Timer && moment.emissions.is_empty() && moment.handled.is_empty();
+        if is_idle && (moment.trails_clock || moment.watermark_before == moment.watermark) {
+            continue;
         }
+        idle_timers = if is_idle { idle_timers + 1 } else { 0 };
+        if idle_timers > MOST_IDLE_TIMERS {
+            // The last one stays, as the next step meets its watermark.
+            moments.pop();
+        }
+        moments.push(moment);
     }
     Ok(moments)
 }

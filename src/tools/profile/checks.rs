@@ -1,13 +1,11 @@
 //! What in a trace would trip up a watermark, and the row or source responsible.
 
-use rustc_hash::FxHashMap;
-
 use super::{Sender, periods};
 use crate::error::quoted;
 use crate::stats::{nearest_rank, quantile};
 use crate::stream::Row;
 use crate::time::{SECOND, seconds};
-use crate::trace::Trace;
+use crate::trace::{Duplicates, Trace, Twin};
 use crate::units::{counted, grouped, human_duration, instant};
 
 /// So many sources are named for each kind of trouble.
@@ -69,30 +67,20 @@ fn future_stamps(trace: &Trace) -> Option<String> {
 fn duplicates(trace: &Trace) -> Option<String> {
     let stream = &trace.stream;
     let numbered = !stream.sequences.is_empty();
-    let mut seen = FxHashMap::default();
-    let mut twins = stream.rows.iter().enumerate().filter_map(|(index, row)| {
-        let identity = match stream.ids.get(index) {
-            Some(_) if !stream.has_id(index) => return None,
-            Some(&id) => (0, id, 0, 0),
-            None if numbered => (stream.sequences[index], row.source, 0, 0),
-            None => (row.time, row.source, row.key, row.value.to_bits()),
-        };
-        Some((*seen.entry(identity).or_insert(index), index)).filter(|(first, index)| first != index)
-    });
-    let (first, second) = twins.next()?;
+    let Duplicates { count, first: Twin { original, copy } } = trace.duplicates?;
     let (what, advice) = match () {
         () if stream.schema.has_ids => ("id", "They count twice unless the pipeline removes them, as `dedupe` does"),
         () if numbered => ("source and sequence number", "If they are sent twice, name an id column with --id"),
         () => (
-            "event time, source, key and value",
+            "event time and all other cells",
             "They are taken as separate events; if they are sent twice, name an id column with --id",
         ),
     };
     Some(format!(
         "duplicates: {} with the {what} of an earlier one, first {} which repeats {}. {advice}",
-        counted(twins.count() as u64 + 1, "event"),
-        locate(trace, second),
-        trace.places.describe(stream.lines[first])
+        counted(count, "event"),
+        locate(trace, copy),
+        trace.places.describe(stream.lines[original])
     ))
 }
 

@@ -67,10 +67,7 @@ pub(crate) fn replaying(title: &str, keys: &[(&str, String)], profile: &Profile,
         [(key, value)] => format!("{key} = {}\n", string(value)),
         _ => format!("{} = [{}]\n", same[0].0, Vec::from_iter(same.iter().map(|(_, value)| string(value))).join(", ")),
     };
-    let mut entries: String = keys.chunk_by(|a, b| a.0 == b.0).map(entry).collect();
-    if stream.rows.iter().any(|row| row.value.is_nan()) && !keys.iter().any(|key| key.0 == "bad_rows") {
-        entries += "bad_rows = \"skip\"   # some rows have no value\n";
-    }
+    let entries: String = keys.chunk_by(|a, b| a.0 == b.0).map(entry).collect();
     format!(
         "# The five families on a recorded trace.\ntitle = {}\n\n[trace]\n{entries}{}",
         string(title),

@@ -84,6 +84,9 @@ impl Layout {
         let (mut json, root) = (parser(line), learner.root());
         walk(&mut json, &mut learner, root, 0).ok()?;
         json.finish().ok()?;
+        if learner.paths.has_unlisted_column {
+            return None;
+        }
         Some(Self { after: whole[learner.end..].to_vec(), ..learner.layout? })
     }
 
@@ -163,6 +166,12 @@ impl Fields for Learner<'_> {
         self.end = start + text.len();
         if let Some(layout) = &mut self.layout {
             layout.pieces.push(piece);
+        }
+    }
+
+    fn whole(&mut self, path: Matches, _: &[u8]) {
+        if path.here != 0 {
+            self.layout = None;
         }
     }
 

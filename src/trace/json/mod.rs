@@ -1,31 +1,37 @@
-//! JSON in all its forms. The fields of the first records are its columns.
+//! JSON in all its forms. The columns are the fields of the records, and those that stand beside them in a document.
+//!
+//! To list the fields of every record would double the time. So the first records are listed, and the others are watched
+//! as they are read. If one has a field that should have had a role, all are listed and the reading starts again.
 
+mod arrays;
 mod layout;
+mod listing;
 mod prefixed;
 mod records;
 mod walk;
 
-use indexmap::IndexMap;
+use std::ops::Range;
+
+pub(super) use arrays::{is_of_an_item, refuse_first_items};
 use layout::LayoutSplitter;
+use listing::{Listing, has_seen_enough};
 pub(super) use prefixed::{is_prefixed, open as open_prefixed};
-use records::{Found, Records, Target};
+use records::{Found, Leaf, Next, Records, Target};
+use rustc_hash::FxHashMap;
 use walk::{Fields, walk};
 pub(super) use walk::{Lister, Picker, walk_field};
 
+use super::columns;
 use super::format::{Format, Opened};
-use super::hints::Examples;
 use super::input::Input;
-use super::options::remedy;
-use super::selection::{Selection, Wanted};
+use super::lines::Lines;
+use super::repeats::Digests;
+use super::selection::Wanted;
 use super::sieve::Sieve;
-use crate::error::{Error, Result, quoted, suggest};
-
-/// Field names are gathered from so many records at least, and from all if a wanted one is not among them.
-const SEARCHED: u64 = 1000;
-const MOST_ARRAYS: usize = 100;
+use crate::error::{Result, quoted};
 
 pub(super) fn starts_as_json(input: &Input) -> Result<bool> {
-    let head = input.text_reader().map_err(|cause| input.damaged(cause))?.head;
+    let head = Lines::head(input)?;
     let mut start = head.iter().filter(|byte| !byte.is_ascii_whitespace() && **byte != 0x1e);
     // A line of other text, or a tombstone, may stand above the objects.
     let has_objects = head.split(|byte| *byte == b'\n').take(3).any(|line| line.starts_with(b"{\""));
@@ -35,207 +41,165 @@ pub(super) fn starts_as_json(input: &Input) -> Result<bool> {
         || matches!((start.next(), start.next()), (Some(b'{'), _) | (Some(b'['), Some(b'{' | b'[' | b']'))))
 }
 
-/// Whether the names seen in so many records will do.
-fn has_seen_enough(records: u64, examples: &Examples, wanted: Wanted<'_>) -> bool {
-    records.is_multiple_of(SEARCHED) && (!wanted.options.names_columns() || wanted.is_among(&names(examples)))
-}
-
-fn names(examples: &Examples) -> Vec<String> {
-    examples.names().cloned().collect()
-}
-
-/// What the first records of one array, or of the top, show.
-#[derive(Default)]
-struct Listing {
-    examples: Examples,
-    records: u64,
-    /// Whether two begin on one line, so that a line's number would not tell them apart.
-    shares_lines: bool,
-    first_fault: Option<Error>,
-}
-
-impl Listing {
-    fn of(input: &Input, target: &Target, wanted: Wanted<'_>) -> Result<Self> {
-        let (mut records, mut listing, mut last_line) = (Records::new(input, target)?, Self::default(), None);
-        while let Some(found) =
-            records.next(|json, _, depth| walk(json, &mut Lister::new(&mut listing.examples), 0, depth))?
-        {
-            match found {
-                Found::Record => {
-                    listing.records += 1;
-                    listing.shares_lines |= last_line.replace(records.line) == Some(records.line);
-                    if has_seen_enough(listing.records, &listing.examples, wanted) {
-                        break;
-                    }
-                }
-                Found::Tombstone => {}
-                Found::Unusable(why) => {
-                    listing.first_fault.get_or_insert_with(|| input.error_at(records.line, why));
-                }
-            }
-        }
-        Ok(listing)
-    }
-
-    /// Those of all the arrays of objects in the file's documents, by their paths.
-    fn of_arrays(input: &Input) -> Result<IndexMap<String, Self>> {
-        let (mut records, mut arrays) = (Records::new(input, &Target::AnyArray)?, IndexMap::<String, Self>::new());
-        let mut others = Self::default();
-        loop {
-            let found = records.next(|json, path, depth| {
-                if arrays.len() < MOST_ARRAYS && !arrays.contains_key(path) {
-                    arrays.insert(path.into(), Self::default());
-                }
-                let listing = arrays.get_mut(path).unwrap_or(&mut others);
-                if listing.records < SEARCHED {
-                    walk(json, &mut Lister::new(&mut listing.examples), 0, depth)?;
-                } else {
-                    json.next_skip()?;
-                }
-                listing.records += 1;
-                Ok(())
-            })?;
-            if found.is_none() {
-                return Ok(arrays);
-            }
-        }
-    }
+/// The form of a document, by which the other pages of an export are known if they have one event or none.
+pub(super) struct Page {
+    records: String,
+    beside: Vec<String>,
 }
 
 pub(super) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Opened> {
-    let (target, listing) = match wanted.options.records.as_deref() {
-        Some("") => (Target::Top, Listing::of(input, &Target::Top, wanted)?),
-        Some(path) => named_array(input, path, wanted)?,
-        None => find_records(input, wanted)?,
+    let listing = match wanted.options.records.as_deref() {
+        Some("") => Listing::of(input, Target::Top, wanted)?,
+        Some(path) => arrays::named(input, path, wanted)?,
+        None => arrays::find(input, wanted)?,
     };
-    let names = names(&listing.examples);
-    match listing.first_fault {
-        Some(fault) if listing.records == 0 => return Err(fault),
-        _ if listing.records == 1 && !wanted.is_among(&names) && names.iter().all(|name| index_in(name).is_some()) => {
-            return Err(input.error(
-                "this document has a list for each column, and a trace has an object for each event. \
-                 In pandas, save it with `to_json(orient=\"records\")`",
-            ));
-        }
-        _ => {}
+    opened(input, listing, wanted)
+}
+
+/// `None` unless the file is a document like `page`.
+pub(super) fn open_like(input: &Input, page: &Page, wanted: Wanted<'_>) -> Option<Opened> {
+    starts_as_json(input).ok().filter(|is_json| *is_json)?;
+    let listing = Listing::of(input, Target::At(page.records.clone()), wanted).ok()?;
+    // Some programs leave out a list that is empty.
+    let is_like = !listing.has_bare_documents || listing.beside.names().all(|name| page.beside.contains(name));
+    opened(input, Some(listing).filter(|_| is_like)?, wanted).ok()
+}
+
+fn opened(input: &Input, listing: Listing, wanted: Wanted<'_>) -> Result<Opened> {
+    let Listing { target, mut examples, beside, records, shares_lines, first_fault, .. } = listing;
+    if records == 0 {
+        return first_fault.map_or_else(|| Ok(Opened::empty(input)), Err);
     }
-    let notes = match &target {
-        Target::Array(path) if wanted.options.records.is_none() => {
-            vec![format!("the events are the items of {}", quoted(path))]
-        }
-        _ => Vec::new(),
+    let own = Vec::from_iter(examples.names().cloned());
+    let page = match &target {
+        Target::At(path) => Some(Page { records: path.clone(), beside: beside.names().cloned().collect() }),
+        _ => None,
     };
-    let place = if listing.shares_lines { "record" } else { "line" };
-    let format = Json { target, counts_records: listing.shares_lines };
-    Ok(Opened { examples: Some(listing.examples), notes, ..Opened::new(input, format, names, place) })
-}
-
-fn named_array(input: &Input, path: &str, wanted: Wanted<'_>) -> Result<(Target, Listing)> {
-    let target = Target::Array(path.into());
-    let listing = Listing::of(input, &target, wanted)?;
-    if listing.records == 0 {
-        let others = Vec::from_iter(Listing::of_arrays(input)?.into_keys());
-        // One page of many may be empty, but then it has no other array of objects either.
-        if !others.is_empty() {
-            return Err(input.error(format!(
-                "there is no array of objects at {}. {}",
-                quoted(path),
-                suggest(path, &others)
-            )));
-        }
-    }
-    Ok((target, listing))
-}
-
-/// The objects at the top are the records, unless they are documents around an array of events.
-fn find_records(input: &Input, wanted: Wanted<'_>) -> Result<(Target, Listing)> {
-    let times = |listing: &Listing| wanted.times_among(&names(&listing.examples));
-    // A document may be past the limit for a record.
-    let top = Listing::of(input, &Target::Top, wanted);
-    let is_one_document = !top.as_ref().is_ok_and(|top| top.records != 1);
-    let top_has_times = top.as_ref().is_ok_and(|top| times(top) == 2);
-    let has_items = !top.as_ref().is_ok_and(|top| top.examples.names().all(|name| !name.contains(".0.")));
-    if !has_items || (top_has_times && !is_one_document) {
-        return Ok((Target::Top, top?));
-    }
-    let arrays = match Listing::of_arrays(input) {
-        Ok(arrays) => arrays,
-        Err(_) => return Ok((Target::Top, top?)),
-    };
-    let with_times = Vec::from_iter(arrays.iter().filter(|(_, listing)| times(listing) == 2).map(|(path, _)| path));
-    // If none has both times, the longest has the names that the user needs to see.
-    let longest = arrays.iter().filter(|(_, listing)| listing.records > 1).max_by_key(|(_, listing)| listing.records);
-    match (&with_times[..], longest) {
-        ([first, second, ..], _) => Err(input.error(format!(
-            "the arrays {} and {} both hold events. Choose, as with {}",
-            quoted(first),
-            quoted(second),
-            remedy("records", first)
-        ))),
-        (&[path], _) => named_array(input, path, wanted),
-        ([], Some((path, _))) if is_one_document && !top_has_times => named_array(input, path, wanted),
-        _ => Ok((Target::Top, top?)),
-    }
-}
-
-/// A path that leads through an item of an array, as `events.0.time` does.
-struct Indexed<'a> {
-    array: &'a str,
-    index: u64,
-    rest: &'a str,
-}
-
-fn index_in(name: &str) -> Option<Indexed<'_>> {
-    name.match_indices('.').find_map(|(dot, _)| {
-        let after = &name[dot + 1..];
-        let (step, rest) = after.split_at(after.find('.').unwrap_or(after.len()));
-        Some(Indexed { array: &name[..dot], index: step.parse::<u32>().ok()?.into(), rest })
-    })
-}
-
-/// A warning if both times are those of one item of an array, and the next item has them too.
-pub(super) fn unread_items(file: &Opened, selection: &Selection) -> Option<String> {
-    let [event, arrival] = [0, 1].map(|role| {
-        let path = index_in(selection.name(role)?)?;
-        file.names.contains(&format!("{}.{}{}", path.array, path.index + 1, path.rest)).then_some(path)
-    });
-    let (event, _) = (event?, arrival?);
-    Some(format!(
-        "only one item of {} is read, and it has more with both times. If each is an event, leave {} out of the names, and give {}",
-        quoted(event.array),
-        quoted(&format!("{}.{}.", event.array, event.index)),
-        remedy("records", event.array)
-    ))
+    examples.extend(beside, |name| !columns::is_rival(name, &own, wanted.options));
+    let notes = page.iter().filter(|_| wanted.options.records.is_none());
+    let notes = notes.map(|page| format!("the events are the items of {}", quoted(&page.records))).collect();
+    let format = Json { target, own_columns: own.len(), counts_records: shares_lines };
+    let file =
+        Opened::new(input, format, examples.names().cloned().collect(), if shares_lines { "record" } else { "line" });
+    Ok(Opened { examples: Some(examples), notes, page, ..file })
 }
 
 struct Json {
     target: Target,
+    /// The other columns stand beside the records.
+    own_columns: usize,
     counts_records: bool,
 }
 
-fn picker(names: &[String], sieve: &Sieve<'_>) -> Picker {
-    Picker::new(sieve.positions.map(|position| position.map(|position| names[position].as_str())))
+/// For the slots whose columns are `among` these.
+fn picker(names: &[String], among: Range<usize>, sieve: &Sieve<'_>) -> Picker {
+    let name = |position: Option<usize>| Some(names[position.filter(|position| among.contains(position))?].as_str());
+    let mut picker = Picker::new(sieve.positions.map(name));
+    picker.vacant = sieve.vacant_roles();
+    picker
+}
+
+impl Json {
+    /// What `add` makes of the fields beside the records, for each object on the way to them. They may come after the
+    /// records, so this is a pass of its own.
+    fn beside<T: Default>(&self, input: &Input, mut add: impl FnMut(&mut T, Leaf)) -> Result<FxHashMap<u64, T>> {
+        let (mut records, mut objects) = (Records::new(input, &self.target)?, FxHashMap::default());
+        while self.target != Target::Top
+            && let Some(next) = records.next()?
+        {
+            match (next, records.enclosing().last()) {
+                (Next::Record, _) => drop(records.record(|json, _| Ok(json.next_skip()?))?),
+                (Next::Beside(leaves), Some(object)) => {
+                    leaves.into_iter().for_each(|leaf| add(objects.entry(object).or_default(), leaf))
+                }
+                _ => {}
+            }
+        }
+        Ok(objects)
+    }
+
+    fn add_digests(&self, input: &Input, digests: &mut Digests) -> Result<()> {
+        let beside =
+            self.beside(input, |sum: &mut u64, leaf| *sum = sum.wrapping_add(digests.of_cell(&leaf.name, &leaf.text)))?;
+        let (mut records, mut count) = (Records::new(input, &self.target)?, 0);
+        while let Some(next) = records.next()? {
+            count += u64::from(next.is_counted());
+            if matches!(next, Next::Record) {
+                let (line, mut sum) = (if self.counts_records { count } else { records.line }, 0u64);
+                records.record(|json, depth| {
+                    if !digests.wants(line) {
+                        return Ok(json.next_skip()?);
+                    }
+                    sum = 0;
+                    walk(
+                        json,
+                        &mut Lister::new(|name, cell| sum = sum.wrapping_add(digests.of_cell(name, cell))),
+                        0,
+                        depth,
+                    )
+                })?;
+                let outer = records.enclosing().filter_map(|object| beside.get(&object).copied());
+                digests.add(line, outer.fold(sum, u64::wrapping_add));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Format for Json {
     fn visit(&self, input: &Input, names: &[String], sieve: &mut Sieve<'_>) -> Result<()> {
-        let (mut records, picker, mut count) = (Records::new(input, &self.target)?, picker(names, sieve), 0);
-        let mut blocks = LayoutSplitter::new(&picker);
+        let (positions, picker) = (sieve.positions, picker(names, 0..self.own_columns, sieve));
+        let outer = Vec::from_iter(positions.iter().enumerate().filter_map(|(slot, position)| {
+            Some((slot, &names[position.filter(|position| *position >= self.own_columns)?]))
+        }));
+        let keep = |cells: &mut Vec<(usize, Vec<u8>)>, leaf: Leaf| {
+            cells.extend(
+                outer.iter().filter(|(_, name)| **name == leaf.name).map(|(slot, _)| (*slot, leaf.text.clone())),
+            )
+        };
+        let beside = if outer.is_empty() { FxHashMap::default() } else { self.beside(input, keep)? };
+        let (mut records, mut blocks) = (Records::new(input, &self.target)?, LayoutSplitter::new(&picker));
+        let (mut count, mut last_line) = (0, None);
         while !sieve.is_done {
             if !self.counts_records
                 && let Some(batch) = records.next_block(&mut blocks)?
             {
+                if last_line == Some(batch.lines[0]) {
+                    sieve.ask_for_full_listing();
+                }
                 sieve.batch(batch)?;
                 continue;
             }
-            let mut fields = picker.filling(&mut sieve.row);
-            let root = fields.root();
-            let Some(found) = records.next(|json, _, depth| walk(json, &mut fields, root, depth))? else { break };
-            count += 1;
-            let found = if fields.is_tombstone { Found::Tombstone } else { found };
-            hand_over(found, if self.counts_records { count } else { records.line }, sieve)?;
+            let Some(next) = records.next()? else { break };
+            count += u64::from(next.is_counted());
+            let line = if self.counts_records { count.max(1) } else { records.line };
+            let found = match next {
+                Next::Beside(_) => continue,
+                Next::Other(found) => found,
+                Next::Record => {
+                    for (slot, cell) in records.enclosing().filter_map(|object| beside.get(&object)).flatten() {
+                        sieve.row.set(*slot, cell);
+                    }
+                    let mut fields = picker.filling(&mut sieve.row);
+                    let root = fields.root();
+                    let found = records.record(|json, depth| walk(json, &mut fields, root, depth))?;
+                    let found = if fields.is_tombstone { Found::Ignored("tombstone") } else { found };
+                    // A line that turns out to hold two records no longer tells them apart.
+                    if fields.has_unlisted_column
+                        || (matches!(found, Found::Record) && last_line.replace(line) == Some(line))
+                    {
+                        sieve.ask_for_full_listing();
+                    }
+                    found
+                }
+            };
+            hand_over(found, line, sieve)?;
         }
         Ok(())
+    }
+
+    fn digest(&self, input: &Input, digests: &mut Digests) -> Option<Result<()>> {
+        Some(self.add_digests(input, digests))
     }
 }
 
@@ -246,7 +210,7 @@ fn hand_over(found: Found, line: u64, sieve: &mut Sieve<'_>) -> Result<()> {
     }
     match found {
         Found::Record => sieve.end_row(line)?,
-        Found::Tombstone => sieve.ignored(line, "tombstone"),
+        Found::Ignored(what) => sieve.ignored(line, what),
         Found::Unusable(why) => sieve.unusable(line, why)?,
     }
     Ok(())

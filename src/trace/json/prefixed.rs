@@ -9,12 +9,13 @@
 
 use super::records::Found;
 use super::walk::{Fields, Flaw, Lister, parser, walk, walk_field};
-use super::{hand_over, has_seen_enough, names, picker};
+use super::{hand_over, has_seen_enough, picker};
 use crate::error::Result;
 use crate::trace::format::{Format, Opened};
 use crate::trace::hints::Examples;
-use crate::trace::input::{Input, decode_cell};
+use crate::trace::input::Input;
 use crate::trace::lines::Lines;
+use crate::trace::repeats::Digests;
 use crate::trace::selection::Wanted;
 use crate::trace::sieve::Sieve;
 use crate::trace::time_column::looks_like_time;
@@ -76,7 +77,7 @@ impl<'a> Line<'a> {
             label.map_or(Ok(()), |(name, _)| walk_field(fields, name, value.as_bytes()))?;
         }
         match self.message {
-            Some("null") => return Ok(Found::Tombstone),
+            Some("null") => return Ok(Found::Ignored("tombstone")),
             Some(message) => {
                 let (mut json, root) = (parser(message.as_bytes()), fields.root());
                 walk(&mut json, fields, root, 0)?;
@@ -105,7 +106,7 @@ fn labelled(field: &str) -> Option<(&str, &str)> {
 
 /// Whether a line has this form, and so is no header.
 pub(in crate::trace) fn is_prefixed(line: &[u8]) -> bool {
-    let text = decode_cell(line);
+    let text = String::from_utf8_lossy(line);
     let line = Line::split(&text);
     !text.starts_with('#') && (line.has_object() || line.has_labelled_time())
 }
@@ -129,12 +130,13 @@ pub(in crate::trace) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Option
     }
     let (mut lines, mut examples) = (Lines::new(input)?, Examples::default());
     while let Some((number, line)) = lines.next()? {
-        let _ = Line::split(&decode_cell(line)).walk(&mut Lister::new(&mut examples));
+        let _ =
+            Line::split(&String::from_utf8_lossy(line)).walk(&mut Lister::new(|name, cell| examples.add(name, cell)));
         if has_seen_enough(number, &examples, wanted) {
             break;
         }
     }
-    let names = names(&examples);
+    let names = examples.names().cloned().collect();
     Ok(Some(Opened { examples: Some(examples), ..Opened::new(input, Prefixed, names, "line") }))
 }
 
@@ -142,20 +144,38 @@ struct Prefixed;
 
 impl Format for Prefixed {
     fn visit(&self, input: &Input, names: &[String], sieve: &mut Sieve<'_>) -> Result<()> {
-        let (mut lines, picker) = (Lines::new(input)?, picker(names, sieve));
+        let (mut lines, picker) = (Lines::new(input)?, picker(names, 0..names.len(), sieve));
         while !sieve.is_done
             && let Some((number, line)) = lines.next()?
         {
             if line.trim_ascii().is_empty() {
                 continue;
             }
-            let found = match Line::split(&decode_cell(line)).walk(&mut picker.filling(&mut sieve.row)) {
+            let mut fields = picker.filling(&mut sieve.row);
+            let found = match Line::split(&String::from_utf8_lossy(line)).walk(&mut fields) {
                 Ok(found) => found,
                 Err(flaw @ Flaw::TooDeep) => return Err(input.error_at(number, flaw)),
                 Err(flaw) => Found::Unusable(flaw.to_string()),
             };
+            if fields.has_unlisted_column {
+                sieve.ask_for_full_listing();
+            }
             hand_over(found, number, sieve)?;
         }
         Ok(())
+    }
+
+    fn digest(&self, input: &Input, digests: &mut Digests) -> Option<Result<()>> {
+        let mut digest = || {
+            let mut lines = Lines::new(input)?;
+            while let Some((number, line)) = lines.next()? {
+                if digests.wants(number) {
+                    let mut add = Lister::new(|name, cell| digests.add(number, digests.of_cell(name, cell)));
+                    let _ = Line::split(&String::from_utf8_lossy(line)).walk(&mut add);
+                }
+            }
+            Ok(())
+        };
+        Some(digest())
     }
 }

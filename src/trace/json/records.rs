@@ -1,38 +1,84 @@
-//! Finds the records in JSON text of any length: objects one after another, the items of an array, or the items of
-//! an array inside a document. Only one record at a time has to fit in memory.
+//! Finds the records in JSON text of any length: objects one after another, the items of an array, or what stands at
+//! one path in each document. Only one record at a time has to fit in memory.
 
 use jiter::Jiter;
 
 use super::layout::LayoutSplitter;
-use super::walk::{Fields, Flaw, Picker, parser, unescaped, walk};
+use super::walk::{Fields, Flaw, Lister, Picker, parser, unescaped, walk};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::trace::batch::{Batch, BatchBuilder};
-use crate::trace::input::{BYTE_ORDER_MARK, Input, decode_cell};
+use crate::trace::input::Input;
 use crate::trace::lines::Lines;
+
+/// In a path, it stands for any one name.
+pub(super) const ANY: &str = "*";
 
 /// Where the records are.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Target {
     /// They are the objects at the top, or in an array at the top.
     Top,
-    /// Those objects are documents, and the records are in the array that has this path.
-    Array(String),
-    /// As that, for any array.
-    AnyArray,
+    /// Those objects are documents, and the records are at this path. It leads through every item of an array.
+    At(String),
+    /// That is not known yet, so every field is handed over.
+    Nowhere,
 }
 
 pub(super) enum Found {
     Record,
-    Tombstone,
+    /// Something that is plainly no event.
+    Ignored(&'static str),
     Unusable(String),
 }
 
-/// An object or an array that has begun. `path` is the length of its path, with a dot after each step.
+pub(super) enum Next {
+    /// It is to be read with [`Records::record`].
+    Record,
+    /// A field outside the records, and those of any JSON inside its text.
+    Beside(Vec<Leaf>),
+    Other(Found),
+}
+
+impl Next {
+    /// Whether it stands where a record should, and so has a number among them.
+    pub fn is_counted(&self) -> bool {
+        !matches!(self, Self::Beside(_) | Self::Other(Found::Ignored(BARE_DOCUMENT)))
+    }
+}
+
+pub(super) struct Leaf {
+    pub name: String,
+    pub text: Vec<u8>,
+}
+
+/// Where a value stands in relation to the target.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    At,
+    OnTheWay,
+    Aside,
+    /// Aside, and not to be handed over.
+    Skipped,
+}
+
+/// An object or an array that has begun.
 #[derive(Clone, Copy)]
-enum Open {
-    Object { path: usize },
-    Array { path: usize, holds_records: bool },
+struct Open {
+    is_array: bool,
+    place: Place,
+    /// The length of its path, with a dot after each step.
+    path: usize,
+    /// Of an array, the items so far. Of an object, how many others began before it.
+    number: u64,
+}
+
+/// An array that a field is in.
+pub(super) struct Around {
+    /// Without the positions in the arrays above it.
+    pub path: String,
+    /// Where the item's own part of the field's name starts.
+    pub own_name: usize,
 }
 
 pub(super) struct Records<'a> {
@@ -40,6 +86,9 @@ pub(super) struct Records<'a> {
     target: &'a Target,
     open: Vec<Open>,
     path: String,
+    objects: u64,
+    /// Whether the latest document has anything at the target, if only an empty list.
+    has_reached: bool,
     /// The line on which the last record began.
     pub line: u64,
     /// Whether a record has run over several lines, so that the end of a line is no place to start again.
@@ -48,7 +97,17 @@ pub(super) struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(input: &'a Input, target: &'a Target) -> Result<Self> {
-        Ok(Self { lines: Lines::new(input)?, target, open: Vec::new(), path: String::new(), line: 0, is_pretty: false })
+        let lines = Lines::new(input)?;
+        Ok(Self {
+            lines,
+            target,
+            open: Vec::new(),
+            path: String::new(),
+            objects: 0,
+            has_reached: false,
+            line: 0,
+            is_pretty: false,
+        })
     }
 
     /// The next records, if they are at the top and make a block.
@@ -60,43 +119,61 @@ impl<'a> Records<'a> {
         Ok(self.lines.next_block(|text, line| splitter.split(text, line)))
     }
 
-    /// Finds the next record, and has `read` walk it. That gets the path of the record's array and its depth, and is
-    /// called again if the record turns out to be longer than the text in memory.
     #[inline]
-    pub fn next(
-        &mut self,
-        mut read: impl FnMut(&mut Jiter<'_>, &str, u64) -> Result<(), Flaw>,
-    ) -> Result<Option<Found>> {
+    pub fn next(&mut self) -> Result<Option<Next>> {
         loop {
             let Some(byte) = self.peek()? else {
                 let why = "the file ends inside an array or an object. It may be cut short; export it again";
                 return if self.open.is_empty() { Ok(None) } else { Err(self.error(why)) };
             };
             self.line = self.lines.number + 1;
-            match (self.open.last().copied(), byte) {
-                (Some(Open::Object { .. }), b'}') | (Some(Open::Array { .. }), b']') => {
-                    self.lines.consume(1);
-                    self.open.pop();
+            let next = match self.open.last().copied() {
+                None if byte == b'{' || (byte == b'[' && self.starts_array()) => {
+                    self.path.clear();
+                    self.value(if *self.target == Target::Top { Place::At } else { Place::OnTheWay }, byte)?
                 }
-                (Some(Open::Object { path }), _) => self.field(path)?,
-                (Some(Open::Array { path, holds_records: false }), _) => self.value(path, byte)?,
-                (None, b'[') if self.starts_array() => {
-                    self.begin(Open::Array { path: 0, holds_records: *self.target == Target::Top })?
-                }
-                (None, b'{') if *self.target != Target::Top => self.begin(Open::Object { path: 0 })?,
-                (_, b'{') => return self.record(&mut read).map(Some),
-                _ => return self.stray().map(Some),
+                None => Some(Next::Other(self.stray()?)),
+                Some(open) if byte == if open.is_array { b']' } else { b'}' } => self.end(open),
+                Some(open) if open.is_array => self.item(open, byte)?,
+                Some(open) => self.field(open)?,
+            };
+            if next.is_some() {
+                return Ok(next);
             }
         }
     }
 
+    /// The objects on the way to the latest record or field, by their numbers. Their other fields stand beside it.
+    pub fn enclosing(&self) -> impl Iterator<Item = u64> {
+        self.open.iter().filter(|open| !open.is_array && open.place == Place::OnTheWay).map(|open| open.number)
+    }
+
+    /// The arrays of objects that the latest field is in, from the outermost.
+    pub fn arrays(&self) -> Vec<Around> {
+        let (mut path, mut arrays) = (String::new(), Vec::new());
+        for pair in self.open.windows(2) {
+            match (pair[0].is_array, pair[1].is_array) {
+                (false, _) => path += &self.path[pair[0].path..pair[1].path],
+                (true, false) => arrays
+                    .extend(path.strip_suffix('.').map(|path| Around { path: path.into(), own_name: pair[1].path })),
+                (true, true) => {}
+            }
+        }
+        arrays
+    }
+
+    /// Passes over what is left of the innermost array.
+    pub fn skip_array(&mut self) {
+        let innermost = self.open.iter_mut().rfind(|open| open.is_array && open.place == Place::Aside);
+        innermost.into_iter().for_each(|array| array.place = Place::Skipped);
+    }
+
+    /// Has `read` walk the record that comes next. That gets the record's depth, and is called again if the record
+    /// turns out to be longer than the text in memory.
     #[inline]
-    fn record(&mut self, read: &mut impl FnMut(&mut Jiter<'_>, &str, u64) -> Result<(), Flaw>) -> Result<Found> {
-        let (array, depth) = match self.open.last() {
-            Some(Open::Array { path, .. }) => (&self.path[..path.saturating_sub(1)], self.open.len() as u64),
-            _ => ("", 0),
-        };
-        let flaw = match attempt(&mut self.lines, |json| read(json, array, depth))? {
+    pub fn record(&mut self, mut read: impl FnMut(&mut Jiter<'_>, u64) -> Result<(), Flaw>) -> Result<Found> {
+        let depth = self.open.len() as u64;
+        let flaw = match attempt(&mut self.lines, |json| read(json, depth))? {
             Ok(()) => {
                 self.is_pretty |= self.lines.number >= self.line;
                 return Ok(Found::Record);
@@ -120,7 +197,7 @@ impl<'a> Records<'a> {
             .is_some_and(|rest| !rest.first().is_some_and(u8::is_ascii_alphanumeric))
         {
             self.lines.consume(4);
-            return Ok(Found::Tombstone);
+            return Ok(Found::Ignored("tombstone"));
         }
         let why = "this is not a JSON object, as each event must be. Correct it".to_string();
         if self.open.is_empty() { self.skip_line(why) } else { self.skip_value().map(|()| Found::Unusable(why)) }
@@ -139,39 +216,100 @@ impl<'a> Records<'a> {
         matches!(rest, [] | [b'{' | b'[' | b']', ..]) || rest.starts_with(b"null")
     }
 
-    fn field(&mut self, path: usize) -> Result<()> {
+    fn end(&mut self, open: Open) -> Option<Next> {
+        self.lines.consume(1);
+        self.open.pop();
+        let is_document = !open.is_array && open.path == 0;
+        (is_document && !std::mem::take(&mut self.has_reached)).then_some(Next::Other(Found::Ignored(BARE_DOCUMENT)))
+    }
+
+    fn item(&mut self, array: Open, first: u8) -> Result<Option<Next>> {
+        self.path.truncate(array.path);
+        match array.place {
+            Place::Skipped => return self.skip_value().map(|()| None),
+            Place::Aside => {
+                self.path += &format!("{}.", array.number);
+                self.open.last_mut().into_iter().for_each(|array| array.number += 1);
+            }
+            _ if b"{[".contains(&first) => {}
+            Place::OnTheWay if self.has_wildcard() => return self.skip_value().map(|()| None),
+            _ => return self.stray().map(|found| Some(Next::Other(found))),
+        }
+        self.value(array.place, first)
+    }
+
+    fn field(&mut self, object: Open) -> Result<Option<Next>> {
         let mut name = String::new();
         let read = attempt(&mut self.lines, |json| {
-            name = decode_cell(&unescaped(json.next_bytes()?)).into();
+            name = String::from_utf8_lossy(&unescaped(json.next_bytes()?)).into();
             Ok(())
         })?;
         read.map_err(|flaw| self.error(flaw))?;
-        self.path.truncate(path);
+        self.path.truncate(object.path);
         self.path.extend([&name, "."]);
         if self.peek()? != Some(b':') {
             return Err(self.error("this is not valid JSON: expected `:`. Correct it"));
         }
         self.lines.consume(1);
-        self.peek()?.map_or(Ok(()), |byte| self.value(self.path.len(), byte))
-    }
-
-    /// A value in a document, outside the records.
-    fn value(&mut self, path: usize, first: u8) -> Result<()> {
-        match first {
-            b'{' => self.begin(Open::Object { path }),
-            b'[' => {
-                let name = &self.path[..path.saturating_sub(1)];
-                let holds_records = !matches!(self.target, Target::Array(wanted) if wanted != name);
-                self.begin(Open::Array { path, holds_records })
-            }
-            _ => self.skip_value(),
+        let Some(first) = self.peek()? else { return Ok(None) };
+        self.line = self.lines.number + 1;
+        let is_nested = b"{[".contains(&first);
+        let may_lead_on = object.place == Place::OnTheWay && (is_nested || !self.has_wildcard());
+        let place = if may_lead_on { self.follow_target() } else { Place::Aside };
+        self.has_reached |= place == Place::At;
+        // This is how programs that turn XML into JSON write a list of nothing.
+        let is_nothing = [&b"null"[..], b"\"\"", b"{}"].iter().any(|nothing| self.lines.unread().starts_with(nothing));
+        match place {
+            Place::At if is_nothing => self.skip_value().map(|()| None),
+            Place::At if !is_nested => self.stray().map(|found| Some(Next::Other(found))),
+            _ => self.value(place, first),
         }
     }
 
-    fn begin(&mut self, open: Open) -> Result<()> {
+    fn has_wildcard(&self) -> bool {
+        matches!(self.target, Target::At(target) if target.split('.').any(|step| step == ANY))
+    }
+
+    /// Where the path stands. If it fits the target it is respelt as that, so that a field beside it has one name.
+    fn follow_target(&mut self) -> Place {
+        let Target::At(target) = self.target else { return Place::Aside };
+        let (mut wanted, mut respelt) = (target.split('.'), String::new());
+        for step in self.path.split_terminator('.') {
+            match wanted.next() {
+                Some(wanted) if wanted == step || wanted == ANY => respelt.extend([wanted, "."]),
+                _ => return Place::Aside,
+            }
+        }
+        self.path = respelt;
+        if wanted.next().is_none() { Place::At } else { Place::OnTheWay }
+    }
+
+    fn value(&mut self, place: Place, first: u8) -> Result<Option<Next>> {
+        match first {
+            b'{' if place == Place::At => return Ok(Some(Next::Record)),
+            b'{' | b'[' => {}
+            _ => return self.leaves().map(|leaves| Some(Next::Beside(leaves))),
+        }
+        let is_array = first == b'[';
+        self.objects += u64::from(!is_array);
         self.lines.consume(1);
-        self.open.push(open);
-        limits::NESTING.check(self.open.len() as u64).map_err(|refusal| self.error(refusal))
+        self.open.push(Open {
+            is_array,
+            place,
+            path: self.path.len(),
+            number: if is_array { 0 } else { self.objects },
+        });
+        limits::NESTING.check(self.open.len() as u64).map(|()| None).map_err(|refusal| self.error(refusal))
+    }
+
+    fn leaves(&mut self) -> Result<Vec<Leaf>> {
+        let (mut leaves, path, depth) = (Vec::new(), &self.path, self.open.len() as u64);
+        let read = attempt(&mut self.lines, |json| {
+            leaves.clear();
+            let add = |name: &str, text: &[u8]| leaves.push(Leaf { name: name.into(), text: text.into() });
+            walk(json, &mut Lister::below(path, add), path.len(), depth)
+        })?;
+        read.map(|()| leaves).map_err(|flaw| self.error(flaw))
     }
 
     fn skip_value(&mut self) -> Result<()> {
@@ -199,6 +337,10 @@ impl<'a> Records<'a> {
         self.lines.error(self.line, message)
     }
 }
+
+pub(super) const BARE_DOCUMENT: &str = "eventless document";
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// What `jq --seq` puts before each value.
 const RECORD_SEPARATOR: u8 = 0x1e;

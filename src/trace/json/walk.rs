@@ -7,8 +7,7 @@ use jiter::{Jiter, JiterError, Peek};
 
 use crate::limits;
 use crate::trace::batch::{BatchBuilder, SLOTS};
-use crate::trace::hints::Examples;
-use crate::trace::input::decode_cell;
+use crate::trace::columns::VacantRoles;
 use crate::trace::options::Role;
 
 /// The fields in which dumps of a Kafka topic hold the message. A null there marks a deletion.
@@ -52,6 +51,8 @@ pub(in crate::trace) trait Fields {
     /// A number stays as it was written, so that nanosecond stamps keep their digits.
     fn leaf(&mut self, path: Self::Path, text: &[u8]);
     fn null(&mut self, path: Self::Path);
+    /// An object or an array as it was written, after its fields.
+    fn whole(&mut self, _path: Self::Path, _text: &[u8]) {}
 }
 
 pub(super) fn parser(text: &[u8]) -> Jiter<'_> {
@@ -63,7 +64,11 @@ pub(super) fn parser(text: &[u8]) -> Jiter<'_> {
 #[inline]
 pub(super) fn walk<F: Fields>(json: &mut Jiter<'_>, fields: &mut F, path: F::Path, depth: u64) -> Result<(), Flaw> {
     match json.peek()? {
-        first @ (Peek::Object | Peek::Array) => walk_items(json, first, fields, path, depth + 1)?,
+        first @ (Peek::Object | Peek::Array) => {
+            let start = json.current_index();
+            walk_items(json, first, fields, path, depth + 1)?;
+            fields.whole(path, json.slice_to_current(start));
+        }
         Peek::String => {
             let text = json.known_bytes()?;
             if fields.wants(path) {
@@ -133,25 +138,29 @@ pub(in crate::trace) fn walk_field<F: Fields>(fields: &mut F, name: &str, text: 
 pub(super) fn unescaped(raw: &[u8]) -> Cow<'_, [u8]> {
     #[cold]
     fn unescape(raw: &[u8]) -> Option<Vec<u8>> {
-        serde_json::from_str(&format!("\"{}\"", decode_cell(raw))).ok().map(String::into_bytes)
+        serde_json::from_str(&format!("\"{}\"", String::from_utf8_lossy(raw))).ok().map(String::into_bytes)
     }
     if raw.contains(&b'\\') { unescape(raw).map_or(raw.into(), Cow::Owned) } else { raw.into() }
 }
 
-/// Notes every field, with some of its values.
-pub(in crate::trace) struct Lister<'a> {
-    examples: &'a mut Examples,
+/// Hands over every field, with its name and its text.
+pub(in crate::trace) struct Lister<F> {
+    take: F,
     /// The last path entered, with a dot after each step.
     path: String,
 }
 
-impl<'a> Lister<'a> {
-    pub fn new(examples: &'a mut Examples) -> Self {
-        Self { examples, path: String::new() }
+impl<F: FnMut(&str, &[u8])> Lister<F> {
+    pub fn new(take: F) -> Self {
+        Self::below("", take)
+    }
+
+    pub(super) fn below(path: &str, take: F) -> Self {
+        Self { take, path: path.into() }
     }
 }
 
-impl Fields for Lister<'_> {
+impl<F: FnMut(&str, &[u8])> Fields for Lister<F> {
     /// Its length.
     type Path = usize;
     const IS_STRICT: bool = false;
@@ -162,7 +171,7 @@ impl Fields for Lister<'_> {
 
     fn enter(&mut self, path: usize, name: &[u8]) -> usize {
         self.path.truncate(path);
-        self.path.extend([&decode_cell(&unescaped(name)), "."]);
+        self.path.extend([&String::from_utf8_lossy(&unescaped(name)), "."]);
         self.path.len()
     }
 
@@ -175,7 +184,7 @@ impl Fields for Lister<'_> {
     }
 
     fn leaf(&mut self, path: usize, text: &[u8]) {
-        self.examples.add(&self.path[..path.saturating_sub(1)], text);
+        (self.take)(&self.path[..path.saturating_sub(1)], text);
     }
 
     fn null(&mut self, path: usize) {
@@ -189,17 +198,22 @@ pub(in crate::trace) struct Picker {
     names: [Vec<u8>; SLOTS],
     /// The slots that have one, a bit for each.
     pub(super) all: u32,
+    pub(super) vacant: VacantRoles,
 }
 
 impl Picker {
     pub fn new(names: [Option<&str>; SLOTS]) -> Self {
         let all = (0..SLOTS).filter(|&slot| names[slot].is_some()).map(|slot| 1 << slot).sum();
-        Self { names: names.map(|name| name.map(|name| format!("{name}.").into_bytes()).unwrap_or_default()), all }
+        Self {
+            names: names.map(|name| name.map(|name| format!("{name}.").into_bytes()).unwrap_or_default()),
+            all,
+            vacant: VacantRoles::default(),
+        }
     }
 
     /// What sets the cells of the next row from one record.
     pub fn filling<'a>(&'a self, row: &'a mut BatchBuilder) -> Filling<'a> {
-        Filling { picker: self, row, is_tombstone: false }
+        Filling { picker: self, row, is_tombstone: false, has_unlisted_column: false }
     }
 }
 
@@ -208,6 +222,8 @@ pub(in crate::trace) struct Filling<'a> {
     row: &'a mut BatchBuilder,
     /// Whether a null stood in place of the message that holds a time.
     pub is_tombstone: bool,
+    /// Whether a field would have had a role, had it been among the first records.
+    pub has_unlisted_column: bool,
 }
 
 /// The slots whose names start with a path, a bit for each.
@@ -254,10 +270,12 @@ impl Fields for Filling<'_> {
     #[inline(always)]
     fn enter(&mut self, path: Matches, name: &[u8]) -> Matches {
         let inner = self.matching(path, name);
-        if self.wants(inner) || name.iter().all(|byte| byte.is_ascii() && *byte != b'\\') {
+        if self.wants(inner) {
             return inner;
         }
-        self.matching(path, decode_cell(&unescaped(name)).as_bytes())
+        let plain = unescaped(name);
+        self.has_unlisted_column |= path.length == 0 && self.picker.vacant.would_take(&plain);
+        if matches!(plain, Cow::Borrowed(_)) { inner } else { self.matching(path, &plain) }
     }
 
     fn wants(&self, path: Matches) -> bool {
@@ -271,6 +289,11 @@ impl Fields for Filling<'_> {
     #[inline(always)]
     fn leaf(&mut self, path: Matches, text: &[u8]) {
         slots(path.here).for_each(|slot| self.row.set(slot, text));
+    }
+
+    /// A key may be an object in some records, and those must not all get the empty name.
+    fn whole(&mut self, path: Matches, text: &[u8]) {
+        self.leaf(path, text);
     }
 
     fn null(&mut self, path: Matches) {

@@ -15,7 +15,7 @@ use super::arrow::Leaves;
 use super::{check_rows, joined, refuse_joined};
 use crate::error::Result;
 use crate::memory;
-use crate::trace::foreign::ZSTD_ARROW;
+use crate::trace::foreign::{ZSTD_ARROW, ZSTD_ARROW_STREAM};
 use crate::trace::format::{ARROW_STREAM, Format, Opened};
 use crate::trace::input::{Input, Parsed, check_unpacked};
 use crate::trace::sieve::Sieve;
@@ -136,7 +136,8 @@ impl Format for ArrowFile {
             let bytes = input.guarded(NAME, || Ok(Buffer::from(input.bytes(start, end_of(block) - start)?)))?;
             let claim = input.guarded(NAME, || claim(&bytes, block))?;
             if claim.has_zstd {
-                return Err(ZSTD_ARROW.refusal(input));
+                let is_stream = input.head().is_ok_and(|head| head.starts_with(ARROW_STREAM));
+                return Err(if is_stream { ZSTD_ARROW_STREAM } else { ZSTD_ARROW }.refusal(input));
             }
             unpacked = unpacked.saturating_add(claim.unpacked);
             check_unpacked(unpacked, input.size())

@@ -24,8 +24,8 @@ use crate::trace::batch::{Batch, Column, SLOTS, Values};
 use crate::trace::date;
 use crate::trace::format::{Format, Opened};
 use crate::trace::input::{Input, InputReader, check_unpacked};
+use crate::trace::packing::ZstdFrames;
 use crate::trace::sieve::Sieve;
-use crate::trace::zstd::ZstdFrames;
 
 const NAME: &str = "Parquet";
 

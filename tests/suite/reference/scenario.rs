@@ -30,7 +30,7 @@ pub fn scenario(stream: &Stream, Pipeline { query, rollup }: Pipeline, settings:
     for (position, setting) in settings.iter().enumerate() {
         text += &format!("[[handler]]\nname = \"{}\"\n{}", label(position), handler_keys(*setting, tick));
     }
-    text += "[trace]\nunit = \"s\"\nheartbeat = \"heartbeat\"\nfirst_sequence = 0\n";
+    text += "[trace]\nunit = \"s\"\nid = \"id\"\nheartbeat = \"heartbeat\"\nfirst_sequence = 0\n";
     let sources: Vec<String> = stream.sources.iter().map(|&source| sender(query, source)).collect();
     text += &format!("sources = {sources:?}\nrows = \"\"\"\n");
     text += "event_time,arrival_time,source,key,value,volume,id,sequence,heartbeat\n";

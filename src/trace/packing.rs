@@ -1,10 +1,42 @@
-//! All the frames of zstd data. The crate's own reader ends after the first, which would lose the rows of the others.
+//! Unpacks gzip and zstd, with all the parts that were packed one after another.
 
 use std::io::{self, BufRead, Read};
 
+use flate2::bufread::GzDecoder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+/// The crate's own reader of several members fails on the zeros that tapes and block devices add, which gzip allows.
+pub(super) struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> GzipMembers<R> {
+    pub fn new(packed: R) -> Self {
+        Self(Some(GzDecoder::new(packed)))
+    }
+}
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let length = member.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                return Ok(length);
+            }
+            let packed = member.get_mut();
+            while let zeros @ 1.. = packed.fill_buf()?.iter().take_while(|byte| **byte == 0).count() {
+                packed.consume(zeros);
+            }
+            let has_more = !packed.fill_buf()?.is_empty();
+            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// The longest window that the `zstd` command writes, with `--long=31`.
+const LONGEST_WINDOW: u64 = 1 << 31;
+
+/// The crate's own reader ends after the first frame, which would lose the rows of the others.
 pub(super) struct ZstdFrames<R> {
     packed: R,
     frame: FrameDecoder,
@@ -12,7 +44,9 @@ pub(super) struct ZstdFrames<R> {
 
 impl<R: BufRead> ZstdFrames<R> {
     pub fn new(packed: R) -> Self {
-        Self { packed, frame: FrameDecoder::new() }
+        let mut frame = FrameDecoder::new();
+        frame.set_max_window_size(LONGEST_WINDOW);
+        Self { packed, frame }
     }
 }
 

@@ -1,0 +1,247 @@
+//! Finds where in a document the events are, so that all of them are read.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::listing::Listing;
+use super::records::{ANY, Next, Records, Target};
+use super::starts_as_json;
+use crate::error::{Error, Result, quoted, suggest};
+use crate::trace::format::Opened;
+use crate::trace::hints::Examples;
+use crate::trace::input::Input;
+use crate::trace::options::remedy;
+use crate::trace::selection::Wanted;
+
+const MOST_ARRAYS: usize = 1000;
+/// Once an array has shown both times in so many fields, the rest of it is passed over.
+const ENOUGH_FIELDS: u64 = 10_000;
+
+/// The items of all the arrays that have one path.
+#[derive(Default)]
+struct Items {
+    examples: Examples,
+    fields: u64,
+    is_known: bool,
+}
+
+/// The arrays of objects at any depth, by their paths. The documents themselves have the empty path.
+struct Arrays(IndexMap<String, Items>);
+
+impl Arrays {
+    fn of(input: &Input, wanted: Wanted<'_>) -> Result<Self> {
+        let mut arrays = IndexMap::from([(String::new(), Items::default())]);
+        let mut records = Records::new(input, &Target::Nowhere)?;
+        while let Some(next) = records.next()? {
+            let Next::Beside(leaves) = next else { continue };
+            leaves.iter().for_each(|leaf| arrays[0].examples.add(&leaf.name, &leaf.text));
+            let mut is_known = false;
+            for around in records.arrays() {
+                if arrays.len() >= MOST_ARRAYS && !arrays.contains_key(&around.path) {
+                    break;
+                }
+                let items = arrays.entry(around.path).or_default();
+                leaves.iter().for_each(|leaf| items.examples.add(&leaf.name[around.own_name..], &leaf.text));
+                items.fields += 1;
+                items.is_known |= items.fields == ENOUGH_FIELDS && times(items.examples.names().cloned(), wanted) == 2;
+                is_known = items.is_known;
+            }
+            if is_known {
+                records.skip_array();
+            }
+        }
+        Ok(Self(arrays))
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().skip(1).map(String::as_str)
+    }
+
+    fn own(&self, path: &str) -> impl Iterator<Item = String> {
+        self.0[path].examples.names().cloned()
+    }
+
+    /// The fields of the document and of the items above, as they are named beside the array.
+    fn beside(&self, path: &str) -> impl Iterator<Item = String> {
+        let outer = self.paths().filter(|outer| is_below(path, outer));
+        let names = outer.flat_map(|outer| self.own(outer).map(move |name| format!("{outer}.{name}")));
+        self.own("").chain(names).filter(|name| !is_of_an_item(name))
+    }
+
+    /// The paths whose items have both times, or else one of them with the other beside it.
+    fn with_events(&self, wanted: Wanted<'_>, may_borrow: bool) -> Vec<String> {
+        let with_own = |count| self.paths().filter(move |path| times(self.own(path), wanted) == count);
+        let mut paths = Vec::from_iter(with_own(2));
+        if paths.is_empty() && may_borrow {
+            paths.extend(with_own(1).filter(|path| times(self.own(path).chain(self.beside(path)), wanted) == 2));
+        }
+        // Names that the user has given mean the fields of the outer items. Those of the inner ones have longer names.
+        let is_inner = |path: &str| names_both_times(wanted) && paths.iter().any(|outer| is_below(path, outer));
+        let mut paths = Vec::from_iter(paths.iter().filter(|path| !is_inner(path)).map(|path| path.to_string()));
+        if let [path] = &paths[..] {
+            paths.extend(self.single_events_like(path, wanted));
+        }
+        paths
+    }
+
+    /// Where `devices.a.events` is a list, `devices.b.events` may be one object.
+    fn single_events_like(&self, path: &str, wanted: Wanted<'_>) -> Vec<String> {
+        let Some((above, last)) = path.rsplit_once('.') else { return Vec::new() };
+        let names = Vec::from_iter(self.own("").filter(|name| !is_of_an_item(name)));
+        let places = names.iter().filter_map(|name| Some(&name[..name.find(&format!(".{last}."))?]));
+        let places = IndexSet::<&str>::from_iter(places.filter(|place| *place != above));
+        let places = places.into_iter().map(|place| format!("{place}.{last}"));
+        places.filter(|place| times(names_below(&names, &format!("{place}.")), wanted) == 2).collect()
+    }
+
+    /// If none has the two times, this one has the names that the user needs to see.
+    fn likeliest(&self, wanted: Wanted<'_>, is_one_document: bool) -> Option<&str> {
+        let dates = |path: &str| {
+            let columns = self.0[path].examples.time_columns(wanted.options);
+            columns.iter().filter(|name| !is_of_an_item(name)).count().min(2)
+        };
+        let best = self.paths().max_by_key(|path| (dates(path), self.0[*path].fields))?;
+        let is_likelier =
+            if is_one_document { dates(best) > 0 || dates("") < 2 } else { dates(best) > 0 && dates("") < 2 };
+        is_likelier.then_some(best)
+    }
+}
+
+fn times(names: impl Iterator<Item = String>, wanted: Wanted<'_>) -> usize {
+    wanted.times_among(&Vec::from_iter(names))
+}
+
+fn names_both_times(wanted: Wanted<'_>) -> bool {
+    !wanted.options.columns[..2].contains(&None)
+}
+
+fn is_below(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'))
+}
+
+fn names_below<'a>(names: &'a [String], start: &'a str) -> impl Iterator<Item = String> {
+    names.iter().filter_map(move |name| name.strip_prefix(start)).map(Into::into)
+}
+
+pub(super) fn named(input: &Input, path: &str, wanted: Wanted<'_>) -> Result<Listing> {
+    let listing = Listing::of(input, Target::At(path.into()), wanted)?;
+    if listing.records > 0 || !listing.has_bare_documents {
+        return Ok(listing);
+    }
+    let arrays = Arrays::of(input, wanted)?;
+    let others = Vec::from_iter(arrays.paths());
+    let advice = if others.is_empty() { "Leave `records` out".into() } else { suggest(path, &others) };
+    Err(input.error(format!("there is no array of objects at {}. {advice}", quoted(path))))
+}
+
+/// The objects at the top are the records, unless they are documents around arrays of events.
+pub(super) fn find(input: &Input, wanted: Wanted<'_>) -> Result<Listing> {
+    // A document may be past the limit for a record.
+    let top = Listing::of(input, Target::Top, wanted);
+    let names = Vec::from_iter(top.iter().flat_map(|top| top.examples.names().cloned()));
+    let is_one_document = !top.as_ref().is_ok_and(|top| top.records != 1);
+    let top_has_times = wanted.times_among(&names) == 2;
+    let items = IndexSet::<&str>::from_iter(names.iter().filter_map(|name| Some(&name[..indexes(name).last()?.end])));
+    let items_have_times = || {
+        items
+            .iter()
+            .filter(|item| item.ends_with(".0"))
+            .any(|item| times(names_below(&names, &format!("{item}.")), wanted) == 2)
+    };
+    let is_top = top_has_times && !is_one_document && (names_both_times(wanted) || !items_have_times());
+    if is_top || (top.is_ok() && items.is_empty()) {
+        return top;
+    }
+    let Ok(arrays) = Arrays::of(input, wanted) else { return top };
+    let may_borrow = !top_has_times || (is_one_document && !names_both_times(wanted));
+    let path = match &arrays.with_events(wanted, may_borrow)[..] {
+        [] if top_has_times => return top,
+        [] => arrays.likeliest(wanted, is_one_document).map(String::from),
+        [path, ..] if top_has_times && !is_one_document => {
+            return Err(input.error(format!(
+                "the objects at the top have both times, and so have the items of {}. Say which are the events: \
+                 the items with {}, or the objects with {}",
+                quoted(path),
+                remedy("records", path),
+                remedy("records", "")
+            )));
+        }
+        [path] => Some(path.clone()),
+        paths => return Err(ask_which(input, paths)),
+    };
+    match path {
+        Some(path) => Listing::of(input, Target::At(path), wanted),
+        None if is_one_document && !names.is_empty() && names.iter().all(|name| is_of_an_item(name)) => Err(input
+            .error(
+                "this document has a list for each column, and a trace has an object for each event. \
+                 In pandas, save it with `to_json(orient=\"records\")`",
+            )),
+        None => top,
+    }
+}
+
+fn ask_which(input: &Input, paths: &[String]) -> Error {
+    let steps = Vec::from_iter(paths.iter().map(|path| Vec::from_iter(path.split('.'))));
+    let one = remedy("records", &paths[0]);
+    let advice = if steps.iter().all(|other| other.len() == steps[0].len()) {
+        let shared = |(depth, step)| if steps.iter().all(|other| other[depth] == step) { step } else { ANY };
+        let pattern = Vec::from_iter(steps[0].iter().copied().enumerate().map(shared)).join(".");
+        format!("Read them all with {}, or give the path of one", remedy("records", &pattern))
+    } else {
+        format!("Choose one, as with {one}, or give each a [[trace]] of its own in a scenario")
+    };
+    input.error(format!("{} and {} both hold events. {advice}", quoted(&paths[0]), quoted(&paths[1])))
+}
+
+/// The step of a name that is a position in an array, such as the 0 of `events.0.time`.
+struct Index {
+    start: usize,
+    end: usize,
+    number: u64,
+}
+
+fn indexes(name: &str) -> impl Iterator<Item = Index> {
+    name.match_indices('.').filter_map(|(dot, _)| {
+        let step = name[dot + 1..].split('.').next()?;
+        Some(Index { start: dot + 1, end: dot + 1 + step.len(), number: step.parse::<u32>().ok()?.into() })
+    })
+}
+
+pub(in crate::trace) fn is_of_an_item(name: &str) -> bool {
+    indexes(name).next().is_some()
+}
+
+/// Fails if the event time is that of one item of an array, and another item has one too.
+///
+/// If the arrival is another item's, as with the hops of a message, the array is one event.
+pub(in crate::trace) fn refuse_first_items(file: &Opened, names: &[String], event: &str, arrival: &str) -> Result<()> {
+    let has_sibling = |index: &Index| {
+        let (array, item, rest) = (&event[..index.start], &event[..index.end], &event[index.end..]);
+        let is_spanned = arrival.starts_with(array) && !is_below(arrival, item);
+        !is_spanned
+            && [index.number + 1, 0]
+                .iter()
+                .any(|other| *other != index.number && names.contains(&format!("{array}{other}{rest}")))
+    };
+    let (Some(index), Some(last)) = (indexes(event).find(has_sibling), indexes(event).last()) else { return Ok(()) };
+    let without_indexes =
+        |name: &str| Vec::from_iter(name.split('.').filter(|step| step.parse::<u32>().is_err())).join(".");
+    let item = &event[..last.end];
+    let own = |name: &str| name.strip_prefix(&format!("{item}.")).map_or_else(|| without_indexes(name), Into::into);
+    let outer = file.page.as_ref().map(|page| page.records.clone());
+    // The path of the records does not go on into text, nor into the message of a line that starts otherwise.
+    let is_in_text = names.iter().any(|name| is_below(event, name)) || !starts_as_json(&file.input)?;
+    let all = if !is_in_text && last.end < event.len() {
+        let path = Vec::from_iter(outer.iter().cloned().chain([without_indexes(item)])).join(".");
+        let (time, arrival) = (remedy("event_time", &own(event)), remedy("arrival_time", &own(arrival)));
+        format!("give {}, {time} and {arrival}", remedy("records", &path))
+    } else {
+        "write each as an object on a line of its own".into()
+    };
+    Err(file.input.error(format!(
+        "{} is the time of one item of {}, and the other items would not be read. If each is an event, {all}. \
+         If only this item is, give {}",
+        quoted(event),
+        quoted(&event[..index.start - 1]),
+        remedy("records", &outer.unwrap_or_default())
+    )))
+}

@@ -1,0 +1,208 @@
+//! Finds the rows that were sent twice.
+//!
+//! Rows that agree in the columns that were read may still differ in others. So the files are read once more for such
+//! rows, and all their other cells are compared.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
+
+use super::Places;
+use super::batch::{Batch, SLOTS};
+use super::format::Opened;
+use super::json::{self, Lister};
+use super::options::{ROLES, Role, remedy};
+use super::reading::{Reading, Table};
+use super::selection::Selection;
+use super::sieve::Visitor;
+use crate::error::Result;
+use crate::stream::Stream;
+use crate::units::counted;
+
+/// The events that repeat an earlier one.
+#[derive(Clone, Copy)]
+pub(crate) struct Duplicates {
+    pub count: u64,
+    pub first: Twin,
+}
+
+/// The positions of two events in a stream.
+#[derive(Clone, Copy)]
+pub(crate) struct Twin {
+    pub original: usize,
+    pub copy: usize,
+}
+
+/// For some rows, a hash of the cells that have no role. A format adds each cell, in any order.
+pub(super) struct Digests {
+    by_line: FxHashMap<u64, u64>,
+    /// The columns that have a role, in the file that is being read.
+    read: Vec<String>,
+    /// What is added to a line's number, to tell that file.
+    base: u64,
+}
+
+impl Digests {
+    pub fn wants(&self, line: u64) -> bool {
+        self.by_line.contains_key(&(self.base + line))
+    }
+
+    /// An empty cell counts like an absent one. JSON text with a role inside it counts by its fields alone.
+    pub fn of_cell(&self, column: &str, cell: &[u8]) -> u64 {
+        let holds =
+            |read: &String| read.strip_prefix(column).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        if cell.is_empty() || self.read.iter().any(holds) {
+            return 0;
+        }
+        let mut hasher = DefaultHasher::new();
+        (column, cell).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    pub fn add(&mut self, line: u64, digest: u64) {
+        self.by_line.entry(self.base + line).and_modify(|sum| *sum = sum.wrapping_add(digest));
+    }
+
+    /// The positions of the file's columns that have no role.
+    fn unread(&self, file: &Opened) -> Vec<usize> {
+        (0..file.names.len()).filter(|&position| !self.read.contains(&file.names[position])).collect()
+    }
+
+    /// Visits the file for a batch's worth of columns at a time.
+    fn add_columns(&mut self, Table { file, selection }: &Table) -> Result<()> {
+        let (unread, base) = (self.unread(file), self.base);
+        if unread.iter().any(|position| file.unreadable.contains(position)) {
+            // Lists are not compared, so no row of this file is known to equal another.
+            let own = self.by_line.iter_mut().filter(|(line, _)| Places::base_of(**line) == base);
+            own.for_each(|(line, digest)| *digest = *line);
+            return Ok(());
+        }
+        // The times keep their slots, as they tell a row from a comment.
+        let times = &selection.positions()[..2];
+        for positions in unread.chunks(SLOTS - times.len()) {
+            let columns = times.iter().copied().chain(positions.iter().copied().map(Some));
+            let selection = Selection::of_columns(&file.names, columns);
+            file.visit(&selection, &mut Digester { selection: &selection, digests: self }, 0)?;
+        }
+        Ok(())
+    }
+}
+
+struct Digester<'a> {
+    selection: &'a Selection,
+    digests: &'a mut Digests,
+}
+
+impl Visitor for Digester<'_> {
+    fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
+        let digests = &mut *self.digests;
+        for (row, &line) in batch.lines.iter().enumerate() {
+            if digests.wants(line) {
+                for (slot, name) in (2..SLOTS).filter_map(|slot| Some((slot, self.selection.name(slot)?))) {
+                    let mut add = |name: &str, cell: &[u8]| digests.add(line, digests.of_cell(name, cell));
+                    match &*batch.text(row, slot) {
+                        cell @ [b'{' | b'[', ..] => drop(json::walk_field(&mut Lister::new(add), name, cell)),
+                        cell => add(name, cell),
+                    }
+                }
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// It has been refused or counted already.
+    fn unusable(&mut self, _: u64, _: String) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Each of the events that has the same `identity` as an earlier one. `None` is no identity.
+fn twins<T: Hash + Eq>(rows: impl Iterator<Item = usize>, identity: impl Fn(usize) -> Option<T>) -> Vec<Twin> {
+    let mut seen = FxHashMap::default();
+    let twin = |copy: usize| Some(Twin { original: *seen.entry(identity(copy)?).or_insert(copy), copy });
+    rows.filter_map(twin).filter(|twin| twin.original != twin.copy).collect()
+}
+
+/// The events of the twins, in order.
+fn rows_of(twins: &[Twin]) -> Vec<usize> {
+    let mut rows = Vec::from_iter(twins.iter().flat_map(|twin| [twin.original, twin.copy]));
+    rows.sort_unstable();
+    rows.dedup();
+    rows
+}
+
+/// As [`twins`], for events that also agree in every column that was not read.
+fn whole_twins<T: Hash + Eq>(
+    reading: &Reading<'_>,
+    stream: &Stream,
+    rows: impl Iterator<Item = usize>,
+    identity: impl Fn(usize) -> Option<T>,
+) -> Result<Vec<Twin>> {
+    let suspects = twins(rows, &identity);
+    if suspects.is_empty() {
+        return Ok(suspects);
+    }
+    let rows = rows_of(&suspects);
+    let by_line = rows.iter().map(|&row| (stream.lines[row], 0)).collect();
+    let mut digests = Digests { by_line, read: Vec::new(), base: 0 };
+    for position in 0..reading.dataset.parts.len() {
+        if let Some(table) = reading.table(position)? {
+            digests.read = (0..ROLES.len()).filter_map(|role| table.selection.name(role)).map(Into::into).collect();
+            digests.base = Places::base(position);
+            table.file.format.digest(&table.file.input, &mut digests).unwrap_or_else(|| digests.add_columns(&table))?;
+        }
+    }
+    Ok(twins(rows.into_iter(), |row| Some((identity(row)?, digests.by_line[&stream.lines[row]]))))
+}
+
+/// All that was read of an event but its arrival.
+fn contents(stream: &Stream, index: usize) -> impl Hash + Eq + use<> {
+    let (row, volume) = (stream.rows.at(index), stream.volumes.get(index).copied().unwrap_or(1.0));
+    (row.time, row.source, row.key, row.value.to_bits(), volume.to_bits())
+}
+
+/// Many tables have a column `id` that names something other than an event, such as an order or a device. So unless
+/// the user has named it, rows that share it but differ in more than their arrival get ids of their own.
+pub(super) fn keep_apart(reading: &Reading<'_>, stream: &mut Stream) -> Result<Option<String>> {
+    if stream.repeats.is_empty() {
+        return Ok(None);
+    }
+    let sharing = twins(0..stream.rows.len(), |row| stream.has_id(row).then(|| stream.ids[row]));
+    let identity = |row: usize| Some((stream.ids[row], contents(stream, row), stream.sequences.get(row).copied()));
+    let resent = whole_twins(reading, stream, rows_of(&sharing).into_iter(), identity)?;
+    let originals = FxHashMap::from_iter(resent.iter().map(|twin| (twin.copy, twin.original)));
+    for &Twin { copy: row, .. } in &sharing {
+        stream.repeats[row] = originals.contains_key(&row);
+        stream.ids[row] = match originals.get(&row) {
+            Some(&original) => stream.ids[original],
+            None => stream.id_names.push(&stream.id(row)),
+        };
+    }
+    if resent.is_empty() {
+        stream.repeats = Vec::new();
+    }
+    Ok(sharing.iter().find(|twin| !originals.contains_key(&twin.copy)).map(|first| {
+        format!(
+            "{} repeats in {}, the first at {}, but those are no plain copies, so each is an event of its own. \
+             To count each id once, give {}",
+            reading.column(Role::Id as usize),
+            counted((sharing.len() - resent.len()) as u64, "row"),
+            reading.places.describe(stream.lines[first.copy]),
+            remedy("id", reading.name(Role::Id as usize))
+        )
+    }))
+}
+
+/// By the id. Without ids by the source's sequence number, and without either by the whole row.
+pub(super) fn duplicates(reading: &Reading<'_>, stream: &Stream) -> Result<Option<Duplicates>> {
+    let rows = 0..stream.rows.len();
+    let found = if stream.schema.has_ids {
+        twins(rows, |row| stream.has_id(row).then(|| stream.ids[row]))
+    } else if stream.sequences.is_empty() {
+        whole_twins(reading, stream, rows, |row| Some(contents(stream, row)))?
+    } else {
+        whole_twins(reading, stream, rows, |row| Some((stream.rows.at(row).source, stream.sequences[row])))?
+    };
+    Ok(found.first().map(|&first| Duplicates { count: found.len() as u64, first }))
+}
