@@ -5,7 +5,7 @@ use crate::operator::Fate;
 use crate::scenario::{Plan, Variant};
 use crate::stream::Stream;
 use crate::tools::profile::Profile;
-use crate::trace::{self, Input};
+use crate::trace::{self, Input, ValueUse};
 use crate::{Error, Registry, Scenario};
 
 /// A stream in memory, with the settings to run over it.
@@ -52,8 +52,15 @@ impl Loop {
 
 /// Reads and profiles a trace with these `[trace]` keys. Gives whether it was accepted.
 pub fn read_trace(bytes: &[u8], keys: &[(&str, &str)]) -> bool {
-    let mut options =
-        trace::Options { keeps_lines: true, describes: true, finds_duplicates: true, ..trace::Options::default() };
+    // So that the fuzzer meets each use of the values.
+    let values = [ValueUse::Copied, ValueUse::Unused, ValueUse::Names][bytes.len() % 3];
+    let mut options = trace::Options {
+        values,
+        keeps_lines: true,
+        describes: true,
+        finds_duplicates: true,
+        ..trace::Options::default()
+    };
     let is_set = keys.iter().all(|(key, value)| options.set(key, value).is_ok());
     is_set && trace::read(&Input::text("trace", bytes, 0).into(), &options).map(|trace| Profile::of(&trace)).is_ok()
 }

@@ -151,6 +151,7 @@ fn reasons(handler: &str, query: &str, policy: &str) -> Vec<&'static str> {
             "cannot serve",
         ),
         (is("kafka") && (is_join || !query.contains("window")), "cannot serve"),
+        (is("kafka") && query.contains("sliding") && has_rollup, "cannot be added up"),
         (is("aq-k") && (!is_additive || is_join), "error model"),
         (is("'input'") && !is_join, "only a join"),
         (is("'key'") && has_rollup, "one watermark"),
@@ -243,31 +244,51 @@ proptest! {
     fn every_valid_mix_is_causal_and_gives_each_event_one_fate(rows in trace(true), drain in 0..9) {
         for query in queries() {
             let mixes: Vec<_> = mixes(&query, true).into_iter().map(|mix| mix.0).collect();
-            let plan = plan(&rows, &query, &mixes, &format!("drain = '{drain}s'")).unwrap();
-            plan.check_causality(&Monitor::default()).unwrap();
-            let trial = Trial::new(&plan.variants[0], 0).unwrap();
-            for entry in &plan.variants[0].entries {
-                let (label, mut handled, mut clock) = (&entry.setting.label, Vec::new(), i64::MIN);
-                let mut final_values = BTreeMap::new();
-                let scores = trial.score(entry, trial.simulate(entry).unwrap().watched(), &Monitor::default(), |emissions, fates| {
-                    handled.extend_from_slice(fates);
-                    emissions.iter().for_each(|emission| note(emission, &mut final_values));
-                    assert!(emissions.iter().all(|emission| std::mem::replace(&mut clock, emission.at) <= emission.at), "{label}");
-                    Ok(())
-                }).unwrap().scores;
-                handled.sort_by_key(|handled| handled.row);
-                prop_assert!(handled.iter().map(|handled| handled.row).eq(0..trial.stream.rows.len()), "{label} on {query}");
-                let counted = Score::ALL.iter().filter(|score| Fate::NAMES.contains(&score.name()));
-                prop_assert_eq!(counted.map(|&score| scores.count(score)).sum::<f64>(), trial.stream.rows.len() as f64);
-
-                // Correcting without a horizon is exact in the end, and so is reconciling, unless the handler itself loses something.
-                let is_lossy = ["strict=true", "bins=3", "processing-time", "approximation"].iter().any(|word| label.contains(word)) || query.contains("'add'");
-                if entry.setting.dedupe && (label.contains("late=correct") || label.contains("reconcile")) && !is_lossy {
-                    prop_assert_eq!(final_values, true_values(&trial), "{} on {}", label, query);
+            let score = format!("drain = '{drain}s'");
+            // Kafka Streams serves windows that overlap only if each source has its own keys.
+            let overlaps = query.contains("sliding") || query.contains("session");
+            let (by_task, others): (Vec<_>, Vec<_>) = mixes.into_iter().partition(|mix| overlaps && mix.contains("kafka"));
+            for (rows, mixes) in [(rows.clone(), others), (rows.replace(",A,k", ",A,a"), by_task)] {
+                if !mixes.is_empty() {
+                    check_fates(&plan(&rows, &query, &mixes, &score).unwrap(), &query)?;
                 }
             }
         }
     }
+}
+
+fn check_fates(plan: &Plan, query: &str) -> Result<(), TestCaseError> {
+    plan.check_causality(&Monitor::default()).unwrap();
+    let trial = Trial::new(&plan.variants[0], 0).unwrap();
+    for entry in &plan.variants[0].entries {
+        let (label, mut handled, mut clock) = (&entry.setting.label, Vec::new(), i64::MIN);
+        let mut final_values = BTreeMap::new();
+        let scores = trial
+            .score(entry, trial.simulate(entry).unwrap().watched(), &Monitor::default(), |emissions, fates| {
+                handled.extend_from_slice(fates);
+                emissions.iter().for_each(|emission| note(emission, &mut final_values));
+                assert!(
+                    emissions.iter().all(|emission| std::mem::replace(&mut clock, emission.at) <= emission.at),
+                    "{label}"
+                );
+                Ok(())
+            })
+            .unwrap()
+            .scores;
+        handled.sort_by_key(|handled| handled.row);
+        prop_assert!(handled.iter().map(|handled| handled.row).eq(0..trial.stream.rows.len()), "{label} on {query}");
+        let counted = Score::ALL.iter().filter(|score| Fate::NAMES.contains(&score.name()));
+        prop_assert_eq!(counted.map(|&score| scores.count(score)).sum::<f64>(), trial.stream.rows.len() as f64);
+
+        // Correcting without a horizon is exact in the end, and so is reconciling, unless the handler itself loses something.
+        let is_lossy =
+            ["strict=true", "bins=3", "processing-time", "approximation"].iter().any(|word| label.contains(word))
+                || query.contains("'add'");
+        if entry.setting.dedupe && (label.contains("late=correct") || label.contains("reconcile")) && !is_lossy {
+            prop_assert_eq!(final_values, true_values(&trial), "{} on {}", label, query);
+        }
+    }
+    Ok(())
 }
 
 proptest! {

@@ -6,6 +6,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for keys in [
         &[("event_time", "a"), ("arrival_time", "b")][..],
         &[("event_time", "a"), ("arrival_time", "b"), ("records", "c"), ("where", "d!=1")],
+        &[("event_time", "a"), ("arrival_time", "c.*.b"), ("records", "c.*.d")],
+        &[],
         &[("event_time", "c.a"), ("arrival_time", "1")],
     ] {
         straggler::internals::read_trace(bytes, &[keys, &always].concat());

@@ -92,7 +92,7 @@ jobs:
       - name: Attach everything to the release
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" dist/* docs/playground.html --verify-tag --notes-file docs/upgrading.md
+        run: gh release create "$GITHUB_REF_NAME" dist/* docs/playground.html --verify-tag --notes-file CHANGELOG.md
 
   playground:
     needs: release

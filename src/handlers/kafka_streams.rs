@@ -16,8 +16,16 @@ pub(super) fn kind() -> Kind {
         }
         let tasks = context.sources().len().max(1);
         let closes_by_key = tasks > 1 && context.is_partitioned_by_key() && !context.has_rollup();
+        let grid = context.session_gap().is_none().then(|| context.grid(why)).transpose()?;
+        let overlaps = grid.is_none() || context.window().is_some_and(|(size, slide)| slide < size);
+        if tasks > 1 && !closes_by_key && overlaps {
+            let why = "each task would have sessions or sliding windows of its own, and they cannot be added up";
+            return Err(format!(
+                "{why}. Give each source its own keys and use no rollup, or use `tune`, which keeps tasks apart"
+            ));
+        }
         Ok(KafkaStreams {
-            grid: context.session_gap().is_none().then(|| context.grid(why)).transpose()?,
+            grid,
             grace: arguments.duration("grace")?,
             suppress: arguments.flag("suppress")?,
             watermarks: Tournament::new(tasks, EARLIEST),
@@ -63,7 +71,7 @@ impl KafkaStreams {
         }
     }
 
-    /// Where tasks share keys. A session's fate depends on the others that it joins, and is left to the operator.
+    /// Where tasks share keys. An event then has one window at most.
     fn is_refused(&self, time: Nanos, watermark: Nanos) -> bool {
         self.grid.is_some_and(|grid| grid.end(grid.windows(time).end.saturating_sub(1)) <= watermark)
     }

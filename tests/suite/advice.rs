@@ -200,3 +200,13 @@ fn the_configuration_reads_the_users_own_column() {
         ],
     );
 }
+
+#[test]
+fn kafka_streams_refuses_sliding_windows_that_its_tasks_would_fill_differently() {
+    // The task of `a` has closed the window from 0 to 10 when the 7 comes, and that of `b` has not.
+    let query = "window = { kind = 'sliding', size = '10s', slide = '5s' }, aggregate = 'count'";
+    let rows = "event_time,arrival_time,source 1,1,b 12,12,a 7,13,a";
+    let desk = Desk::with(&on_rows(rows, query, "handler = [{ kind = 'kafka-streams', grace = 0 }]"));
+    desk.refuses("check s.toml", &["cannot be added up", "own keys"]);
+    desk.ok("check s.toml --set trace.key=source");
+}

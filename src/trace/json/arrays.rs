@@ -6,10 +6,11 @@ use super::listing::Listing;
 use super::records::{ANY, Next, Records, Target};
 use super::starts_as_json;
 use crate::error::{Error, Result, quoted, suggest};
+use crate::trace::columns::is_rival;
 use crate::trace::format::Opened;
 use crate::trace::hints::Examples;
 use crate::trace::input::Input;
-use crate::trace::options::remedy;
+use crate::trace::options::{remedy, shell_word};
 use crate::trace::selection::Wanted;
 
 const MOST_ARRAYS: usize = 1000;
@@ -61,10 +62,11 @@ impl Arrays {
     }
 
     /// The fields of the document and of the items above, as they are named beside the array.
-    fn beside(&self, path: &str) -> impl Iterator<Item = String> {
+    fn beside(&self, path: &str, wanted: Wanted<'_>) -> Vec<String> {
         let outer = self.paths().filter(|outer| is_below(path, outer));
         let names = outer.flat_map(|outer| self.own(outer).map(move |name| format!("{outer}.{name}")));
-        self.own("").chain(names).filter(|name| !is_of_an_item(name))
+        let own = Vec::from_iter(self.own(path));
+        self.own("").chain(names).filter(|name| !is_of_an_item(name) && !is_rival(name, &own, wanted.options)).collect()
     }
 
     /// The paths whose items have both times, or else one of them with the other beside it.
@@ -72,7 +74,8 @@ impl Arrays {
         let with_own = |count| self.paths().filter(move |path| times(self.own(path), wanted) == count);
         let mut paths = Vec::from_iter(with_own(2));
         if paths.is_empty() && may_borrow {
-            paths.extend(with_own(1).filter(|path| times(self.own(path).chain(self.beside(path)), wanted) == 2));
+            paths
+                .extend(with_own(1).filter(|path| times(self.own(path).chain(self.beside(path, wanted)), wanted) == 2));
         }
         // Names that the user has given mean the fields of the outer items. Those of the inner ones have longer names.
         let is_inner = |path: &str| names_both_times(wanted) && paths.iter().any(|outer| is_below(path, outer));
@@ -232,8 +235,8 @@ pub(in crate::trace) fn refuse_first_items(file: &Opened, names: &[String], even
     let is_in_text = names.iter().any(|name| is_below(event, name)) || !starts_as_json(&file.input)?;
     let all = if !is_in_text && last.end < event.len() {
         let path = Vec::from_iter(outer.iter().cloned().chain([without_indexes(item)])).join(".");
-        let (time, arrival) = (remedy("event_time", &own(event)), remedy("arrival_time", &own(arrival)));
-        format!("give {}, {time} and {arrival}", remedy("records", &path))
+        let [time, arrival] = [event, arrival].map(|name| shell_word(&own(name)));
+        format!("give {}, with --event-time {time} --arrival-time {arrival}", remedy("records", &path))
     } else {
         "write each as an object on a line of its own".into()
     };
