@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::date;
 use super::input::trimmed;
 use super::options::{ROLES, Role};
+use crate::error::quoted;
 use crate::limits;
 use crate::time::Nanos;
 
@@ -154,6 +155,12 @@ impl Column<'_> {
 /// Spells 1.234 as `1234e-3`. A typed number has no decimal mark that could be taken for one between thousands.
 pub(super) fn without_mark(number: &str) -> String {
     number.split_once('.').map_or(number.into(), |(whole, fraction)| format!("{whole}{fraction}e-{}", fraction.len()))
+}
+
+/// A cell for a message, with a typed number as its file shows it.
+pub(super) fn quoted_cell(text: &str) -> String {
+    let is_typed = text.split_once("e-").is_some_and(|(digits, _)| !digits.contains('.'));
+    quoted(&text.parse::<f64>().ok().filter(|_| is_typed).map_or(text.into(), |number| number.to_string()))
 }
 
 /// A row's cell for each role, empty where the role has no column.

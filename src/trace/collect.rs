@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use indexmap::IndexSet;
 
-use super::batch::{Batch, Cells};
+use super::batch::{Batch, Cells, quoted_cell};
 use super::cell::{self, Fault};
 use super::number::is_missing;
 use super::options::{Role, remedy};
@@ -225,7 +225,7 @@ impl<'a> Collector<'a> {
     }
 
     fn refuse(&mut self, line: u64, role: Role, cell: &[u8], fault: Fault) -> Result<()> {
-        let (text, column) = (quoted(&String::from_utf8_lossy(cell)), self.reading.column(role as usize));
+        let (text, column) = (quoted_cell(&String::from_utf8_lossy(cell)), self.reading.column(role as usize));
         let why = match fault {
             Fault::Missing if cell.is_empty() => format!("{column} is missing. Fill it in"),
             Fault::Missing => format!("{column} is missing ({text}). Fill it in"),
@@ -275,6 +275,15 @@ impl<'a> Collector<'a> {
             let (rows, column) =
                 (counted(self.stream.heartbeats.len() as u64, "row"), self.reading.column(Role::Heartbeat as usize));
             notes.push(format!("{column} marks {rows} as heartbeats and not events"));
+        }
+        for (role, names) in [(Role::Source, &self.sources.names), (Role::Key, &self.keys.names)] {
+            let is_padded = |name: &&str| name.trim() != *name && names.find(name.trim().as_bytes()).is_some();
+            warnings.extend(names.iter().find(is_padded).map(|name| {
+                let [padded, plain, column] = [name, name.trim(), self.reading.name(role as usize)].map(quoted);
+                format!(
+                    "{padded} and {plain} in {column} are two names, as spaces count. If they are one, trim the column"
+                )
+            }));
         }
         self.stream.schema.sources = self.sources.names.iter().map(Into::into).collect();
         self.stream.keys = Keys::from(std::mem::take(&mut self.keys.names));

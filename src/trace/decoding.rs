@@ -11,6 +11,8 @@ use super::options::remedy;
 
 /// The encoding is guessed from about so many bytes after the first that is not ASCII.
 const SAMPLE: u64 = 1 << 20;
+/// So many are decoded at once, which stay in the processor's cache.
+const CHUNK: u64 = 1 << 15;
 
 /// A file's encoding. It is open until the user names it or the file needs one, and then holds for every later pass.
 #[derive(Clone, Default)]
@@ -70,7 +72,8 @@ pub(super) struct Decoding<R> {
 
 impl<R: Read> Decoding<R> {
     fn decode_more(&mut self) -> io::Result<()> {
-        self.has_ended = (self.bytes.by_ref().take(SAMPLE).read_to_end(&mut self.undecoded)? as u64) < SAMPLE;
+        let wanted = if self.decoder.is_none() && self.encoding.guessed.get().is_none() { SAMPLE } else { CHUNK };
+        self.has_ended = (self.bytes.by_ref().take(wanted).read_to_end(&mut self.undecoded)? as u64) < wanted;
         let guessed = || self.encoding.guessed.get_or_init(|| guess(&self.undecoded, self.has_ended));
         let decoder = self.decoder.get_or_insert_with(|| guessed().new_decoder_without_bom_handling());
         let room = decoder.max_utf8_buffer_length_without_replacement(self.undecoded.len());

@@ -3,10 +3,10 @@
 //! Rows that agree in the columns that were read may still differ in others. So the files are read once more for such
 //! rows, and all their other cells are compared.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Places;
 use super::batch::{Batch, SLOTS};
@@ -34,9 +34,15 @@ pub(crate) struct Twin {
     pub copy: usize,
 }
 
+struct Digest {
+    line: u64,
+    sum: u64,
+}
+
 /// For some rows, a hash of the cells that have no role. A format adds each cell, in any order.
 pub(super) struct Digests {
-    by_line: FxHashMap<u64, u64>,
+    /// In the order of their lines.
+    rows: Vec<Digest>,
     /// The columns that have a role, in the file that is being read.
     read: Vec<String>,
     /// What is added to a line's number, to tell that file.
@@ -44,8 +50,12 @@ pub(super) struct Digests {
 }
 
 impl Digests {
+    fn find(&self, line: u64) -> Option<usize> {
+        self.rows.binary_search_by_key(&line, |row| row.line).ok()
+    }
+
     pub fn wants(&self, line: u64) -> bool {
-        self.by_line.contains_key(&(self.base + line))
+        self.find(self.base + line).is_some()
     }
 
     /// An empty cell counts like an absent one. JSON text with a role inside it counts by its fields alone.
@@ -61,7 +71,9 @@ impl Digests {
     }
 
     pub fn add(&mut self, line: u64, digest: u64) {
-        self.by_line.entry(self.base + line).and_modify(|sum| *sum = sum.wrapping_add(digest));
+        if let Some(found) = self.find(self.base + line) {
+            self.rows[found].sum = self.rows[found].sum.wrapping_add(digest);
+        }
     }
 
     /// The positions of the file's columns that have no role.
@@ -74,8 +86,7 @@ impl Digests {
         let (unread, base) = (self.unread(file), self.base);
         if unread.iter().any(|position| file.unreadable.contains(position)) {
             // Lists are not compared, so no row of this file is known to equal another.
-            let own = self.by_line.iter_mut().filter(|(line, _)| Places::base_of(**line) == base);
-            own.for_each(|(line, digest)| *digest = *line);
+            self.rows.iter_mut().filter(|row| Places::base_of(row.line) == base).for_each(|row| row.sum = row.line);
             return Ok(());
         }
         // The times keep their slots, as they tell a row from a comment.
@@ -99,13 +110,15 @@ impl Visitor for Digester<'_> {
         let digests = &mut *self.digests;
         for (row, &line) in batch.lines.iter().enumerate() {
             if digests.wants(line) {
+                let mut sum = 0u64;
+                let mut add = |name: &str, cell: &[u8]| sum = sum.wrapping_add(digests.of_cell(name, cell));
                 for (slot, name) in (2..SLOTS).filter_map(|slot| Some((slot, self.selection.name(slot)?))) {
-                    let mut add = |name: &str, cell: &[u8]| digests.add(line, digests.of_cell(name, cell));
                     match &*batch.text(row, slot) {
-                        cell @ [b'{' | b'[', ..] => drop(json::walk_field(&mut Lister::new(add), name, cell)),
+                        cell @ [b'{' | b'[', ..] => drop(json::walk_field(&mut Lister::new(&mut add), name, cell)),
                         cell => add(name, cell),
                     }
                 }
+                digests.add(line, sum);
             }
         }
         Ok(ControlFlow::Continue(()))
@@ -119,9 +132,21 @@ impl Visitor for Digester<'_> {
 
 /// Each of the events that has the same `identity` as an earlier one. `None` is no identity.
 fn twins<T: Hash + Eq>(rows: impl Iterator<Item = usize>, identity: impl Fn(usize) -> Option<T>) -> Vec<Twin> {
-    let mut seen = FxHashMap::default();
-    let twin = |copy: usize| Some(Twin { original: *seen.entry(identity(copy)?).or_insert(copy), copy });
-    rows.filter_map(twin).filter(|twin| twin.original != twin.copy).collect()
+    // To sort by a hash takes a fraction of the time and memory of a table of identities.
+    let mut hashed = Vec::from_iter(rows.filter_map(|row| Some((FxBuildHasher.hash_one(identity(row)?), row))));
+    hashed.sort_unstable();
+    let (mut found, mut originals) = (Vec::new(), Vec::new());
+    for alike in hashed.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
+        originals.clear();
+        for &(_, copy) in alike {
+            match originals.iter().find(|&&original| identity(original) == identity(copy)) {
+                Some(&original) => found.push(Twin { original, copy }),
+                None => originals.push(copy),
+            }
+        }
+    }
+    found.sort_unstable_by_key(|twin| twin.copy);
+    found
 }
 
 /// The events of the twins, in order.
@@ -143,9 +168,10 @@ fn whole_twins<T: Hash + Eq>(
     if suspects.is_empty() {
         return Ok(suspects);
     }
-    let rows = rows_of(&suspects);
-    let by_line = rows.iter().map(|&row| (stream.lines[row], 0)).collect();
-    let mut digests = Digests { by_line, read: Vec::new(), base: 0 };
+    let mut rows = rows_of(&suspects);
+    rows.sort_unstable_by_key(|&row| stream.lines[row]);
+    let blank = rows.iter().map(|&row| Digest { line: stream.lines[row], sum: 0 }).collect();
+    let mut digests = Digests { rows: blank, read: Vec::new(), base: 0 };
     for position in 0..reading.dataset.parts.len() {
         if let Some(table) = reading.table(position)? {
             digests.read = (0..ROLES.len()).filter_map(|role| table.selection.name(role)).map(Into::into).collect();
@@ -153,7 +179,12 @@ fn whole_twins<T: Hash + Eq>(
             table.file.format.digest(&table.file.input, &mut digests).unwrap_or_else(|| digests.add_columns(&table))?;
         }
     }
-    Ok(twins(rows.into_iter(), |row| Some((identity(row)?, digests.by_line[&stream.lines[row]]))))
+    let mut sums = vec![0; stream.rows.len()];
+    rows.iter().zip(&digests.rows).for_each(|(&row, digest)| sums[row] = digest.sum);
+    if suspects.iter().all(|twin| sums[twin.original] == sums[twin.copy]) {
+        return Ok(suspects);
+    }
+    Ok(twins(rows.into_iter(), |row| Some((identity(row)?, sums[row]))))
 }
 
 /// All that was read of an event but its arrival.

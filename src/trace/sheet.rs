@@ -47,6 +47,8 @@ impl Sheet {
             {
                 return Err("its cells are out of order".into());
             }
+            // Nobody sees the spaces around a cell, and saved as CSV it would lose them.
+            let text = text.trim();
             if !text.is_empty() {
                 let start = sheet.text.len();
                 sheet.text.extend(text.as_bytes());
@@ -77,8 +79,7 @@ impl Sheet {
     }
 
     fn rows(&self) -> impl Iterator<Item = &[Cell]> {
-        let rows = self.cells.chunk_by(|a, b| a.row == b.row);
-        rows.filter(|row| row.iter().any(|cell| !self.text_of(cell).trim_ascii().is_empty()))
+        self.cells.chunk_by(|a, b| a.row == b.row)
     }
 
     fn text_of(&self, cell: &Cell) -> &[u8] {
@@ -107,7 +108,7 @@ impl Format for Sheet {
         let merged = body.positions.map(|column| column.map(|column| self.merged_in(column)).unwrap_or_default());
         for row in self.rows().skip_while(|row| u64::from(row[0].row) < self.rows_above) {
             let (index, line) = (row[0].row, u64::from(row[0].row) + 1);
-            if let Some(what) = body.other_than_event(|column| self.text_at(row, column).trim_ascii()) {
+            if let Some(what) = body.other_than_event(|column| self.text_at(row, column)) {
                 sieve.ignored(line, what);
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::batch::{Batch, Cells, Values};
+use super::batch::{Batch, Cells, Values, quoted_cell};
 use super::date::{self, Order, PlainStamps};
 use super::number::{Decimal, is_missing, plain_integer};
 use super::options::{Options, ROLES, Role, remedy};
@@ -294,7 +294,7 @@ impl<'a> Survey<'a> {
                 return Err(reading.error(*line, format!(
                     "the unit of {} in {column} is ambiguous: it cannot be told from the date that it would give. Give it with {}, \
                      where the choices are {}; for digits such as 20240131, give {}{}",
-                    quoted(first),
+                    quoted_cell(first),
                     remedy("unit", "ms"),
                     UNITS.map(|unit| unit.0).join(", "),
                     remedy("time_format", "%Y%m%d"),

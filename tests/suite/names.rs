@@ -5,7 +5,9 @@ use crate::common::*;
 #[test]
 fn quoted_keys_keep_their_spaces() {
     let desk = Desk::with_fault("keys-merge");
-    desk.ok("run scenario.toml --no-plots --detail --out r");
+    assert!(
+        desk.ok("run scenario.toml --no-plots --detail --out r").err.contains("` a` and `a` in `key` are two names")
+    );
     assert_eq!(column(&desk.csv("r/emissions.csv"), "key"), [" a", "a", "a ", "'=b", "''=b"]);
 
     desk.write("k.csv", "event_time,arrival_time,key\n1,1, a\n2,2,a\u{a0}\n3,3, \"a\" \n\" 4 \",4,a\t\n");

@@ -22,10 +22,11 @@ fn a_merged_name_stands_in_each_of_its_rows() {
     }
 }
 
-/// `tests/faults/merged-amount.xlsx` has one total of 30 merged over the rows 2 and 3.
+/// `tests/faults/merged-amount.xlsx` has one total of 30 merged over the rows 2 and 3. Their keys are `a` and `a `.
 #[test]
 fn a_merged_amount_is_not_added_up_twice() {
     let desk = holding("t", std::fs::read(project("tests/faults/merged-amount.xlsx")).unwrap());
     desk.refuses("tune t --unit s --window 1s --aggregate sum", &["row 3", "merged cell"]);
-    assert_eq!(desk.json("profile t --unit s --json")["events"], 2);
+    let profile = desk.json("profile t --unit s --json");
+    assert_eq!([&profile["events"], &profile["keys"]], [2, 1]);
 }

@@ -226,7 +226,10 @@ impl<'a> Records<'a> {
     fn item(&mut self, array: Open, first: u8) -> Result<Option<Next>> {
         self.path.truncate(array.path);
         match array.place {
-            Place::Skipped => return self.skip_value().map(|()| None),
+            Place::Skipped => {
+                let skipped = attempt(&mut self.lines, |json| Ok(json.next_skip()?))?;
+                return skipped.map(|()| None).map_err(|flaw| self.error(flaw));
+            }
             Place::Aside => {
                 self.path += &format!("{}.", array.number);
                 self.open.last_mut().into_iter().for_each(|array| array.number += 1);
