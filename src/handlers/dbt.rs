@@ -151,8 +151,10 @@ impl Handler for Dbt {
         if self.is_next_run_set {
             operator.wake_at(self.next_run(now + 1));
         } else if let Some(&batch) = self.unread.keys().next() {
-            // These events are stamped in the future. The runs before their batch begins would read nothing.
-            operator.wake_at(self.next_run(self.batches.start(batch).max(now + 1)));
+            // These events are stamped in the future. Until their batch begins, a run could only close a window.
+            let closing = self.batches.at(operator.next_due(None).saturating_sub(1)).saturating_add(1);
+            let next = self.batches.start(batch.min(closing.saturating_add(self.lookback)));
+            operator.wake_at(self.next_run(next.max(now + 1)));
         }
     }
 

@@ -94,7 +94,12 @@ impl Wanted<'_> {
 
     pub fn select(self, file: &Opened) -> Result<Selection> {
         let mut fields = self.fields(&file.names);
-        let selection = self.select_among(&mut fields, file)?;
+        let mut selection = self.select_among(&mut fields, file)?;
+        // Many events may share a time, a source or a key. But a page's `id` or `sequence` is not that of each.
+        let own_columns = file.page.as_ref().map_or(usize::MAX, |page| page.own_columns);
+        for role in (Role::Value as usize..ROLES.len()).filter(|&role| self.options.columns[role].is_none()) {
+            selection.fields[role].take_if(|field| matches!(field.origin, Origin::Column(at) if at >= own_columns));
+        }
         if let [Some(event), Some(arrival), ..] = &selection.fields
             && (file.examples.is_some() || matches!(event.origin, Origin::Inside { .. }))
             && self.options.records.is_none()

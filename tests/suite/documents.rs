@@ -64,6 +64,24 @@ fn a_hint_reads_all_the_events() {
 }
 
 #[test]
+fn events_that_each_stand_under_a_name_are_not_read_in_part() {
+    let event = r#"{"sent": 1741082400, "came": 1741082401}"#;
+    let desk = holding("t", format!(r#"{{"orders": {{"a": {event}, "b": {event}, "c": {event}}}}}"#));
+    for flags in ["", "--event-time orders.a.sent --arrival-time orders.a.came"] {
+        desk.refuses(&format!("profile t {flags}"), &["--records 'orders.*'"]);
+    }
+    assert_eq!(desk.json("profile t --json --records orders.* --event-time sent --arrival-time came")["events"], 3);
+}
+
+#[test]
+fn a_pages_id_is_not_that_of_its_events() {
+    let page = r#"{"id": 1, "source": "x", "a": [{"time": 1, "received": 2}, {"time": 1, "received": 3}]}"#;
+    let profile = holding("t", page).json("profile t --unit s --json");
+    assert_eq!(profile["sources"][0]["source"], "x");
+    assert!(!profile["inferred"].to_string().contains("`id`"), "{profile}");
+}
+
+#[test]
 fn batches_with_times_of_their_own_are_not_taken_for_the_events() {
     let desk = document(&"{\"event_time\": 1, \"arrival_time\": 9, \"batch\": [@, @]}\n".repeat(2));
     desk.refuses("profile t --unit s", &["--records batch", "--records ''"]);

@@ -96,6 +96,19 @@ impl Arrays {
         places.filter(|place| times(names_below(&names, &format!("{place}.")), wanted) == 2).collect()
     }
 
+    /// The objects of a document that keeps each event under a name, as in `{"a": {"time": 1}, "b": {"time": 2}}`.
+    fn named_events(&self, wanted: Wanted<'_>) -> Vec<String> {
+        let given = wanted.options.columns[0].clone();
+        let has_times = || wanted.times_among(&Vec::from_iter(self.own(""))) == 2;
+        let guess = || self.0[0].examples.time_columns(wanted.options).into_iter().next().filter(|_| !has_times());
+        let Some(time) = given.or_else(guess).filter(|time| !is_of_an_item(time)) else { return Vec::new() };
+        let ending = format!(".{}", time.rsplit('.').next().unwrap_or_default());
+        let arrival = wanted.options.columns[1].as_ref();
+        let others = self.own("").filter(|name| Some(name) != arrival && !is_of_an_item(name));
+        let places = Vec::from_iter(others.filter_map(|name| Some(name.strip_suffix(&ending)?.to_string())));
+        if places.len() > 1 { places } else { Vec::new() }
+    }
+
     /// If none has the two times, this one has the names that the user needs to see.
     fn likeliest(&self, wanted: Wanted<'_>, is_one_document: bool) -> Option<&str> {
         let dates = |path: &str| {
@@ -151,12 +164,16 @@ pub(super) fn find(input: &Input, wanted: Wanted<'_>) -> Result<Listing> {
             .any(|item| times(names_below(&names, &format!("{item}.")), wanted) == 2)
     };
     let is_top = top_has_times && !is_one_document && (names_both_times(wanted) || !items_have_times());
-    if is_top || (top.is_ok() && items.is_empty()) {
+    if is_top || (!is_one_document && items.is_empty()) {
         return top;
     }
     let Ok(arrays) = Arrays::of(input, wanted) else { return top };
     let may_borrow = !top_has_times || (is_one_document && !names_both_times(wanted));
-    let path = match &arrays.with_events(wanted, may_borrow)[..] {
+    let mut places = arrays.with_events(wanted, may_borrow);
+    if places.is_empty() && is_one_document {
+        places = arrays.named_events(wanted);
+    }
+    let path = match &places[..] {
         [] if top_has_times => return top,
         [] => arrays.likeliest(wanted, is_one_document).map(String::from),
         [path, ..] if top_has_times && !is_one_document => {

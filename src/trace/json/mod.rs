@@ -32,7 +32,8 @@ use crate::error::{Result, quoted};
 
 pub(super) fn starts_as_json(input: &Input) -> Result<bool> {
     let head = Lines::head(input)?;
-    let mut start = head.iter().filter(|byte| !byte.is_ascii_whitespace() && **byte != 0x1e);
+    // A record separator, and the byte-order marks of files that were joined, may come first.
+    let mut start = head.iter().filter(|byte| !byte.is_ascii_whitespace() && !b"\x1e\xef\xbb\xbf".contains(byte));
     // A line of other text, or a tombstone, may stand above the objects.
     let has_objects = head.split(|byte| *byte == b'\n').take(3).any(|line| line.starts_with(b"{\""));
     let starts_with_tombstone = head.starts_with(b"null\n") || head.starts_with(b"null\r");
@@ -45,6 +46,8 @@ pub(super) fn starts_as_json(input: &Input) -> Result<bool> {
 pub(super) struct Page {
     records: String,
     beside: Vec<String>,
+    /// The columns after so many stand beside the records.
+    pub own_columns: usize,
 }
 
 pub(super) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Opened> {
@@ -72,7 +75,9 @@ fn opened(input: &Input, listing: Listing, wanted: Wanted<'_>) -> Result<Opened>
     }
     let own = Vec::from_iter(examples.names().cloned());
     let page = match &target {
-        Target::At(path) => Some(Page { records: path.clone(), beside: beside.names().cloned().collect() }),
+        Target::At(path) => {
+            Some(Page { records: path.clone(), beside: beside.names().cloned().collect(), own_columns: own.len() })
+        }
         _ => None,
     };
     examples.extend(beside, |name| !columns::is_rival(name, &own, wanted.options));
