@@ -70,6 +70,11 @@ def table(frame: object) -> pa.Table:
     return pa.table(frame)
 
 
+def _text(cell: object) -> str:
+    """Python keeps bytes that were no text as lone surrogates, which Arrow refuses."""
+    return str(cell).encode(errors="backslashreplace").decode()
+
+
 def _polars_array(column: Any) -> pa.ChunkedArray:
     """A column of a type that Arrow lacks, such as a 128-bit integer, becomes text."""
     import pyarrow as pa
@@ -78,7 +83,7 @@ def _polars_array(column: Any) -> pa.ChunkedArray:
     if not column.dtype.is_object():
         with contextlib.suppress(pa.ArrowException):
             return pa.chunked_array(column)
-    return pa.chunked_array([[None if cell is None else str(cell) for cell in column.to_list()]], pa.string())
+    return pa.chunked_array([[None if cell is None else _text(cell) for cell in column.to_list()]], pa.string())
 
 
 def _array(column: pd.Series[Any]) -> pa.Array:
@@ -87,9 +92,9 @@ def _array(column: pd.Series[Any]) -> pa.Array:
 
     try:
         array = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         array = None
     # A period is stored as a count of its own unit, which would pass for a time.
     if array is None or isinstance(array.type, pa.ExtensionType):
-        return pa.array(column.astype(object).map(str, na_action="ignore"), pa.string(), from_pandas=True)
+        return pa.array(column.astype(object).map(_text, na_action="ignore"), pa.string(), from_pandas=True)
     return array

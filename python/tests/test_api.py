@@ -120,6 +120,7 @@ def test_bad_input_is_a_value_error():
 def test_a_dataframe_keeps_its_nanoseconds_and_its_text():
     sent = pd.to_datetime([1_700_000_000_000_000_001, 1_700_000_005_000_000_000], utc=True).tz_convert("Asia/Tokyo")
     frame = pd.DataFrame({"got": sent + pd.Timedelta(seconds=1), "key": ["=1+1", "NA"]}, index=sent.rename("sent"))
+    frame["value"] = 1
     scenario = {"trace": {"event_time": "sent", "arrival_time": "got"}, "query": QUERY, "score": {"drain": "1s"}}
     handlers = [{"kind": "timeout", "wait": "1s"}]
     events = straggler.run(scenario, trace=frame, handlers=handlers, detail=True).events
@@ -161,7 +162,7 @@ def test_shards_on_a_process_pool_are_the_unsharded_run(tmp_path):
 def test_a_trace_may_be_a_path_and_sequence_numbers_keep_their_digits(tmp_path):
     path = tmp_path / "t.csv"
     path.write_text("event_time,arrival_time,sequence,heartbeat\n1,2,9007199254740993,false\n2,2,,true\n")
-    scenario = {"trace": {"unit": "s"}, "query": QUERY, "handler": WATERMARK, "score": {"drain": "1s"}}
+    scenario = {"trace": {"unit": "s", "value": ""}, "query": QUERY, "handler": WATERMARK, "score": {"drain": "1s"}}
     with pytest.warns(UserWarning, match="flushed"):
         assert straggler.run(scenario, trace=path, plots=False).summary["events"].tolist() == [1, 1]
     numbers = straggler.generate({"trace": {"unit": "s", "path": path}})["sequence"]

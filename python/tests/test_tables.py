@@ -65,3 +65,8 @@ def test_a_type_that_arrow_lacks_blocks_no_frame_and_keeps_names_apart(column):
     frame = pl.from_arrow(EVENTS).with_columns(odd=column)
     assert straggler.profile(frame)["events"] == 3
     assert straggler.profile(frame, key="odd")["keys"] == 2
+
+
+def test_text_that_is_no_unicode_blocks_no_frame():
+    frame = EVENTS.to_pandas().assign(name=pd.Series(["\udcff", "\udcfe", "\udcff"], dtype=object))
+    assert straggler.profile(frame, key="name")["keys"] == 2

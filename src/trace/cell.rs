@@ -92,8 +92,14 @@ const EXACT: f64 = (1u64 << 53) as f64;
 /// Any other text gets a number from 60 bits of its hash, between 2^53 and 2^309, where no cell has its own.
 pub(super) fn name_as_value(cell: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
     let digits = || cell.iter().take_while(|byte| !b"eE".contains(byte)).filter(|byte| byte.is_ascii_digit());
+    // The postal codes 00501 and 501 differ.
+    let is_code = matches!(cell, [b'0', b'0'..=b'9', ..]);
     match value(cell, decimal) {
-        Ok(number) if number.abs() < EXACT && digits().skip_while(|digit| **digit == b'0').count() <= 17 => Ok(number),
+        Ok(number)
+            if !is_code && number.abs() < EXACT && digits().skip_while(|digit| **digit == b'0').count() <= 17 =>
+        {
+            Ok(number)
+        }
         Err(fault @ (Fault::Missing | Fault::Unsurveyed)) => Err(fault),
         _ => {
             let bits = Sha256::digest(cell.trim_ascii())[..8].iter().fold(0, |bits, byte| bits << 8 | u64::from(*byte));

@@ -67,7 +67,8 @@ impl Part {
         let input = self.input()?.encoded_as(options.encoding);
         let wanted = Wanted { options, partitions: &self.partitions };
         let opened = Opened::open(&input, wanted);
-        let page = page.filter(|_| !opened.as_ref().is_ok_and(|file| file.page.is_some()));
+        let page = page
+            .filter(|_| !opened.as_ref().is_ok_and(|file| file.page.is_some() && wanted.times_among(&file.names) == 2));
         page.and_then(|page| json::open_like(&input, page, wanted)).map_or(opened, Ok)
     }
 
@@ -191,10 +192,6 @@ impl Places {
         (part as u64) << Self::LINE_BITS
     }
 
-    pub(super) fn base_of(row: u64) -> u64 {
-        row >> Self::LINE_BITS << Self::LINE_BITS
-    }
-
     fn file(&self, row: u64) -> &str {
         &self.files[(row >> Self::LINE_BITS) as usize]
     }
@@ -207,7 +204,7 @@ impl Places {
     pub fn describe(&self, row: u64) -> String {
         match self.is_one_file {
             true => self.line(row),
-            false if row == Self::base_of(row) => self.file(row).into(),
+            false if row.is_multiple_of(Self::base(1)) => self.file(row).into(),
             false => format!("{} of {}", self.line(row), self.file(row)),
         }
     }

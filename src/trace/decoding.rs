@@ -28,7 +28,7 @@ impl TextEncoding {
 
     pub fn note(&self) -> Option<String> {
         let name = self.guessed.get().filter(|guess| **guess != UTF_8)?.name();
-        Some(format!("text that is not UTF-8 is taken to be {name}; `encoding` sets that"))
+        Some(format!("a file that is not UTF-8 is read as {name}; `encoding` sets that"))
     }
 
     /// `head` is a copy of the first of the `bytes`.
@@ -49,7 +49,12 @@ impl TextEncoding {
 fn guess(sample: &[u8], is_whole: bool) -> &'static Encoding {
     // The detector is made for prose. A table has the same few names in every row, which would pass for strong evidence.
     let words = sample.split(|byte| *byte < b'0' || *byte == b';').filter(|word| !word.is_ascii());
-    let mut text = Vec::from_iter(IndexSet::<&[u8]>::from_iter(words)).join(&b' ');
+    let words = Vec::from_iter(IndexSet::<&[u8]>::from_iter(words));
+    // Other encodings hardly ever spell UTF-8 by chance. To take damaged UTF-8 for one would garble all its good names.
+    if words.iter().filter(|word| str::from_utf8(word).is_ok()).count() * 2 >= words.len() {
+        return UTF_8;
+    }
+    let mut text = words.join(&b' ');
     text.extend((is_whole || sample.last().is_some_and(|last| *last < b'0')).then_some(b' '));
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&text, false);

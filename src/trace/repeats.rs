@@ -8,7 +8,6 @@ use std::ops::ControlFlow;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Places;
 use super::batch::{Batch, SLOTS};
 use super::format::Opened;
 use super::json::{self, Lister};
@@ -16,6 +15,7 @@ use super::options::{ROLES, Role, remedy};
 use super::reading::{Reading, Table};
 use super::selection::Selection;
 use super::sieve::Visitor;
+use super::{Partition, Places};
 use crate::error::Result;
 use crate::stream::Stream;
 use crate::units::counted;
@@ -76,6 +76,19 @@ impl Digests {
         }
     }
 
+    /// Those of the file that is being read.
+    fn own_rows(&mut self) -> &mut [Digest] {
+        let [start, end] =
+            [self.base, self.base + Places::base(1)].map(|line| self.rows.partition_point(|row| row.line < line));
+        &mut self.rows[start..end]
+    }
+
+    fn add_folders(&mut self, partitions: &[Partition]) {
+        let cells = partitions.iter().map(|folder| self.of_cell(&folder.column, folder.value.as_bytes()));
+        let sum = cells.fold(0, u64::wrapping_add);
+        self.own_rows().iter_mut().for_each(|row| row.sum = sum);
+    }
+
     /// The positions of the file's columns that have no role.
     fn unread(&self, file: &Opened) -> Vec<usize> {
         (0..file.names.len()).filter(|&position| !self.read.contains(&file.names[position])).collect()
@@ -83,10 +96,10 @@ impl Digests {
 
     /// Visits the file for a batch's worth of columns at a time.
     fn add_columns(&mut self, Table { file, selection }: &Table) -> Result<()> {
-        let (unread, base) = (self.unread(file), self.base);
+        let unread = self.unread(file);
         if unread.iter().any(|position| file.unreadable.contains(position)) {
             // Lists are not compared, so no row of this file is known to equal another.
-            self.rows.iter_mut().filter(|row| Places::base_of(row.line) == base).for_each(|row| row.sum = row.line);
+            self.own_rows().iter_mut().for_each(|row| row.sum = row.line);
             return Ok(());
         }
         // The times keep their slots, as they tell a row from a comment.
@@ -176,6 +189,7 @@ fn whole_twins<T: Hash + Eq>(
         if let Some(table) = reading.table(position)? {
             digests.read = (0..ROLES.len()).filter_map(|role| table.selection.name(role)).map(Into::into).collect();
             digests.base = Places::base(position);
+            digests.add_folders(&reading.dataset.parts[position].partitions);
             table.file.format.digest(&table.file.input, &mut digests).unwrap_or_else(|| digests.add_columns(&table))?;
         }
     }

@@ -62,10 +62,7 @@ impl Sheet {
 
     /// The header is the first row in which all that is wanted can be found. If there is none, it is the likeliest.
     pub fn open(self, input: &Input, wanted: Wanted<'_>) -> Opened {
-        let header = |(titles, row): (usize, &[Cell])| {
-            let cells = (0..=row[row.len() - 1].column as usize).map(|column| self.text_at(row, column));
-            Header::new(cells, u64::from(row[0].row) + 1, titles)
-        };
+        let header = |(titles, row)| self.header(row, titles);
         let rows = Vec::from_iter(self.rows().take(SEARCHED).enumerate().map(header));
         let likeliest =
             || rows.iter().rev().max_by_key(|row| row.likeness(wanted)).filter(|row| !row.looks_like_row(wanted));
@@ -76,6 +73,20 @@ impl Sheet {
             }
             _ => first.clone().open_as_row(input, self, "row"),
         }
+    }
+
+    /// A header is as tall as its tallest merged cell, and a column's name is the lowest in it.
+    fn header(&self, row: &[Cell], titles: usize) -> Header {
+        let top = row[0].row;
+        let bottom =
+            self.merged.iter().filter(|area| area.start.0 == top).fold(top, |bottom, area| bottom.max(area.end.0));
+        let rest = &self.cells[self.cells.partition_point(|cell| cell.row < top)..];
+        let mut names = Vec::new();
+        for cell in rest.iter().take_while(|cell| cell.row <= bottom) {
+            names.resize(names.len().max(cell.column as usize + 1), &[][..]);
+            names[cell.column as usize] = self.text_of(cell);
+        }
+        Header::new(names.into_iter(), u64::from(bottom) + 1, titles)
     }
 
     fn rows(&self) -> impl Iterator<Item = &[Cell]> {

@@ -50,6 +50,7 @@ fn distinct_tells_apart_what_a_float_cannot() {
         ("0.100000000000000000001 0.100000000000000000002", 2.0),
         ("ann bob ann 10.0.0.1 10.0.0.2 7", 5.0),
         ("1 1.0 1e0 2", 2.0),
+        ("00501 501", 2.0),
     ] {
         let rows: String = cells.split(' ').map(|cell| format!("1,2,{cell}\n")).collect();
         let desk = holding("t", format!("event_time,arrival_time,value\n{rows}"));
@@ -114,6 +115,14 @@ fn an_id_that_was_not_named_removes_plain_copies_alone() {
         desk.ok(&format!("generate s.toml --out export.csv {flags}"));
         assert_eq!(truth(&desk, "count", "--set trace.path=export.csv"), 3.0, "{text}");
     }
+}
+
+#[test]
+fn a_folders_column_keeps_rows_apart_too() {
+    let desk = holding("t/table=orders/a.csv", "event_time,arrival_time,id\n1,2,7\n");
+    desk.write("t/table=payments/a.csv", "event_time,arrival_time,id\n1,3,7\n");
+    desk.write("t/table=payments/b.csv", "id,event_time,arrival_time\n7,1,4\n");
+    assert_eq!(truth(&desk, "count", ""), 2.0);
 }
 
 #[test]

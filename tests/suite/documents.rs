@@ -39,6 +39,12 @@ fn what_stands_in_place_of_events_is_refused_or_counted() {
 }
 
 #[test]
+fn an_event_outside_the_lists_is_not_passed_over() {
+    document("{\"a\": [@, @]}\n@\n").refuses("profile t --unit s --records a", &["outside the list"]);
+    document(r#"{"by": {"a": [@, @], "b": @}}"#).refuses("profile t --unit s", &["--records 'by.*'"]);
+}
+
+#[test]
 fn a_hint_reads_all_the_events() {
     let desk = fault("otlp-first-record-only");
     desk.refuses("profile in.jsonl", &["hold times are: timeUnixNano, observedTimeUnixNano"]);
@@ -56,7 +62,7 @@ fn a_hint_reads_all_the_events() {
     fault("cloudwatch-first-only").refuses(first_only, &["--records events"]);
 
     for pattern in
-        [r#"{"by": {"x": {"a": [@, @]}, "y": {"a": [@]}}}"#, r#"{"by": {"x": {"a": [@, @]}, "y": {"a": @}}}"#]
+        [r#"{"by": {"x": {"a": [@, @]}, "j.doe": {"a": [@]}}}"#, r#"{"by": {"x": {"a": [@, @]}, "y": {"a": @}}}"#]
     {
         document(pattern).refuses("profile t --unit s", &["--records 'by.*.a'"]);
         assert_eq!(document(pattern).json("profile t --unit s --json --records by.*.a")["events"], 3);
@@ -99,7 +105,14 @@ fn a_field_beside_the_array_is_a_column() {
     );
 
     let stamped = r#"{"ts": 0, "received": 10, "a": [{"time": 1}, {"time": 2}]}"#;
-    assert_eq!(figures(&holding("t", stamped).json("profile t --unit s --json")), [2.0, 0.0, 8.0, 9.0, 0.0]);
+    holding("t", stamped).refuses("profile t --unit s", &["--records a", "--records ''"]);
+    assert_eq!(
+        figures(&holding("t", stamped).json("profile t --unit s --json --records a")),
+        [2.0, 0.0, 8.0, 9.0, 0.0]
+    );
+    assert_eq!(holding("t", stamped.replace("ts", "event_time")).json("profile t --unit s --json")["events"], 1);
+    let keyed = r#"{"key": "a", "a": [@, {"event_time": 1, "arrival_time": 2, "key": "a"}]}"#;
+    assert_eq!(document(keyed).json("profile t --unit s --json")["keys"], 1);
 
     // A field may follow the array, and holds for its own object alone.
     let first = r#"{"by": [{"a": [{"time": 1}, {"time": 2}], "name": "x"}, {"a": [{"time": 3}]}], "received": 10}"#;

@@ -48,6 +48,7 @@ fn a_guess_is_said_and_can_be_overruled() {
 #[test]
 fn bytes_that_are_no_text_are_refused_at_their_line() {
     let bytes = [table(&["Zürich"], 9000).as_bytes(), b"1|2|Z\xfcrich\n1|2|Z\xf6rich\n"].concat();
+    holding("t", &bytes[..bytes.len() - 11]).refuses("profile t --unit s", &["line 9502", "not UTF-8"]);
     holding("t", bytes).refuses("profile t --unit s --encoding utf-8 --bad-rows skip", &["line 9502", "not UTF-8"]);
 }
 

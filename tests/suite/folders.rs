@@ -34,7 +34,8 @@ fn a_short_page_is_known_by_the_form_of_the_others() {
     let desk = holding("d/3.json", format!(r#"{{"next": 4, "rows": [{event}, {event}]}}"#));
     desk.write("d/1.json", r#"{"total": 0, "rows": []}"#);
     desk.write("d/2.json", format!(r#"{{"next": 3, "rows": {event}}}"#));
-    desk.write("d/4.json", r#"{"next": null}"#);
+    desk.write("d/4.json", r#"{"next": null, "sync": "x"}"#);
+    desk.write("d/4b.json", r#"{"rows": [], "links": [{"to": "self"}]}"#);
     assert_eq!(events(&desk, "d"), 3);
     desk.write("d/5.json", r#"{"when": 1, "came": 2}"#);
     desk.refuses("profile d --unit s", &["d/5.json", "no column"]);

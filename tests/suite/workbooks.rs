@@ -30,3 +30,11 @@ fn a_merged_amount_is_not_added_up_twice() {
     let profile = desk.json("profile t --unit s --json");
     assert_eq!([&profile["events"], &profile["keys"]], [2, 1]);
 }
+
+/// In `tests/faults/tall-header.xlsx` the names of the times span two rows. `key` and `value` stand under `Reading`.
+#[test]
+fn a_header_may_be_two_rows_tall() {
+    let desk = holding("t", std::fs::read(project("tests/faults/tall-header.xlsx")).unwrap());
+    let profile = desk.json("profile t --unit s --json");
+    assert_eq!([&profile["events"], &profile["keys"]], [2, 2]);
+}

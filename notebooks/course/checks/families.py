@@ -186,7 +186,7 @@ def _slowest_heartbeat(answer: object, seed: int) -> None:
     for sender, (every, delay) in heartbeats(seed).iterrows():
         rows += [(time, time + delay, str(sender), True) for time in range(0, 60, every)]
     trace = pd.DataFrame(rows, columns=["event_time", "arrival_time", "source", "heartbeat"])
-    scenario = SMALL | {"trace": {"unit": "s", "heartbeat": "heartbeat"}}
+    scenario = SMALL | {"trace": {"unit": "s", "heartbeat": "heartbeat", "value": ""}}
     closed = run(scenario, {"kind": "heartbeat"}, trace, detail=True).emissions["at_ns"].iloc[0] / straggler.SECOND
     need(number(answer) >= closed, "Too early. A heartbeat that shows 20 or more must have arrived from every sender.")
     need(number(answer) == closed, "Too late. For each sender, take its first heartbeat that shows 20 or more.")

@@ -3,58 +3,65 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::listing::Listing;
-use super::records::{ANY, Next, Records, Target};
-use super::starts_as_json;
+use super::records::{ANY, Around, Next, Records, Target};
+use super::{Page, starts_as_json};
 use crate::error::{Error, Result, quoted, suggest};
-use crate::trace::columns::is_rival;
+use crate::trace::columns::{find_role, is_rival, plain};
 use crate::trace::format::Opened;
 use crate::trace::hints::Examples;
 use crate::trace::input::Input;
-use crate::trace::options::{remedy, shell_word};
+use crate::trace::options::{Role, remedy, shell_word};
 use crate::trace::selection::Wanted;
 
-const MOST_ARRAYS: usize = 1000;
+const MOST_PLACES: usize = 1000;
 /// Once an array has shown both times in so many fields, the rest of it is passed over.
 const ENOUGH_FIELDS: u64 = 10_000;
 
-/// The items of all the arrays that have one path.
+/// All the objects that have one path.
 #[derive(Default)]
-struct Items {
+struct Objects {
+    steps: Vec<String>,
+    /// Whether any is an item of an array.
+    are_items: bool,
     examples: Examples,
     fields: u64,
     is_known: bool,
 }
 
-/// The arrays of objects at any depth, by their paths. The documents themselves have the empty path.
-struct Arrays(IndexMap<String, Items>);
+/// The objects at any depth, by their paths. The documents themselves have the empty path.
+struct Outline(IndexMap<String, Objects>);
 
-impl Arrays {
+impl Outline {
     fn of(input: &Input, wanted: Wanted<'_>) -> Result<Self> {
-        let mut arrays = IndexMap::from([(String::new(), Items::default())]);
+        let mut places = IndexMap::from([(String::new(), Objects::default())]);
         let mut records = Records::new(input, &Target::Nowhere)?;
         while let Some(next) = records.next()? {
             let Next::Beside(leaves) = next else { continue };
-            leaves.iter().for_each(|leaf| arrays[0].examples.add(&leaf.name, &leaf.text));
+            leaves.iter().for_each(|leaf| places[0].examples.add(&leaf.name, &leaf.text));
             let mut is_known = false;
-            for around in records.arrays() {
-                if arrays.len() >= MOST_ARRAYS && !arrays.contains_key(&around.path) {
-                    break;
+            for Around { steps, is_item, own_name } in records.around() {
+                let path = steps.join(".");
+                // Arrays have room of their own, so that no number of other objects hides them.
+                if places.len() >= MOST_PLACES * (1 + usize::from(is_item)) && !places.contains_key(&path) {
+                    continue;
                 }
-                let items = arrays.entry(around.path).or_default();
-                leaves.iter().for_each(|leaf| items.examples.add(&leaf.name[around.own_name..], &leaf.text));
-                items.fields += 1;
-                items.is_known |= items.fields == ENOUGH_FIELDS && times(items.examples.names().cloned(), wanted) == 2;
-                is_known = items.is_known;
+                let objects = places.entry(path).or_insert_with(|| Objects { steps, ..Objects::default() });
+                leaves.iter().for_each(|leaf| objects.examples.add(&leaf.name[own_name..], &leaf.text));
+                objects.fields += 1;
+                objects.are_items |= is_item;
+                objects.is_known |=
+                    objects.fields == ENOUGH_FIELDS && times(objects.examples.names().cloned(), wanted) == 2;
+                is_known = if is_item { objects.is_known } else { is_known };
             }
             if is_known {
                 records.skip_array();
             }
         }
-        Ok(Self(arrays))
+        Ok(Self(places))
     }
 
-    fn paths(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().skip(1).map(String::as_str)
+    fn arrays(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|(_, objects)| objects.are_items).map(|(path, _)| path.as_str())
     }
 
     fn own(&self, path: &str) -> impl Iterator<Item = String> {
@@ -63,19 +70,19 @@ impl Arrays {
 
     /// The fields of the document and of the items above, as they are named beside the array.
     fn beside(&self, path: &str, wanted: Wanted<'_>) -> Vec<String> {
-        let outer = self.paths().filter(|outer| is_below(path, outer));
+        let outer = self.arrays().filter(|outer| is_below(path, outer));
         let names = outer.flat_map(|outer| self.own(outer).map(move |name| format!("{outer}.{name}")));
         let own = Vec::from_iter(self.own(path));
         self.own("").chain(names).filter(|name| !is_of_an_item(name) && !is_rival(name, &own, wanted.options)).collect()
     }
 
-    /// The paths whose items have both times, or else one of them with the other beside it.
-    fn with_events(&self, wanted: Wanted<'_>, may_borrow: bool) -> Vec<String> {
-        let with_own = |count| self.paths().filter(move |path| times(self.own(path), wanted) == count);
+    /// The arrays whose items have both times, or else one that they `may_join` with the other beside it.
+    fn with_events(&self, wanted: Wanted<'_>, may_join: impl Fn(&[String]) -> bool) -> Vec<String> {
+        let with_own = |count| self.arrays().filter(move |path| times(self.own(path), wanted) == count);
         let mut paths = Vec::from_iter(with_own(2));
-        if paths.is_empty() && may_borrow {
-            paths
-                .extend(with_own(1).filter(|path| times(self.own(path).chain(self.beside(path, wanted)), wanted) == 2));
+        if paths.is_empty() {
+            let is_joined = |path: &&str| times(self.own(path).chain(self.beside(path, wanted)), wanted) == 2;
+            paths.extend(with_own(1).filter(|path| may_join(&Vec::from_iter(self.own(path)))).filter(is_joined));
         }
         // Names that the user has given mean the fields of the outer items. Those of the inner ones have longer names.
         let is_inner = |path: &str| names_both_times(wanted) && paths.iter().any(|outer| is_below(path, outer));
@@ -86,14 +93,14 @@ impl Arrays {
         paths
     }
 
-    /// Where `devices.a.events` is a list, `devices.b.events` may be one object.
+    /// Where `devices.a` is a list of events, `devices.b` may be one.
     fn single_events_like(&self, path: &str, wanted: Wanted<'_>) -> Vec<String> {
-        let Some((above, last)) = path.rsplit_once('.') else { return Vec::new() };
-        let names = Vec::from_iter(self.own("").filter(|name| !is_of_an_item(name)));
-        let places = names.iter().filter_map(|name| Some(&name[..name.find(&format!(".{last}."))?]));
-        let places = IndexSet::<&str>::from_iter(places.filter(|place| *place != above));
-        let places = places.into_iter().map(|place| format!("{place}.{last}"));
-        places.filter(|place| times(names_below(&names, &format!("{place}.")), wanted) == 2).collect()
+        let (depth, names) = (self.0[path].steps.len(), IndexSet::<String>::from_iter(self.own(path)));
+        let others =
+            self.0.iter().filter(|(_, other)| !other.are_items && other.steps.len() == depth).map(|(path, _)| path);
+        let is_like =
+            |other: &&String| self.own(other).all(|name| names.contains(&name)) && times(self.own(other), wanted) == 2;
+        others.filter(is_like).cloned().collect()
     }
 
     /// The objects of a document that keeps each event under a name, as in `{"a": {"time": 1}, "b": {"time": 2}}`.
@@ -105,8 +112,26 @@ impl Arrays {
         let ending = format!(".{}", time.rsplit('.').next().unwrap_or_default());
         let arrival = wanted.options.columns[1].as_ref();
         let others = self.own("").filter(|name| Some(name) != arrival && !is_of_an_item(name));
-        let places = Vec::from_iter(others.filter_map(|name| Some(name.strip_suffix(&ending)?.to_string())));
+        let places = Vec::from_iter(
+            others
+                .filter_map(|name| Some(name.strip_suffix(&ending)?.to_string()))
+                .filter(|path| self.0.contains_key(path)),
+        );
         if places.len() > 1 { places } else { Vec::new() }
+    }
+
+    fn ask_which(&self, input: &Input, paths: &[String]) -> Error {
+        let steps =
+            Vec::from_iter(paths.iter().map(|path| Vec::from_iter(self.0[path].steps.iter().map(String::as_str))));
+        let one = remedy("records", &paths[0]);
+        let advice = if steps.iter().all(|other| other.len() == steps[0].len()) {
+            let shared = |(depth, step)| if steps.iter().all(|other| other[depth] == step) { step } else { ANY };
+            let pattern = Vec::from_iter(steps[0].iter().copied().enumerate().map(shared)).join(".");
+            format!("Read them all with {}, or give the path of one", remedy("records", &pattern))
+        } else {
+            format!("Choose one, as with {one}, or give each a [[trace]] of its own in a scenario")
+        };
+        input.error(format!("{} and {} both hold events. {advice}", quoted(&paths[0]), quoted(&paths[1])))
     }
 
     /// If none has the two times, this one has the names that the user needs to see.
@@ -115,7 +140,7 @@ impl Arrays {
             let columns = self.0[path].examples.time_columns(wanted.options);
             columns.iter().filter(|name| !is_of_an_item(name)).count().min(2)
         };
-        let best = self.paths().max_by_key(|path| (dates(path), self.0[*path].fields))?;
+        let best = self.arrays().max_by_key(|path| (dates(path), self.0[*path].fields))?;
         let is_likelier =
             if is_one_document { dates(best) > 0 || dates("") < 2 } else { dates(best) > 0 && dates("") < 2 };
         is_likelier.then_some(best)
@@ -143,8 +168,8 @@ pub(super) fn named(input: &Input, path: &str, wanted: Wanted<'_>) -> Result<Lis
     if listing.records > 0 || !listing.has_bare_documents {
         return Ok(listing);
     }
-    let arrays = Arrays::of(input, wanted)?;
-    let others = Vec::from_iter(arrays.paths());
+    let outline = Outline::of(input, wanted)?;
+    let others = Vec::from_iter(outline.arrays());
     let advice = if others.is_empty() { "Leave `records` out".into() } else { suggest(path, &others) };
     Err(input.error(format!("there is no array of objects at {}. {advice}", quoted(path))))
 }
@@ -157,28 +182,33 @@ pub(super) fn find(input: &Input, wanted: Wanted<'_>) -> Result<Listing> {
     let is_one_document = !top.as_ref().is_ok_and(|top| top.records != 1);
     let top_has_times = wanted.times_among(&names) == 2;
     let items = IndexSet::<&str>::from_iter(names.iter().filter_map(|name| Some(&name[..indexes(name).last()?.end])));
+    // A usual name such as `timestamp` may be that of a batch, whose items have the times of the events.
+    let is_guessed = wanted.options.columns[0].is_none() && !names.iter().any(|name| plain(name) == "eventtime");
+    let rivals_top = |own: &[String]| is_guessed && find_role(own, wanted.options, Role::EventTime as usize).is_ok();
     let items_have_times = || {
-        items
+        let mut firsts = items
             .iter()
             .filter(|item| item.ends_with(".0"))
-            .any(|item| times(names_below(&names, &format!("{item}.")), wanted) == 2)
+            .map(|item| Vec::from_iter(names_below(&names, &format!("{item}."))));
+        firsts.any(|own| wanted.times_among(&own) == 2 || rivals_top(&own))
     };
     let is_top = top_has_times && !is_one_document && (names_both_times(wanted) || !items_have_times());
     if is_top || (!is_one_document && items.is_empty()) {
         return top;
     }
-    let Ok(arrays) = Arrays::of(input, wanted) else { return top };
-    let may_borrow = !top_has_times || (is_one_document && !names_both_times(wanted));
-    let mut places = arrays.with_events(wanted, may_borrow);
+    let Ok(outline) = Outline::of(input, wanted) else { return top };
+    let mut places = outline.with_events(wanted, |own| !top_has_times || rivals_top(own));
     if places.is_empty() && is_one_document {
-        places = arrays.named_events(wanted);
+        places = outline.named_events(wanted);
     }
     let path = match &places[..] {
         [] if top_has_times => return top,
-        [] => arrays.likeliest(wanted, is_one_document).map(String::from),
-        [path, ..] if top_has_times && !is_one_document => {
+        [] => outline.likeliest(wanted, is_one_document).map(String::from),
+        [path, ..]
+            if top_has_times && (!is_one_document || (places.len() == 1 && times(outline.own(path), wanted) < 2)) =>
+        {
             return Err(input.error(format!(
-                "the objects at the top have both times, and so have the items of {}. Say which are the events: \
+                "the objects at the top have both times, and the items of {} have times too. Say which are the events: \
                  the items with {}, or the objects with {}",
                 quoted(path),
                 remedy("records", path),
@@ -186,7 +216,7 @@ pub(super) fn find(input: &Input, wanted: Wanted<'_>) -> Result<Listing> {
             )));
         }
         [path] => Some(path.clone()),
-        paths => return Err(ask_which(input, paths)),
+        paths => return Err(outline.ask_which(input, paths)),
     };
     match path {
         Some(path) => Listing::of(input, Target::At(path), wanted),
@@ -197,19 +227,6 @@ pub(super) fn find(input: &Input, wanted: Wanted<'_>) -> Result<Listing> {
             )),
         None => top,
     }
-}
-
-fn ask_which(input: &Input, paths: &[String]) -> Error {
-    let steps = Vec::from_iter(paths.iter().map(|path| Vec::from_iter(path.split('.'))));
-    let one = remedy("records", &paths[0]);
-    let advice = if steps.iter().all(|other| other.len() == steps[0].len()) {
-        let shared = |(depth, step)| if steps.iter().all(|other| other[depth] == step) { step } else { ANY };
-        let pattern = Vec::from_iter(steps[0].iter().copied().enumerate().map(shared)).join(".");
-        format!("Read them all with {}, or give the path of one", remedy("records", &pattern))
-    } else {
-        format!("Choose one, as with {one}, or give each a [[trace]] of its own in a scenario")
-    };
-    input.error(format!("{} and {} both hold events. {advice}", quoted(&paths[0]), quoted(&paths[1])))
 }
 
 /// The step of a name that is a position in an array, such as the 0 of `events.0.time`.
@@ -252,7 +269,11 @@ pub(in crate::trace) fn refuse_first_items(file: &Opened, names: &[String], even
     let is_in_text = names.iter().any(|name| is_below(event, name)) || !starts_as_json(&file.input)?;
     let all = if !is_in_text && last.end < event.len() {
         let path = Vec::from_iter(outer.iter().cloned().chain([without_indexes(item)])).join(".");
-        let [time, arrival] = [event, arrival].map(|name| shell_word(&own(name)));
+        // A field of the present records would then stand beside the new ones.
+        let is_inner =
+            |page: &&Page| !is_below(arrival, item) && file.names[..page.own_columns].iter().any(|own| own == arrival);
+        let above = file.page.as_ref().filter(is_inner).map(|page| format!("{}.", page.records)).unwrap_or_default();
+        let [time, arrival] = [own(event), above + &own(arrival)].map(|name| shell_word(&name));
         format!("give {}, with --event-time {time} --arrival-time {arrival}", remedy("records", &path))
     } else {
         "write each as an object on a line of its own".into()

@@ -1,6 +1,6 @@
 //! Lists the fields of the records at one place.
 
-use super::records::{BARE_DOCUMENT, Found, Next, Records, Target};
+use super::records::{Found, Next, Records, Target};
 use super::walk::{Lister, walk};
 use crate::error::{Error, Result};
 use crate::trace::hints::Examples;
@@ -54,6 +54,10 @@ impl Listing {
                     leaves.iter().for_each(|leaf| listing.beside.add(&leaf.name, &leaf.text));
                     continue;
                 }
+                Next::DocumentEnd { is_bare } => {
+                    listing.has_bare_documents |= is_bare;
+                    continue;
+                }
                 Next::Other(found) => found,
             };
             match found {
@@ -62,7 +66,7 @@ impl Listing {
                     listing.shares_lines |= last_line.replace(records.line) == Some(records.line);
                     is_enough |= has_seen_enough(listing.records, &listing.examples, wanted);
                 }
-                Found::Ignored(what) => listing.has_bare_documents |= what == BARE_DOCUMENT,
+                Found::Ignored(_) => {}
                 Found::Unusable(why) => {
                     _ = listing.first_fault.get_or_insert_with(|| input.error_at(records.line, why))
                 }

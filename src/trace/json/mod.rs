@@ -13,6 +13,7 @@ mod walk;
 use std::ops::Range;
 
 pub(super) use arrays::{is_of_an_item, refuse_first_items};
+use indexmap::IndexSet;
 use layout::LayoutSplitter;
 use listing::{Listing, has_seen_enough};
 pub(super) use prefixed::{is_prefixed, open as open_prefixed};
@@ -25,6 +26,7 @@ use super::columns;
 use super::format::{Format, Opened};
 use super::input::Input;
 use super::lines::Lines;
+use super::options::Role;
 use super::repeats::Digests;
 use super::selection::Wanted;
 use super::sieve::Sieve;
@@ -63,8 +65,11 @@ pub(super) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Opened> {
 pub(super) fn open_like(input: &Input, page: &Page, wanted: Wanted<'_>) -> Option<Opened> {
     starts_as_json(input).ok().filter(|is_json| *is_json)?;
     let listing = Listing::of(input, Target::At(page.records.clone()), wanted).ok()?;
-    // Some programs leave out a list that is empty.
-    let is_like = !listing.has_bare_documents || listing.beside.names().all(|name| page.beside.contains(name));
+    // Some programs leave out a list that is empty. But two numbers or dates that no page has may be an event's times.
+    let fields = &listing.beside;
+    let times =
+        IndexSet::<String>::from_iter(fields.number_columns().cloned().chain(fields.time_columns(wanted.options)));
+    let is_like = !listing.has_bare_documents || times.iter().filter(|name| !page.beside.contains(name)).count() < 2;
     opened(input, Some(listing).filter(|_| is_like)?, wanted).ok()
 }
 
@@ -83,7 +88,8 @@ fn opened(input: &Input, listing: Listing, wanted: Wanted<'_>) -> Result<Opened>
     examples.extend(beside, |name| !columns::is_rival(name, &own, wanted.options));
     let notes = page.iter().filter(|_| wanted.options.records.is_none());
     let notes = notes.map(|page| format!("the events are the items of {}", quoted(&page.records))).collect();
-    let format = Json { target, own_columns: own.len(), counts_records: shares_lines };
+    let beside_names = page.as_ref().map(|page| page.beside.clone()).unwrap_or_default();
+    let format = Json { target, own_columns: own.len(), beside_names, counts_records: shares_lines };
     let file =
         Opened::new(input, format, examples.names().cloned().collect(), if shares_lines { "record" } else { "line" });
     Ok(Opened { examples: Some(examples), notes, page, ..file })
@@ -93,6 +99,7 @@ struct Json {
     target: Target,
     /// The other columns stand beside the records.
     own_columns: usize,
+    beside_names: Vec<String>,
     counts_records: bool,
 }
 
@@ -154,8 +161,16 @@ impl Json {
 impl Format for Json {
     fn visit(&self, input: &Input, names: &[String], sieve: &mut Sieve<'_>) -> Result<()> {
         let (positions, picker) = (sieve.positions, picker(names, 0..self.own_columns, sieve));
+        // An event with no source or key of its own has that of its document.
+        let is_inherited = |slot, name| {
+            [Role::Source as usize, Role::Key as usize].contains(&slot) && self.beside_names.contains(name)
+        };
         let outer = Vec::from_iter(positions.iter().enumerate().filter_map(|(slot, position)| {
-            Some((slot, &names[position.filter(|position| *position >= self.own_columns)?]))
+            Some((
+                slot,
+                &names[position
+                    .filter(|position| *position >= self.own_columns || is_inherited(slot, &names[*position]))?],
+            ))
         }));
         let keep = |cells: &mut Vec<(usize, Vec<u8>)>, leaf: Leaf| {
             cells.extend(
@@ -165,6 +180,8 @@ impl Format for Json {
         let beside = if outer.is_empty() { FxHashMap::default() } else { self.beside(input, keep)? };
         let (mut records, mut blocks) = (Records::new(input, &self.target)?, LayoutSplitter::new(&picker));
         let (mut count, mut last_line) = (0, None);
+        // Whether the document itself has each of the two times.
+        let mut has_times = [false; 2];
         while !sieve.is_done {
             if !self.counts_records
                 && let Some(batch) = records.next_block(&mut blocks)?
@@ -179,7 +196,20 @@ impl Format for Json {
             count += u64::from(next.is_counted());
             let line = if self.counts_records { count.max(1) } else { records.line };
             let found = match next {
-                Next::Beside(_) => continue,
+                Next::Beside(leaves) => {
+                    let has = |position: Option<usize>| {
+                        position.is_some_and(|at| leaves.iter().any(|leaf| leaf.name == names[at]))
+                    };
+                    has_times = [0, 1].map(|slot| has_times[slot] || has(positions[slot]));
+                    continue;
+                }
+                Next::DocumentEnd { is_bare } => match (is_bare, std::mem::take(&mut has_times)) {
+                    (false, _) => continue,
+                    (true, [true, true]) => Found::Unusable(
+                        "this object has both times, and stands outside the list of events. Move it into one".into(),
+                    ),
+                    (true, _) => Found::Ignored("eventless document"),
+                },
                 Next::Other(found) => found,
                 Next::Record => {
                     for (slot, cell) in records.enclosing().filter_map(|object| beside.get(&object)).flatten() {

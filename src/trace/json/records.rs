@@ -37,13 +37,17 @@ pub(super) enum Next {
     Record,
     /// A field outside the records, and those of any JSON inside its text.
     Beside(Vec<Leaf>),
+    /// It is bare if it had nothing at the target, not even an empty list.
+    DocumentEnd {
+        is_bare: bool,
+    },
     Other(Found),
 }
 
 impl Next {
     /// Whether it stands where a record should, and so has a number among them.
     pub fn is_counted(&self) -> bool {
-        !matches!(self, Self::Beside(_) | Self::Other(Found::Ignored(BARE_DOCUMENT)))
+        matches!(self, Self::Record | Self::Other(_))
     }
 }
 
@@ -73,11 +77,12 @@ struct Open {
     number: u64,
 }
 
-/// An array that a field is in.
+/// An object that a field is in.
 pub(super) struct Around {
-    /// Without the positions in the arrays above it.
-    pub path: String,
-    /// Where the item's own part of the field's name starts.
+    /// The names that lead to it, without the positions in arrays. A name may have dots of its own.
+    pub steps: Vec<String>,
+    pub is_item: bool,
+    /// Where its own part of the field's name starts.
     pub own_name: usize,
 }
 
@@ -148,18 +153,18 @@ impl<'a> Records<'a> {
         self.open.iter().filter(|open| !open.is_array && open.place == Place::OnTheWay).map(|open| open.number)
     }
 
-    /// The arrays of objects that the latest field is in, from the outermost.
-    pub fn arrays(&self) -> Vec<Around> {
-        let (mut path, mut arrays) = (String::new(), Vec::new());
+    /// The objects that the latest field is in, from the outermost below the document.
+    pub fn around(&self) -> Vec<Around> {
+        let (mut steps, mut objects) = (Vec::new(), Vec::new());
         for pair in self.open.windows(2) {
-            match (pair[0].is_array, pair[1].is_array) {
-                (false, _) => path += &self.path[pair[0].path..pair[1].path],
-                (true, false) => arrays
-                    .extend(path.strip_suffix('.').map(|path| Around { path: path.into(), own_name: pair[1].path })),
-                (true, true) => {}
+            if !pair[0].is_array {
+                steps.push(self.path[pair[0].path..pair[1].path - 1].to_string());
+            }
+            if !pair[1].is_array && !steps.is_empty() {
+                objects.push(Around { steps: steps.clone(), is_item: pair[0].is_array, own_name: pair[1].path });
             }
         }
-        arrays
+        objects
     }
 
     /// Passes over what is left of the innermost array.
@@ -220,7 +225,7 @@ impl<'a> Records<'a> {
         self.lines.consume(1);
         self.open.pop();
         let is_document = !open.is_array && open.path == 0;
-        (is_document && !std::mem::take(&mut self.has_reached)).then_some(Next::Other(Found::Ignored(BARE_DOCUMENT)))
+        is_document.then(|| Next::DocumentEnd { is_bare: !std::mem::take(&mut self.has_reached) })
     }
 
     fn item(&mut self, array: Open, first: u8) -> Result<Option<Next>> {
@@ -258,7 +263,7 @@ impl<'a> Records<'a> {
         self.line = self.lines.number + 1;
         let is_nested = b"{[".contains(&first);
         let may_lead_on = object.place == Place::OnTheWay && (is_nested || !self.has_wildcard());
-        let place = if may_lead_on { self.follow_target() } else { Place::Aside };
+        let place = if may_lead_on { self.follow_target(object, &name) } else { Place::Aside };
         self.has_reached |= place == Place::At;
         // This is how programs that turn XML into JSON write a list of nothing.
         let is_nothing = [&b"null"[..], b"\"\"", b"{}"].iter().any(|nothing| self.lines.unread().starts_with(nothing));
@@ -273,18 +278,16 @@ impl<'a> Records<'a> {
         matches!(self.target, Target::At(target) if target.split('.').any(|step| step == ANY))
     }
 
-    /// Where the path stands. If it fits the target it is respelt as that, so that a field beside it has one name.
-    fn follow_target(&mut self) -> Place {
+    /// Where a field of an object on the way stands. If it fits a `*`, the path is spelt with that, so that a field beside
+    /// the records has one name.
+    fn follow_target(&mut self, object: Open, name: &str) -> Place {
         let Target::At(target) = self.target else { return Place::Aside };
-        let (mut wanted, mut respelt) = (target.split('.'), String::new());
-        for step in self.path.split_terminator('.') {
-            match wanted.next() {
-                Some(wanted) if wanted == step || wanted == ANY => respelt.extend([wanted, "."]),
-                _ => return Place::Aside,
-            }
-        }
-        self.path = respelt;
-        if wanted.next().is_none() { Place::At } else { Place::OnTheWay }
+        let after = |step: &str| {
+            target[object.path..].strip_prefix(step).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let Some(rest) = after(ANY).or_else(|| after(name)) else { return Place::Aside };
+        self.path = format!("{}.", &target[..target.len() - rest.len()]);
+        if rest.is_empty() { Place::At } else { Place::OnTheWay }
     }
 
     fn value(&mut self, place: Place, first: u8) -> Result<Option<Next>> {
@@ -340,8 +343,6 @@ impl<'a> Records<'a> {
         self.lines.error(self.line, message)
     }
 }
-
-pub(super) const BARE_DOCUMENT: &str = "eventless document";
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
