@@ -8,28 +8,22 @@ mod layout;
 mod listing;
 mod prefixed;
 mod records;
+mod rows;
 mod walk;
-
-use std::ops::Range;
 
 pub(super) use arrays::{is_of_an_item, refuse_first_items};
 use indexmap::IndexSet;
-use layout::LayoutSplitter;
-use listing::{Listing, has_seen_enough};
+use listing::Listing;
 pub(super) use prefixed::{is_prefixed, open as open_prefixed};
-use records::{Found, Leaf, Next, Records, Target};
-use rustc_hash::FxHashMap;
-use walk::{Fields, walk};
+use records::Target;
+use rows::Json;
 pub(super) use walk::{Lister, Picker, walk_field};
 
 use super::columns;
-use super::format::{Format, Opened};
+use super::format::Opened;
 use super::input::Input;
 use super::lines::Lines;
-use super::options::Role;
-use super::repeats::Digests;
 use super::selection::Wanted;
-use super::sieve::Sieve;
 use crate::error::{Result, quoted};
 
 pub(super) fn starts_as_json(input: &Input) -> Result<bool> {
@@ -93,160 +87,4 @@ fn opened(input: &Input, listing: Listing, wanted: Wanted<'_>) -> Result<Opened>
     let file =
         Opened::new(input, format, examples.names().cloned().collect(), if shares_lines { "record" } else { "line" });
     Ok(Opened { examples: Some(examples), notes, page, ..file })
-}
-
-struct Json {
-    target: Target,
-    /// The other columns stand beside the records.
-    own_columns: usize,
-    beside_names: Vec<String>,
-    counts_records: bool,
-}
-
-/// For the slots whose columns are `among` these.
-fn picker(names: &[String], among: Range<usize>, sieve: &Sieve<'_>) -> Picker {
-    let name = |position: Option<usize>| Some(names[position.filter(|position| among.contains(position))?].as_str());
-    let mut picker = Picker::new(sieve.positions.map(name));
-    picker.vacant = sieve.vacant_roles();
-    picker
-}
-
-impl Json {
-    /// What `add` makes of the fields beside the records, for each object on the way to them. They may come after the
-    /// records, so this is a pass of its own.
-    fn beside<T: Default>(&self, input: &Input, mut add: impl FnMut(&mut T, Leaf)) -> Result<FxHashMap<u64, T>> {
-        let (mut records, mut objects) = (Records::new(input, &self.target)?, FxHashMap::default());
-        while self.target != Target::Top
-            && let Some(next) = records.next()?
-        {
-            match (next, records.enclosing().last()) {
-                (Next::Record, _) => drop(records.record(|json, _| Ok(json.next_skip()?))?),
-                (Next::Beside(leaves), Some(object)) => {
-                    leaves.into_iter().for_each(|leaf| add(objects.entry(object).or_default(), leaf))
-                }
-                _ => {}
-            }
-        }
-        Ok(objects)
-    }
-
-    fn add_digests(&self, input: &Input, digests: &mut Digests) -> Result<()> {
-        let beside =
-            self.beside(input, |sum: &mut u64, leaf| *sum = sum.wrapping_add(digests.of_cell(&leaf.name, &leaf.text)))?;
-        let (mut records, mut count) = (Records::new(input, &self.target)?, 0);
-        while let Some(next) = records.next()? {
-            count += u64::from(next.is_counted());
-            if matches!(next, Next::Record) {
-                let (line, mut sum) = (if self.counts_records { count } else { records.line }, 0u64);
-                records.record(|json, depth| {
-                    if !digests.wants(line) {
-                        return Ok(json.next_skip()?);
-                    }
-                    sum = 0;
-                    walk(
-                        json,
-                        &mut Lister::new(|name, cell| sum = sum.wrapping_add(digests.of_cell(name, cell))),
-                        0,
-                        depth,
-                    )
-                })?;
-                let outer = records.enclosing().filter_map(|object| beside.get(&object).copied());
-                digests.add(line, outer.fold(sum, u64::wrapping_add));
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Format for Json {
-    fn visit(&self, input: &Input, names: &[String], sieve: &mut Sieve<'_>) -> Result<()> {
-        let (positions, picker) = (sieve.positions, picker(names, 0..self.own_columns, sieve));
-        // An event with no source or key of its own has that of its document.
-        let is_inherited = |slot, name| {
-            [Role::Source as usize, Role::Key as usize].contains(&slot) && self.beside_names.contains(name)
-        };
-        let outer = Vec::from_iter(positions.iter().enumerate().filter_map(|(slot, position)| {
-            Some((
-                slot,
-                &names[position
-                    .filter(|position| *position >= self.own_columns || is_inherited(slot, &names[*position]))?],
-            ))
-        }));
-        let keep = |cells: &mut Vec<(usize, Vec<u8>)>, leaf: Leaf| {
-            cells.extend(
-                outer.iter().filter(|(_, name)| **name == leaf.name).map(|(slot, _)| (*slot, leaf.text.clone())),
-            )
-        };
-        let beside = if outer.is_empty() { FxHashMap::default() } else { self.beside(input, keep)? };
-        let (mut records, mut blocks) = (Records::new(input, &self.target)?, LayoutSplitter::new(&picker));
-        let (mut count, mut last_line) = (0, None);
-        // Whether the document itself has each of the two times.
-        let mut has_times = [false; 2];
-        while !sieve.is_done {
-            if !self.counts_records
-                && let Some(batch) = records.next_block(&mut blocks)?
-            {
-                if last_line == Some(batch.lines[0]) {
-                    sieve.ask_for_full_listing();
-                }
-                sieve.batch(batch)?;
-                continue;
-            }
-            let Some(next) = records.next()? else { break };
-            count += u64::from(next.is_counted());
-            let line = if self.counts_records { count.max(1) } else { records.line };
-            let found = match next {
-                Next::Beside(leaves) => {
-                    let has = |position: Option<usize>| {
-                        position.is_some_and(|at| leaves.iter().any(|leaf| leaf.name == names[at]))
-                    };
-                    has_times = [0, 1].map(|slot| has_times[slot] || has(positions[slot]));
-                    continue;
-                }
-                Next::DocumentEnd { is_bare } => match (is_bare, std::mem::take(&mut has_times)) {
-                    (false, _) => continue,
-                    (true, [true, true]) => Found::Unusable(
-                        "this object has both times, and stands outside the list of events. Move it into one".into(),
-                    ),
-                    (true, _) => Found::Ignored("eventless document"),
-                },
-                Next::Other(found) => found,
-                Next::Record => {
-                    for (slot, cell) in records.enclosing().filter_map(|object| beside.get(&object)).flatten() {
-                        sieve.row.set(*slot, cell);
-                    }
-                    let mut fields = picker.filling(&mut sieve.row);
-                    let root = fields.root();
-                    let found = records.record(|json, depth| walk(json, &mut fields, root, depth))?;
-                    let found = if fields.is_tombstone { Found::Ignored("tombstone") } else { found };
-                    // A line that turns out to hold two records no longer tells them apart.
-                    if fields.has_unlisted_column
-                        || (matches!(found, Found::Record) && last_line.replace(line) == Some(line))
-                    {
-                        sieve.ask_for_full_listing();
-                    }
-                    found
-                }
-            };
-            hand_over(found, line, sieve)?;
-        }
-        Ok(())
-    }
-
-    fn digest(&self, input: &Input, digests: &mut Digests) -> Option<Result<()>> {
-        Some(self.add_digests(input, digests))
-    }
-}
-
-#[inline]
-fn hand_over(found: Found, line: u64, sieve: &mut Sieve<'_>) -> Result<()> {
-    if !matches!(found, Found::Record) {
-        sieve.row.forget_row();
-    }
-    match found {
-        Found::Record => sieve.end_row(line)?,
-        Found::Ignored(what) => sieve.ignored(line, what),
-        Found::Unusable(why) => sieve.unusable(line, why)?,
-    }
-    Ok(())
 }

@@ -7,9 +7,10 @@
 //!
 //! Such a field is named by its position from 1, and by the label before its colon.
 
+use super::listing::has_seen_enough;
 use super::records::Found;
+use super::rows::{hand_over, picker};
 use super::walk::{Fields, Flaw, Lister, parser, walk, walk_field};
-use super::{hand_over, has_seen_enough, picker};
 use crate::error::Result;
 use crate::trace::format::{Format, Opened};
 use crate::trace::hints::Examples;
