@@ -77,6 +77,11 @@ pub(super) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether `path` leads on from `outer`, as `payload.at` does from `payload`.
+pub(super) fn is_below(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'))
+}
+
 /// Splits off the last word of `event_time_ms` or `Arrival (UTC)`, with the unit that it names.
 fn split_unit(name: &str) -> (&str, Option<Nanos>) {
     let Some((stem, last)) = name.trim_end_matches([')', ']']).rsplit_once(|c: char| !c.is_alphanumeric()) else {
@@ -158,7 +163,7 @@ pub(super) fn find_role(names: &[String], options: &Options, role: usize) -> Res
         None => closest(names, key, key, USUAL.get(role).copied())?,
     };
     // In a dump of a Kafka topic, `value` is the whole message.
-    let has_fields = |&position: &usize| names.iter().any(|name| name.starts_with(&format!("{}.", names[position])));
+    let has_fields = |&position: &usize| names.iter().any(|name| is_below(name, &names[position]));
     match found {
         Some(position) if role == Role::Value as usize && has_fields(&position) => Ok(None),
         None if !is_optional => Err(Miss::Absent { key, wanted: key.into() }),

@@ -2,7 +2,8 @@
 //!
 //! A `dataset` is one file or many. `format` opens each, and `selection` finds the wanted columns in it. The format
 //! hands its rows to a `sieve`, which passes them on in a `batch` at a time. They are read twice: `survey` settles how
-//! they are written, and then `collect` makes events of them. `repeats` looks again at the rows that may have been sent twice.
+//! they are written, and then `collect` makes events of them. `repeats` looks again at the rows that
+//! may have been sent twice.
 
 mod apostrophes;
 mod batch;

@@ -102,9 +102,11 @@ impl Options {
         ])
     }
 
-    /// `value = ""` asks for ones.
+    /// Whether it would be a guess to take every value for 1. `value = ""` asks for that.
     pub(super) fn lacks_needed_values(&self, has_column: bool) -> bool {
-        self.values.needs_column() && !has_column && self.columns[Role::Value as usize].is_none()
+        matches!(self.values, ValueUse::Numbers | ValueUse::Names)
+            && !has_column
+            && self.columns[Role::Value as usize].is_none()
     }
 
     /// Each `where` adds to the others.

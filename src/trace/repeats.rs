@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::batch::{Batch, SLOTS};
+use super::columns::is_below;
 use super::format::Opened;
 use super::json::{self, Lister};
 use super::options::{ROLES, Role, remedy};
@@ -60,9 +61,7 @@ impl Digests {
 
     /// An empty cell counts like an absent one. JSON text with a role inside it counts by its fields alone.
     pub fn of_cell(&self, column: &str, cell: &[u8]) -> u64 {
-        let holds =
-            |read: &String| read.strip_prefix(column).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-        if cell.is_empty() || self.read.iter().any(holds) {
+        if cell.is_empty() || self.read.iter().any(|read| read == column || is_below(read, column)) {
             return 0;
         }
         let mut hasher = DefaultHasher::new();
@@ -162,6 +161,14 @@ fn twins<T: Hash + Eq>(rows: impl Iterator<Item = usize>, identity: impl Fn(usiz
     found
 }
 
+fn sharing_an_id(stream: &Stream) -> Vec<Twin> {
+    // The stream knows already whether there are any, which spares the sorting.
+    if stream.repeats.is_empty() {
+        return Vec::new();
+    }
+    twins(0..stream.rows.len(), |row| stream.has_id(row).then(|| stream.ids[row]))
+}
+
 /// The events of the twins, in order.
 fn rows_of(twins: &[Twin]) -> Vec<usize> {
     let mut rows = Vec::from_iter(twins.iter().flat_map(|twin| [twin.original, twin.copy]));
@@ -186,9 +193,11 @@ fn whole_twins<T: Hash + Eq>(
     let blank = rows.iter().map(|&row| Digest { line: stream.lines[row], sum: 0 }).collect();
     let mut digests = Digests { rows: blank, read: Vec::new(), base: 0 };
     for position in 0..reading.dataset.parts.len() {
-        if let Some(table) = reading.table(position)? {
+        digests.base = Places::base(position);
+        if !digests.own_rows().is_empty()
+            && let Some(table) = reading.table(position)?
+        {
             digests.read = (0..ROLES.len()).filter_map(|role| table.selection.name(role)).map(Into::into).collect();
-            digests.base = Places::base(position);
             digests.add_folders(&reading.dataset.parts[position].partitions);
             table.file.format.digest(&table.file.input, &mut digests).unwrap_or_else(|| digests.add_columns(&table))?;
         }
@@ -210,10 +219,10 @@ fn contents(stream: &Stream, index: usize) -> impl Hash + Eq + use<> {
 /// Many tables have a column `id` that names something other than an event, such as an order or a device. So unless
 /// the user has named it, rows that share it but differ in more than their arrival get ids of their own.
 pub(super) fn keep_apart(reading: &Reading<'_>, stream: &mut Stream) -> Result<Option<String>> {
-    if stream.repeats.is_empty() {
+    let sharing = sharing_an_id(stream);
+    if sharing.is_empty() {
         return Ok(None);
     }
-    let sharing = twins(0..stream.rows.len(), |row| stream.has_id(row).then(|| stream.ids[row]));
     let identity = |row: usize| Some((stream.ids[row], contents(stream, row), stream.sequences.get(row).copied()));
     let resent = whole_twins(reading, stream, rows_of(&sharing).into_iter(), identity)?;
     let originals = FxHashMap::from_iter(resent.iter().map(|twin| (twin.copy, twin.original)));
@@ -243,7 +252,7 @@ pub(super) fn keep_apart(reading: &Reading<'_>, stream: &mut Stream) -> Result<O
 pub(super) fn duplicates(reading: &Reading<'_>, stream: &Stream) -> Result<Option<Duplicates>> {
     let rows = 0..stream.rows.len();
     let found = if stream.schema.has_ids {
-        twins(rows, |row| stream.has_id(row).then(|| stream.ids[row]))
+        sharing_an_id(stream)
     } else if stream.sequences.is_empty() {
         whole_twins(reading, stream, rows, |row| Some(contents(stream, row)))?
     } else {

@@ -74,7 +74,7 @@ impl Wanted<'_> {
         Selection::among(&self.fields(names), self.options).is_ok()
     }
 
-    /// Whether to know more fields than these could change nothing, but by filling a vacant role.
+    /// Whether these fields settle the selection. A further field could then only fill a vacant role.
     pub fn is_settled_by(self, names: &[String]) -> bool {
         let options = self.options;
         Selection::among(&self.fields(names), options).is_ok_and(|selection| {
@@ -116,8 +116,7 @@ impl Wanted<'_> {
         }
         let examples = Examples::of(file);
         fields.extend(examples.names().filter(|name| !file.names.contains(name)).filter_map(|name| {
-            let is_outer = |column: &String| name.strip_prefix(column).is_some_and(|rest| rest.starts_with('.'));
-            let position = file.names.iter().position(is_outer)?;
+            let position = file.names.iter().position(|column| columns::is_below(name, column))?;
             Some(Field {
                 name: name.clone(),
                 origin: Origin::Inside { position, column: file.names[position].clone() },

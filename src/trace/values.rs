@@ -18,13 +18,6 @@ pub(crate) enum ValueUse {
     Names,
 }
 
-impl ValueUse {
-    /// Whether it would be a guess to take every value for 1.
-    pub(super) fn needs_column(self) -> bool {
-        matches!(self, Self::Numbers | Self::Names)
-    }
-}
-
 /// Fails if the query needs values, and the trace has none.
 pub(super) fn require_column(reading: &Reading<'_>) -> Result<()> {
     let (options, table) = (reading.options, &reading.first);

@@ -6,7 +6,7 @@ use super::listing::Listing;
 use super::records::{ANY, Around, Next, Records, Target};
 use super::{Page, starts_as_json};
 use crate::error::{Error, Result, quoted, suggest};
-use crate::trace::columns::{find_role, is_rival, plain};
+use crate::trace::columns::{find_role, is_below, is_rival, plain};
 use crate::trace::format::Opened;
 use crate::trace::hints::Examples;
 use crate::trace::input::Input;
@@ -106,7 +106,7 @@ impl Outline {
     /// The objects of a document that keeps each event under a name, as in `{"a": {"time": 1}, "b": {"time": 2}}`.
     fn named_events(&self, wanted: Wanted<'_>) -> Vec<String> {
         let given = wanted.options.columns[0].clone();
-        let has_times = || wanted.times_among(&Vec::from_iter(self.own(""))) == 2;
+        let has_times = || times(self.own(""), wanted) == 2;
         let guess = || self.0[0].examples.time_columns(wanted.options).into_iter().next().filter(|_| !has_times());
         let Some(time) = given.or_else(guess).filter(|time| !is_of_an_item(time)) else { return Vec::new() };
         let ending = format!(".{}", time.rsplit('.').next().unwrap_or_default());
@@ -153,10 +153,6 @@ fn times(names: impl Iterator<Item = String>, wanted: Wanted<'_>) -> usize {
 
 fn names_both_times(wanted: Wanted<'_>) -> bool {
     !wanted.options.columns[..2].contains(&None)
-}
-
-fn is_below(path: &str, outer: &str) -> bool {
-    path.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'))
 }
 
 fn names_below<'a>(names: &'a [String], start: &'a str) -> impl Iterator<Item = String> {
