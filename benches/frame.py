@@ -1,7 +1,5 @@
 """Times one bound over a pandas DataFrame, for peers.py.
 
-Like the command there, it records nothing for plots.
-
 usage: frame.py PARQUET TIMED_RUNS
 """
 
@@ -22,6 +20,6 @@ scenario = {
 seconds = []
 for _ in range(1 + int(sys.argv[2])):
     start = time.perf_counter()
-    dropped = int(straggler.run(scenario, trace=frame, threads=1, plots=False).runs["dropped"][0])
+    dropped = int(straggler.run(scenario, trace=frame).runs["dropped"][0])
     seconds.append(time.perf_counter() - start)
 print(json.dumps({"seconds": statistics.median(seconds[1:]), "dropped": dropped}))

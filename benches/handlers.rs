@@ -1,11 +1,14 @@
 //! Each handler, aggregate and kind of window on a generated stream in memory.
 //!
-//! Usage: `cargo bench --features internals --bench handlers`.
+//! Usage: `cargo bench --bench handlers`.
+
+mod replayer;
 
 use divan::Bencher;
 use divan::counter::ItemsCount;
 use straggler::Scenario;
-use straggler::internals::Loop;
+
+use replayer::Replayer;
 
 const SUM: &str = "window = { kind = 'tumbling', size = '1s' }, aggregate = 'sum'";
 const WATERMARK: &str = "kind = 'watermark', bound = '1s'";
@@ -30,11 +33,9 @@ fn bench_on(bencher: Bencher<'_, '_>, senders: u32, query: &str, handler: &str) 
          delay = {{ kind = 'lognormal', median = '200ms', sigma = 0.8 }}
          value = {{ kind = 'normal', mean = 100, sd = 15 }}"
     );
-    let stream =
-        Scenario::from_toml(&scenario).and_then(|scenario| Loop::new(&scenario)).expect("the scenario is valid");
-    bencher
-        .counter(ItemsCount::new(stream.events()))
-        .bench_local(|| stream.run(0, |_, _, value| divan::black_box_drop(value)));
+    let replayer =
+        Scenario::from_toml(&scenario).and_then(|scenario| Replayer::new(&scenario)).expect("the scenario is valid");
+    bencher.counter(ItemsCount::new(replayer.stream.rows.len())).bench_local(|| replayer.run(0, divan::black_box_drop));
 }
 
 #[divan::bench(sample_count = 10, args = [

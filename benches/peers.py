@@ -225,7 +225,7 @@ def compare_tuning(rounds: int) -> None:
 
 
 def compare_engines(rounds: int, skips_large: bool) -> None:
-    bench = ["cargo", "bench", "-q", "--features", "internals", "--bench", "loop"]
+    bench = ["cargo", "bench", "-q", "--bench", "loop"]
     output(*bench, "--no-run", cores=len(CORES))
     trace = data(EVENTS)
 

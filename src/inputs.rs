@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result, shown};
+use straggler_core::error::{Error, Result, shown};
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Inputs(Vec<InputFile>);
+pub struct Inputs(Vec<InputFile>);
 
 #[derive(Debug, Clone)]
 struct InputFile {

@@ -48,83 +48,33 @@
 //! # Ok::<(), straggler::Error>(())
 //! ```
 //!
-//! # The examples
-//!
-//! The shorter examples here all run on one stream of four events, and sum each key's values in windows of 10 s.
-//!
-//! | Time | Arrival | Key | Value |
-//! |---|---|---|---|
-//! | 1 s | 1 s | a | 5 |
-//! | 12 s | 12 s | a | 6 |
-//! | 2 s | 13 s | a | 7 |
-//! | 21 s | 21 s | b | 8 |
-//!
-//! They share a few helpers, which are no part of the crate:
-//!
-//! ```
-#![doc = include_str!("doc_examples.rs")]
-//! ```
-
-// Much is there for the command alone, and is left unused by a build without it.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, unused_mut))]
-
-// The built-in handlers name this crate as an outside author would.
-extern crate self as straggler;
+//! What is at the top of this crate is promised from release to release. Most of it comes from [`straggler_core`], which
+//! can also be used alone. The modules serve the command, the Python package and the playground, and may change.
 
 // docs/maintaining.md has the order in which these import each other.
 #[cfg(feature = "cli")]
 mod cli;
-mod collections;
-mod digest;
-mod engine;
-mod error;
-mod event;
-mod experiment;
-mod export;
-mod generate;
-mod handlers;
-mod inputs;
-#[cfg(feature = "internals")]
-#[doc(hidden)]
-pub mod internals;
-mod kind;
-#[cfg(test)]
-mod laws;
-mod limits;
-mod memory;
-mod operator;
-mod parallel;
-#[cfg(feature = "playground")]
-#[doc(hidden)]
-pub mod playground;
-#[cfg(feature = "python")]
-mod python;
-mod query;
+pub mod experiment;
+#[cfg(feature = "files")]
+pub mod figures;
+pub mod inputs;
+#[cfg(feature = "files")]
+pub mod output;
 mod registry;
-mod report;
-mod scenario;
-mod score;
-mod shared_file;
-mod stats;
-mod stream;
-mod table;
-#[cfg(test)]
-mod testing;
-mod time;
-mod time_format;
-mod tools;
-mod trace;
-mod units;
-mod zone;
+pub mod replay;
+pub mod report;
+mod results;
+pub mod scenario;
+mod styles;
+pub mod tools;
 
 #[cfg(feature = "cli")]
 pub use cli::command_line;
-pub use error::Error;
-pub use event::Event;
-pub use experiment::Results;
-pub use kind::{Arguments, Context, Family, FixedWait, Kind, Parameter};
-pub use operator::{Answered, Handler, LatePolicy, Operator};
-pub use query::{Accumulator, Aggregate, Grid, Side, Value, Window};
 pub use registry::Registry;
+pub use results::Results;
 pub use scenario::Scenario;
-pub use time::Nanos;
+#[doc(no_inline)]
+pub use straggler_core::{
+    Accumulator, Aggregate, Answered, Arguments, Context, Error, Event, Family, FixedWait, Grid, Handler, Kind,
+    LatePolicy, Nanos, Operator, Parameter, Side, Value, Window,
+};

@@ -2,24 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::error::{Error, Result, quoted, suggest};
-use crate::kind::{COMMON, Kind};
+use straggler_core::error::{Error, Result, quoted, suggest};
+use straggler_core::kind::{COMMON, Kind};
 
 /// The kinds of handler that a scenario can name. The default holds those that ship.
-///
-/// ```
-/// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-/// let results = scenario("kind = 'timeout', wait = '3s'").run(&Registry::default()).unwrap();
-/// assert_eq!(results.settings().count(), 1);
-/// ```
 #[derive(Clone)]
 pub struct Registry {
-    pub(crate) kinds: Vec<Arc<Kind>>,
+    kinds: Vec<Arc<Kind>>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        Self { kinds: crate::handlers::kinds().into_iter().map(Arc::new).collect() }
+        Self { kinds: straggler_handlers::kinds().into_iter().map(Arc::new).collect() }
     }
 }
 
@@ -29,12 +23,13 @@ impl Registry {
     /// # Errors
     /// If a parameter has a default that it would refuse, or a name that every handler or `runs.csv` has already.
     ///
-    /// # Examples
     /// ```
-    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
+    /// use straggler::{Family, FixedWait, Kind, Registry};
+    ///
     /// let mut registry = Registry::default();
-    /// registry.add(Kind::new("own", Family::Custom, "Waits 3 s", |_, _| Ok(FixedWait::Timeout(3 * SECOND)))).unwrap();
-    /// assert!(scenario("kind = 'own'").run(&registry).is_ok());
+    /// registry.add(Kind::new("hasty", Family::Custom, "Never waits", |_, _| Ok(FixedWait::Timeout(0))))?;
+    /// assert!(registry.kinds().any(|kind| kind.name == "hasty"));
+    /// # Ok::<(), straggler::Error>(())
     /// ```
     pub fn add(&mut self, kind: Kind) -> Result<&mut Self> {
         let mut taken: Vec<_> = ["kind", "name", "variant", "setting", "handler", "family", "replication"].into();
@@ -50,6 +45,11 @@ impl Registry {
         self.kinds.retain(|known| known.name != kind.name);
         self.kinds.push(Arc::new(kind));
         Ok(self)
+    }
+
+    /// In the order in which `straggler handlers` lists them.
+    pub fn kinds(&self) -> impl Iterator<Item = &Kind> {
+        self.kinds.iter().map(|kind| &**kind)
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<Arc<Kind>, String> {

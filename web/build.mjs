@@ -5,11 +5,12 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { gzipSync } from "fflate";
 
 const root = resolve(import.meta.dirname, "..");
+const built = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "wasm32-unknown-unknown/web/straggler_web");
 const read = (path) => readFileSync(join(root, path), "utf8");
 const filesIn = (folder, ending) =>
   readdirSync(join(root, folder), { recursive: true })
@@ -31,8 +32,8 @@ function notices(inputs) {
 
 async function bundle(entry, define = {}) {
   const options = { bundle: true, minify: true, write: false, metafile: true, target: "es2022", legalComments: "none" };
-  const built = await build({ ...options, absWorkingDir: import.meta.dirname, entryPoints: [entry], define });
-  return notices(built.metafile.inputs) + built.outputFiles[0].text;
+  const result = await build({ ...options, absWorkingDir: import.meta.dirname, entryPoints: [entry], define });
+  return notices(result.metafile.inputs) + result.outputFiles[0].text;
 }
 
 function engine() {
@@ -54,17 +55,22 @@ function engine() {
     const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
     execFileSync("cargo", command, { cwd: root, env, stdio: "inherit" });
   }
-  const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-  const bytes = readFileSync(join(target, "wasm32-unknown-unknown/web/straggler_web.wasm"));
+  const bytes = readFileSync(`${built}.wasm`);
   return Buffer.from(gzipSync(bytes, { level: 9, mtime: 0 })).toString("base64");
 }
 
-/** Another compiler gives other bytes. So whether the engine in the page is current is told by what it was built from. */
+/**
+ * Another compiler gives other bytes. So whether the engine in the page is current is told by what it was built from:
+ * the files that Cargo says it read, without their comments and their tests.
+ */
 function engineSources() {
-  const isLeftOut = (path) => /^src\/(cli|python|laws)/.test(path);
-  const paths = ["Cargo.lock", ...filesIn("src", ".rs"), ...filesIn("web/engine", ".rs")];
-  const hash = createHash("sha256");
-  for (const path of paths.filter((path) => !isLeftOut(path))) hash.update(read(path));
+  const [, ...paths] = readFileSync(`${built}.d`, "utf8")
+    .trim()
+    .split(/(?<!\\) /);
+  const names = paths.map((path) => relative(root, path.replaceAll("\\ ", " ")).replaceAll("\\", "/"));
+  const hash = createHash("sha256").update(read("Cargo.lock"));
+  for (const name of names.sort())
+    hash.update(read(name).replace(/^ *\/\/.*\n|^#\[cfg\(test\)\]\nmod tests \{[\s\S]*/gm, ""));
   return hash.digest("hex");
 }
 

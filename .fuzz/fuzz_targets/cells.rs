@@ -7,6 +7,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let trace = format!("event_time|arrival_time|value|sequence\n{rows}");
     let zoned = [("zone", "America/New_York"), ("value", ""), ("sequence", "")];
     for keys in [&[("sequence", "")][..], &[("unit", "w")], &[("time_format", pattern), ("value", "")], &zoned] {
-        straggler::internals::read_trace(trace.as_bytes(), &[keys, &[("bad_rows", "skip")]].concat());
+        straggler_fuzz::read_trace(trace.as_bytes(), &[keys, &[("bad_rows", "skip")]].concat());
     }
 });

@@ -10,6 +10,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         &[],
         &[("event_time", "c.a"), ("arrival_time", "1")],
     ] {
-        straggler::internals::read_trace(bytes, &[keys, &always].concat());
+        straggler_fuzz::read_trace(bytes, &[keys, &always].concat());
     }
 });

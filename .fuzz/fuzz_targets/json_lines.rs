@@ -3,5 +3,5 @@
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let keys = [("event_time", "a.b"), ("arrival_time", "c.0"), ("unit", "s"), ("bad_rows", "skip")];
-    straggler::internals::read_trace(&[b"{", bytes].concat(), &keys);
+    straggler_fuzz::read_trace(&[b"{", bytes].concat(), &keys);
 });

@@ -27,5 +27,5 @@ libfuzzer_sys::fuzz_target!(|sheet: &str| {
             .unwrap();
         archive.write_all(text.as_bytes()).unwrap();
     }
-    straggler::internals::read_trace(&archive.finish().unwrap().into_inner(), &[("unit", "s"), ("bad_rows", "skip")]);
+    straggler_fuzz::read_trace(&archive.finish().unwrap().into_inner(), &[("unit", "s"), ("bad_rows", "skip")]);
 });

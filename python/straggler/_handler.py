@@ -3,6 +3,7 @@
 import inspect
 import re
 import typing
+from dataclasses import dataclass
 from typing import Annotated
 
 from ._native import Event, Operator, Window
@@ -60,8 +61,26 @@ def kind_name(handler: type[Handler]) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", "-", handler.__name__).strip("-").lower()
 
 
-def declare(handler: type[Handler]) -> tuple[str, type, list[tuple[str, str, str | None]], list[str]]:
+@dataclass(frozen=True)
+class ClassParameter:
+    name: str
+    of: str
+    is_required: bool
+    default: str | None
+    """As a scenario would write it."""
+
+
+@dataclass(frozen=True)
+class HandlerClass:
     """What the simulator needs to know of a handler class."""
+
+    kind: str
+    cls: type[Handler]
+    parameters: list[ClassParameter]
+    overridden: list[str]
+
+
+def declare(handler: type[Handler]) -> HandlerClass:
     overridden = [name for name in _METHODS if getattr(handler, name) is not getattr(Handler, name)]
     if "on_event" not in overridden:
         raise ValueError(f"{handler.__name__} has no `on_event(self, event, operator)`. Add that method")
@@ -76,14 +95,11 @@ def declare(handler: type[Handler]) -> tuple[str, type, list[tuple[str, str, str
                 f"the parameter `{name}` of {handler.__name__} has no type that a scenario can give. "
                 f"Annotate it, as in `{name}: straggler.Duration`; Share, float, int and bool work too"
             )
-        parameters.append((name, of, _default(parameter.default, of)))
-    return kind_name(handler), handler, parameters, overridden
+        is_required = parameter.default is inspect.Parameter.empty
+        default = None if is_required or parameter.default is None else _written(parameter.default, of)
+        parameters.append(ClassParameter(name, of, is_required, default))
+    return HandlerClass(kind_name(handler), handler, parameters, overridden)
 
 
-def _default(value: object, of: str) -> str | None:
-    """A default as a scenario would write it. `None` makes the parameter required, and "" optional."""
-    if value is inspect.Parameter.empty:
-        return None
-    if value is None:
-        return ""
+def _written(value: object, of: str) -> str:
     return f"{value}ns" if of == "duration" and isinstance(value, int) else str(value).lower()

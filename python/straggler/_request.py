@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from . import _frames, _native
-from ._handler import Handler, declare, kind_name
+from ._handler import Handler, HandlerClass, declare, kind_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +37,8 @@ def paths(trace: object) -> list[str] | None:
 
 
 class Request:
+    """The extension module reads its attributes."""
+
     def __init__(
         self,
         scenario: Scenario,
@@ -44,11 +46,9 @@ class Request:
         handlers: Handlers,
         overrides: Mapping[str, Any] | None,
     ) -> None:
-        self.classes: dict[str, type[Handler]] = {}
-        if isinstance(scenario, Mapping):
-            self.source: tuple[Path | None, str] = (None, self._json(scenario))
-        else:
-            self.source = (Path(scenario), "")
+        self.by_kind: dict[str, type[Handler]] = {}
+        self.path = None if isinstance(scenario, Mapping) else Path(scenario)
+        self.scenario = self._json(scenario) if isinstance(scenario, Mapping) else ""
         self.handlers = self._json([each if isinstance(each, Mapping) else {"kind": each} for each in handlers])
         self.overrides = [(key, self._json(value)) for key, value in (overrides or {}).items()]
         self.frame = None
@@ -57,13 +57,14 @@ class Request:
             self.overrides.append(("trace.path", self._json(full[0] if len(full) == 1 else full)))
         elif trace is not None:
             self.frame = _frames.table(trace)
+        self.classes: list[HandlerClass] = [declare(handler) for handler in self.by_kind.values()]
 
     def _json(self, value: object) -> str:
         return json.dumps(value, default=self._plain, allow_nan=False)
 
     def _plain(self, value: Any) -> object:
         if isinstance(value, type) and issubclass(value, Handler):
-            if self.classes.setdefault(kind_name(value), value) is not value:
+            if self.by_kind.setdefault(kind_name(value), value) is not value:
                 raise ValueError(f"two handler classes are named {value.__name__}. Rename one")
             return kind_name(value)
         if isinstance(value, Handler):
@@ -80,12 +81,8 @@ class Request:
             return list(value)
         raise TypeError(f"a scenario cannot hold {value!r}. Use text, numbers, lists, dicts and subclasses of Handler")
 
-    def native(self) -> _native.Request:
-        kinds = [declare(handler) for handler in self.classes.values()]
-        return (*self.source, self.handlers, self.overrides, kinds, self.frame)
-
     def plan(self, threads: int | None = None) -> _native.Plan:
         if threads is not None and threads < 1:
             raise ValueError("`threads` must be 1 or more")
         # Handlers in Python take turns at the interpreter, and more threads only add to the queue.
-        return _native.Plan(self.native(), threads or (1 if self.classes else 0))
+        return _native.Plan(self, threads or (1 if self.by_kind else 0))

@@ -54,7 +54,7 @@ class Explanation:
 class Results:
     """The tables and plots of a run. Printing it gives the table that `straggler run` shows."""
 
-    def __init__(self, native: _native.Results, notes: list[str], plan: _native.Plan | None = None) -> None:
+    def __init__(self, native: _native.Results, notes: list[str], plan: _native.Plan) -> None:
         self._native = native
         self._plan = plan
         self.notes = notes
@@ -92,9 +92,10 @@ class Results:
 
         After a run without `detail=True`, this runs the scenario once more and keeps only the windows.
         """
-        if self._plan is None or "windows.csv" in self._native.names():
-            return self._table("windows.csv")
-        return _frames.read(self._plan.windows())
+        try:
+            return _frames.read(self._native.table("windows.csv"))
+        except KeyError:
+            return _frames.read(self._plan.windows())
 
     @cached_property
     def emissions(self) -> pd.DataFrame:
@@ -113,19 +114,22 @@ class Results:
 
     def plot(self, name: str = "tradeoff", *, size: str | None = None) -> Figure:
         """`size` is `slide`, `page` or `column`; by default that of the scenario."""
-        if name not in self.plots:
+        svg = self._native.figure(name, size)
+        if svg is None:
             remedy = f"Choose one of: {', '.join(self.plots)}" if self.plots else "Run with plots=True"
             raise ValueError(f"these results have no plot `{name}`. {remedy}")
-        return Figure(self._native.figure(name, size))
+        return Figure(svg)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the same files as `straggler run --out`, `report.html` among them."""
         self._native.write(Path(folder))
 
     def _table(self, name: str) -> pd.DataFrame:
-        if name not in self._native.names():
-            raise ValueError(f"these results have no {name}. Run with detail=True")
-        return _frames.read(self._native.file(name))
+        try:
+            csv = self._native.table(name)
+        except KeyError:
+            raise ValueError(f"these results have no {name}. Run with detail=True") from None
+        return _frames.read(csv)
 
 
 def unwrapped(text: str) -> str:

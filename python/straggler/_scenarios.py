@@ -41,7 +41,7 @@ def run(
         handlers: More `[[handler]]` tables, after the scenario's own.
         set: Dotted keys to change, as with `--set`.
         detail: Keep every emission and every event's fate.
-        plots: Record what the plots and the report need.
+        plots: Whether there are plots and a report. What they need is recorded only when one is asked for.
         threads: How many threads to use, here or in each shard. The results are the same.
         executor: Run shards on this, such as a process pool or Dask's `client.get_executor()`.
         shards: How many shards to make; by default as many as this machine has cores.
@@ -85,13 +85,14 @@ def explain(
     key: str | None = None,
 ) -> Explanation:
     """Show a small stream step by step, or why one window is wrong or slow, as `straggler explain` does."""
-    text, lanes, figures = _checked(Request(scenario, trace, handlers, set)).explain(setting, window, key)
-    return Explanation(text, [Figure(svg) for svg in figures], Figure(lanes) if lanes else None)
+    told = _checked(Request(scenario, trace, handlers, set)).explain(setting, window, key)
+    lanes = Figure(told["lanes"]) if told["lanes"] else None
+    return Explanation(told["text"], [Figure(svg) for svg in told["figures"]], lanes)
 
 
 def generate(scenario: Scenario, *, set: Mapping[str, Any] | None = None) -> pd.DataFrame:
     """The first replication's stream, in arrival order."""
-    csv, remarks = _native.generate(Request(scenario, None, (), set).native())
+    csv, remarks = _native.generate(Request(scenario, None, (), set))
     for warning in remarks:
         warnings.warn(warning, stacklevel=2)
     return _frames.read_stream(csv)

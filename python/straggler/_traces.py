@@ -16,29 +16,30 @@ if TYPE_CHECKING:
 
 def profile(trace: Trace, **flags: object) -> dict[str, Any]:
     """What `straggler profile --json` prints. Flags are keywords: `event_time="sent"`, `where=["op!=r"]`."""
-    return _ask("profile", trace, flags)
+    reply = _native.profile(_given(trace), _keywords(flags))
+    answer: dict[str, Any] = json.loads(reply["json"])
+    # A profile's warnings are its subject, and so are in the answer.
+    return answer | {"warnings": reply["warnings"]}
 
 
 def tune(trace: Trace, **flags: object) -> dict[str, Any]:
     """What `straggler tune --json` prints. Flags are keywords: `window="1s"`, `confidence="99%"`."""
-    return _ask("tune", trace, flags)
+    reply = _native.tune(_given(trace), _keywords(flags))
+    for warning in reply["warnings"]:
+        warnings.warn(warning, stacklevel=2)
+    answer: dict[str, Any] = json.loads(reply["json"])
+    return answer
 
 
-def _ask(command: str, trace: Trace, flags: dict[str, object]) -> dict[str, Any]:
-    given = paths(trace)
-    arguments = [
-        f"--{flag.replace('_', '-')}={duration(value) if isinstance(value, timedelta) else value}"
+def _given(trace: Trace) -> object:
+    named = paths(trace)
+    return _frames.table(trace) if named is None else named
+
+
+def _keywords(flags: dict[str, object]) -> list[tuple[str, str]]:
+    return [
+        (flag.replace("-", "_"), duration(value) if isinstance(value, timedelta) else str(value))
         for flag, values in flags.items()
         for value in (values if isinstance(values, list | tuple) else [values])
         if value is not None
     ]
-    words = [command, "--json", *arguments, "--", *(["-"] if given is None else given)]
-    said = _native.ask(words, _frames.table(trace) if given is None else None)
-    answer: dict[str, Any] = json.loads(said["text"])
-    remarks = [text.removeprefix("the DataFrame: ") for text in said["warnings"]]
-    # A profile's warnings are its subject, and are in the answer.
-    if "warnings" in answer:
-        return answer | {"warnings": remarks}
-    for remark in remarks:
-        warnings.warn(remark, stacklevel=3)
-    return answer

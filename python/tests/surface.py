@@ -9,7 +9,7 @@ from pathlib import Path
 
 import straggler
 
-SCENARIO = Path(__file__).parents[2] / "tests/releases/0.1.0/every-query.toml"
+SCENARIO = Path(__file__).parents[2] / "tests/releases/0.2.0/every-query.toml"
 
 
 def output(*words, folder=None):

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use super::{Overrides, console};
 use crate::Registry;
-use crate::error::{Result, shown};
 use crate::experiment::Monitor;
-use crate::units::counted;
+use straggler_core::error::{Result, shown};
+use straggler_core::units::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

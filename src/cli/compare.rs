@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use super::console;
-use crate::error::{Result, choose, shown};
-use crate::scenario::FigureSize;
 use crate::tools::compare::Comparison;
+use straggler_core::error::{Result, choose, shown};
+use straggler_plot::FigureSize;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::error::{Error, Result, shortened};
 use crate::experiment::Monitor;
+use crate::tools::Audience;
+use straggler_core::error::{Error, Result, shortened};
 
 /// A reader that has stopped reading, such as `head`, is no error.
 pub(super) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -36,21 +37,11 @@ pub(super) fn tell(notes: &[String], warnings: &[String]) {
     warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
 }
 
-/// Where `profile` and `tune` speak. Python calls them too, and takes their words as values.
-pub(crate) trait Audience {
-    fn tell(&mut self, notes: &[String], warnings: &[String]);
-    fn print(&mut self, text: &str) -> Result<()>;
-}
-
 pub(super) struct Terminal;
 
 impl Audience for Terminal {
     fn tell(&mut self, notes: &[String], warnings: &[String]) {
         tell(notes, warnings);
-    }
-
-    fn print(&mut self, text: &str) -> Result<()> {
-        print(text)
     }
 }
 

@@ -3,11 +3,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Overrides, console};
 use crate::Registry;
-use crate::error::{Error, Result, shown};
-use crate::export;
-use crate::report::output;
+use crate::output;
 use crate::scenario::StreamPlan;
-use crate::units::counted;
+use straggler_core::error::{Error, Result, shown};
+use straggler_core::units::counted;
+use straggler_trace::export;
 
 const OTHER_FORMATS: [&str; 10] =
     ["arrow", "feather", "gz", "json", "jsonl", "ndjson", "parquet", "tsv", "xlsx", "zst"];

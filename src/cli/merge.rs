@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
-use crate::error::Result;
-use crate::experiment::{Merged, Monitor, ShardFile};
+use crate::Registry;
+use crate::experiment::{Merged, ShardFile};
+use crate::inputs::Inputs;
+use crate::report;
 use crate::scenario::Plan;
-use crate::{Registry, report};
+use straggler_core::error::Result;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -17,13 +19,12 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        let Merged { mut results, first_folder } = ShardFile::merge(&self.shards)?;
-        if results.options.plots {
-            results.record_replays(&Plan::from_copy(first_folder, registry)?, &Monitor::default())?;
-        }
+        let Merged { board, first_folder } = ShardFile::merge(&self.shards)?;
+        let plan = board.options.plots.then(|| Plan::from_copy(first_folder, registry)).transpose()?;
         super::run::present(
-            &results,
-            report::open_folder(&self.out, results.options, false, &results.inputs)?,
+            &board,
+            plan,
+            report::open_folder(&self.out, board.options, false, &Inputs::default())?,
             &self.out,
         )
     }

@@ -18,13 +18,12 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use clap::{Parser, Subcommand};
-#[cfg(feature = "python")]
-pub(crate) use console::Audience;
 
-use crate::error::{Error, Result};
-use crate::report::{output, reference};
+use crate::output;
+use crate::report::reference;
 use crate::scenario::Plan;
 use crate::{Registry, Scenario};
+use straggler_core::error::{Error, Result};
 
 /// Shows what each way of handling out-of-order events costs.
 #[derive(Parser)]
@@ -94,23 +93,6 @@ impl Overrides {
     }
 }
 
-/// Runs `profile` or `tune` for a caller in the same process. `words` are as on the command line, after the program's
-/// name, so that the keywords in Python are the flags and nothing else.
-#[cfg(feature = "python")]
-pub(crate) fn ask(words: &[OsString], held: Option<crate::trace::Dataset>, audience: &mut dyn Audience) -> Result<()> {
-    let cli = Cli::try_parse_from([OsString::from("straggler")].iter().chain(words)).map_err(|usage| {
-        let text = usage.to_string();
-        let cause =
-            ["\n\nUsage:", "\n\nFor more"].iter().fold(&*text, |text, rest| text.split(rest).next().unwrap_or(text));
-        Error::input(cause.trim_start_matches("error: ").trim())
-    })?;
-    match cli.command {
-        Command::Profile(args) => args.run(held, audience),
-        Command::Tune(args) => args.run(held, audience).map(drop),
-        _ => Err(Error::failure("only `profile` and `tune` can be asked")),
-    }
-}
-
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 /// Runs the `straggler` command with the handlers of `registry`, and gives its exit status.
@@ -119,8 +101,13 @@ static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 /// the panic hook.
 ///
 /// ```
-/// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-/// assert_eq!(command_line(["straggler", "handlers"].map(Into::into), &Registry::default()), 0);
+/// use std::process::ExitCode;
+///
+/// fn main() -> ExitCode {
+///     // A real program would give `std::env::args_os()`.
+///     let arguments = ["straggler", "handlers"].map(Into::into);
+///     straggler::command_line(arguments, &straggler::Registry::default()).into()
+/// }
 /// ```
 pub fn command_line(arguments: impl IntoIterator<Item = OsString>, registry: &Registry) -> u8 {
     let arguments = Vec::from_iter(arguments);
@@ -156,8 +143,8 @@ pub fn command_line(arguments: impl IntoIterator<Item = OsString>, registry: &Re
         Command::Handlers { markdown } => console::print(&reference::handlers(registry, markdown)),
         Command::Generate(args) => args.run(registry),
         Command::Explain(args) => args.run(registry),
-        Command::Profile(args) => args.run(None, &mut console::Terminal),
-        Command::Tune(args) => args.run(None, &mut console::Terminal).map(|checked| status = checked),
+        Command::Profile(args) => args.run(),
+        Command::Tune(args) => args.run().map(|checked| status = checked),
         Command::Merge(args) => args.run(registry),
     }));
     let bug = |_| {

@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use super::console;
-use crate::error::{Result, shown};
-use crate::report::output;
+use crate::output;
+use straggler_core::error::{Result, shown};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -13,13 +13,11 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let text = include_str!("new.toml");
-        self.file.map_or_else(|| console::print(text), |path| create_scenario(&path, text))
+        let create = |path: PathBuf| output::create_file(&path, text).map(|()| announce_scenario(&path));
+        self.file.map_or_else(|| console::print(text), create)
     }
 }
 
-/// A scenario is there to be edited, so one that exists is never replaced.
-pub(super) fn create_scenario(path: &Path, text: &str) -> Result<()> {
-    output::create_file(path, text)?;
+pub(super) fn announce_scenario(path: &Path) {
     console::say(&format!("wrote {0}; try: straggler run {0}", shown(path)));
-    Ok(())
 }

@@ -1,13 +1,17 @@
 use std::path::{Path, PathBuf};
 
 use super::{Overrides, console};
-use crate::error::{Error, Result, quoted, shown};
-use crate::experiment::{self, Options, Results, Shard};
+use crate::Registry;
+use crate::experiment::findings;
+use crate::experiment::{self, Monitor, Options, Scoreboard, Shard};
 use crate::inputs::Inputs;
-use crate::parallel;
-use crate::report::output::Folder;
+use crate::output::Folder;
+use crate::report;
+use crate::report::Illustrator;
 use crate::scenario::Plan;
-use crate::{Registry, report};
+use std::sync::Arc;
+use straggler_core::error::{Error, Result, quoted, shown};
+use straggler_host::parallel;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -67,32 +71,33 @@ impl Args {
         }
         for Job { plan, options, target, mut folder } in jobs {
             let runs = options.shard.runs(plan.runs());
-            let results = console::with_progress(runs.end - runs.start, |monitor| {
+            let board = console::with_progress(runs.end - runs.start, |monitor| {
                 pool.install(|| experiment::run(&plan, options, monitor))
             })?;
             if let Some(shard) = self.shard {
                 if shard.index == 0 && options.plots {
                     plan.copy(|name, write| folder.add(name, write))?;
                 }
-                results.write_shard(folder)?;
+                report::write_shard(&board, folder)?;
                 console::say(&format!("wrote shard {shard} to {}", shown(&target)));
             } else {
-                pool.install(|| present(&results, folder, &target))?;
+                pool.install(|| present(&board, options.plots.then_some(plan), folder, &target))?;
             }
         }
         Ok(())
     }
 }
 
-/// The files come first, so that a closed pipe cannot lose them.
-pub(super) fn present(results: &Results, folder: Folder, target: &Path) -> Result<()> {
-    results.write_to(folder)?;
-    console::print(&results.to_string())?;
-    console::tell(&[], &results.warnings());
+/// With a `plan`, there are figures and a report. The files come first, so that a closed pipe cannot lose them.
+pub(super) fn present(board: &Scoreboard, plan: Option<Plan>, folder: Folder, target: &Path) -> Result<()> {
+    let illustrator = plan.map(|plan| Illustrator::new(Arc::new(plan)));
+    report::write_run(board, illustrator.as_ref(), folder, &Monitor::default())?;
+    console::print(&board.to_string())?;
+    console::tell(&[], &findings::warnings(board));
     console::say(&format!(
         "wrote {}{}",
         shown(target),
-        if results.options.plots { "; open report.html there" } else { "" }
+        if illustrator.is_some() { "; open report.html there" } else { "" }
     ));
     Ok(())
 }

@@ -1,9 +1,10 @@
 //! The flags that say how to read a trace. Each is the `[trace]` key of the same name.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::error::{Error, Result};
-use crate::trace::{self, Dataset, Options, Trace};
+use straggler_core::error::Result;
+
+use crate::tools::TraceRequest;
 
 macro_rules! trace_flags {
     ($($(#[doc = $help:literal])* $key:ident $value:literal,)*) => {
@@ -11,7 +12,7 @@ macro_rules! trace_flags {
         pub(super) struct TraceArgs {
             /// A file, a folder or a glob, of CSV, JSON, Parquet, Arrow or xlsx; `-` is standard input
             #[arg(required = true)]
-            pub trace: Vec<PathBuf>,
+            trace: Vec<PathBuf>,
             $(
                 $(#[doc = $help])*
                 #[arg(long, value_name = $value, help_heading = "Reading the trace")]
@@ -23,7 +24,7 @@ macro_rules! trace_flags {
         }
 
         impl TraceArgs {
-            pub fn given(&self) -> Vec<(&'static str, String)> {
+            fn given(&self) -> Vec<(&'static str, String)> {
                 let single = [$((stringify!($key), self.$key.clone())),*];
                 let single = single.into_iter().filter_map(|(key, value)| Some((key, value?)));
                 single.chain(self.conditions.iter().map(|condition| ("where", condition.clone()))).collect()
@@ -74,25 +75,7 @@ trace_flags! {
 }
 
 impl TraceArgs {
-    pub fn dataset(&self) -> Result<Dataset> {
-        Dataset::find(Path::new(""), &self.trace)
-    }
-
-    pub fn read(&self, dataset: &Dataset, mut options: Options) -> Result<Trace> {
-        for (key, value) in self.given() {
-            options
-                .set(key, &value)
-                .map_err(|why| Error::input(why).within(format_args!("--{}", key.replace('_', "-"))))?;
-        }
-        trace::read(dataset, &options)
-    }
-
-    /// The name of the file without its endings, or that of the folder of a glob.
-    pub fn name(&self) -> String {
-        let first = &self.trace[0];
-        let is_written_out = |path: &&Path| path.exists() && (self.trace.len() == 1 || path.is_dir());
-        let name =
-            first.ancestors().find(is_written_out).and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        name.split('.').find(|part| !["", "-"].contains(part)).unwrap_or("trace").into()
+    pub fn request(&self) -> Result<TraceRequest> {
+        TraceRequest::of_files(self.trace.clone(), self.given())
     }
 }

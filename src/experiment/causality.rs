@@ -1,12 +1,12 @@
 //! The law that no handler can see the future: cut the stream, and everything emitted before the cut stays.
 
-use crate::error::{Error, Result};
-use crate::kind::Setting;
-use crate::operator::{Emission, EmissionKind};
 use crate::registry::Registry;
 use crate::scenario::{Plan, Scenario, Variant};
-use crate::stream::Stream;
-use crate::units::instant;
+use straggler_core::error::{Error, Result};
+use straggler_core::kind::Setting;
+use straggler_core::operator::{Emission, EmissionKind};
+use straggler_core::stream::Stream;
+use straggler_core::units::instant;
 
 use super::Monitor;
 
@@ -21,19 +21,13 @@ impl Scenario {
     ///
     /// # Errors
     /// If the scenario is invalid, or with the first emission that differs.
-    ///
-    /// # Examples
-    /// ```
-    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-    /// scenario("kind = 'mp-k-slack'").check_causality(&Registry::default()).unwrap();
-    /// ```
     pub fn check_causality(&self, registry: &Registry) -> Result<()> {
         Plan::new(self, registry)?.check_causality(&Monitor::default())
     }
 }
 
 impl Plan {
-    pub(crate) fn check_causality(&self, monitor: &Monitor) -> Result<()> {
+    pub fn check_causality(&self, monitor: &Monitor) -> Result<()> {
         for variant in &self.variants {
             let stream = variant.feed.stream(0)?;
             let times = (1..=CUTS)
@@ -75,7 +69,7 @@ fn emissions(stream: &Stream, variant: &Variant, setting: &Setting, monitor: &Mo
 
 fn describe(emission: Option<&Emission>) -> String {
     emission.map_or("nothing more".into(), |Emission { window, at, kind, value }| {
-        let value = value.as_ref().map_or(String::new(), |value| format!(" of {}", value.main));
-        format!("a {}{value} for the window ending {} at {}", kind.name(), instant(window.end), instant(*at))
+        let value = value.as_ref().map_or(String::new(), |value| format!(" of {}", value.number()));
+        format!("a {}{value} for the window ending {} at {}", kind.name(), instant(window.end()), instant(*at))
     })
 }

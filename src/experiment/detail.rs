@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::spool::{Appender, Piece, Spool, spool_failed};
 use super::trial::{Monitor, Trial};
-use crate::error::Result;
-use crate::operator::{Emission, EmissionKind, Fate};
-use crate::query::{Value, Window};
 use crate::scenario::Entry;
-use crate::score::Scored;
-use crate::table::{self, Table};
-use crate::time::Nanos;
+use straggler_core::error::Result;
+use straggler_core::operator::{Emission, EmissionKind, Fate};
+use straggler_core::query::{Value, Window};
+use straggler_core::score::Scored;
+use straggler_core::time::Nanos;
+use straggler_trace::table::{self, Table};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum DetailFile {
+pub enum DetailFile {
     Emissions,
     Events,
     Windows,
@@ -45,7 +45,7 @@ impl DetailFile {
 
 /// Where in a spool one run's rows of each [`DetailFile`] are.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Detail {
+pub struct Detail {
     pub pieces: [Vec<Piece>; 3],
     #[serde(skip)]
     pub spool: Option<Spool>,
@@ -59,7 +59,7 @@ impl Detail {
 }
 
 /// How the runs of a comparison keep their detail.
-pub(super) struct Recorder {
+pub(super) struct DetailWriter {
     pub spool: Spool,
     pub has_bars: bool,
     pub windows_only: bool,
@@ -74,12 +74,12 @@ struct Received {
 }
 
 /// One run's rows of one file.
-struct Rows<'a> {
+struct RunRows<'a> {
     table: Table<Appender<'a>>,
     lead: [String; 3],
 }
 
-impl Rows<'_> {
+impl RunRows<'_> {
     fn add<'c>(&mut self, cells: impl IntoIterator<Item = &'c String>) -> Result<()> {
         // Mapping shortens the cells' lifetime to that of the lead.
         let cells = cells.into_iter().map(|cell| cell.as_str());
@@ -87,19 +87,19 @@ impl Rows<'_> {
     }
 }
 
-impl Recorder {
+impl DetailWriter {
     /// Scores a setting, and spools each emission, each event's fate and each window's outcome.
     pub fn run(&self, trial: &Trial<'_>, entry: &Entry, monitor: &Monitor) -> Result<(Scored, Detail)> {
         let lead = [&trial.variant.label, &entry.setting.label, &trial.replication.to_string()];
-        let [mut emitted, mut events, mut windows] = DetailFile::ALL.map(|_| Rows {
+        let [mut emitted, mut events, mut windows] = DetailFile::ALL.map(|_| RunRows {
             table: Table::new(Appender::new(&self.spool)),
             lead: lead.map(|cell| table::text(cell).into()),
         });
         let mut fates = vec![Fate::Dropped; trial.stream.rows.len()];
         let mut received = IndexMap::<Window, Received>::new();
-        let scored = trial.score(entry, trial.simulate(entry)?.watched(), monitor, |emissions, handled| {
-            handled.iter().for_each(|event| fates[event.row] = event.fate);
-            for emission in emissions {
+        let scored = trial.scored(entry, trial.simulate(entry)?.watched(), monitor, |progress| {
+            progress.handled.iter().for_each(|event| fates[event.row] = event.fate);
+            for emission in progress.emissions {
                 let window = received.entry(emission.window.identity()).and_modify(|window| window.corrections += 1);
                 let window = window.or_insert_with(|| Received {
                     first: emission.clone(),
@@ -123,12 +123,18 @@ impl Recorder {
         if !self.windows_only {
             fates.into_iter().enumerate().try_for_each(|(row, fate)| add_event(trial, row, fate, &mut events))?;
         }
-        let finish = |rows: Rows<'_>| rows.table.finish().map(|appender| appender.pieces).map_err(spool_failed);
+        let finish = |rows: RunRows<'_>| rows.table.finish().map(|appender| appender.pieces).map_err(spool_failed);
         let pieces = [finish(emitted)?, finish(events)?, finish(windows)?];
         Ok((scored, Detail { pieces, spool: Some(self.spool.clone()) }))
     }
 
-    fn add_emission(&self, trial: &Trial<'_>, emission: &Emission, revision: u64, rows: &mut Rows<'_>) -> Result<()> {
+    fn add_emission(
+        &self,
+        trial: &Trial<'_>,
+        emission: &Emission,
+        revision: u64,
+        rows: &mut RunRows<'_>,
+    ) -> Result<()> {
         let (window, value) = (&emission.window, emission.value.as_ref());
         let cells = [
             emission.at.to_string(),
@@ -137,8 +143,7 @@ impl Recorder {
             main_cell(value),
             main_cell(trial.truth.value(window)),
         ];
-        let bar =
-            [0, 1, 2, 3].map(|field| table::number(value.and_then(|value| value.bar.as_ref()).map(|bar| bar[field])));
+        let bar = [0, 1, 2, 3].map(|field| table::number(value.and_then(|value| value.bar()).map(|bar| bar[field])));
         rows.add(window_cells(trial, window).iter().chain(&cells).chain(bar.iter().filter(|_| self.has_bars)))
     }
 
@@ -148,7 +153,7 @@ impl Recorder {
         window: &Window,
         truth: Option<&Value>,
         received: Option<&Received>,
-        rows: &mut Rows<'_>,
+        rows: &mut RunRows<'_>,
     ) -> Result<()> {
         let is_flushed = received.is_some_and(|received| received.first.kind == EmissionKind::Flush);
         let first = received.and_then(|received| received.first.value.as_ref());
@@ -173,14 +178,14 @@ impl Recorder {
 }
 
 fn main_cell(value: Option<&Value>) -> String {
-    table::number(value.map(|value| value.main))
+    table::number(value.map(|value| value.number()))
 }
 
 fn window_cells(trial: &Trial<'_>, window: &Window) -> [String; 3] {
-    [table::text(&trial.stream.keys.get(window.key)).into(), window.start.to_string(), window.end.to_string()]
+    [table::text(&trial.stream.keys.get(window.key_id())).into(), window.start().to_string(), window.end().to_string()]
 }
 
-fn add_event(trial: &Trial<'_>, index: usize, fate: Fate, rows: &mut Rows<'_>) -> Result<()> {
+fn add_event(trial: &Trial<'_>, index: usize, fate: Fate, rows: &mut RunRows<'_>) -> Result<()> {
     let (stream, row) = (&*trial.stream, trial.stream.rows.at(index));
     rows.add(&[
         index.to_string(),

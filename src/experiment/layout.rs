@@ -2,32 +2,34 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kind::{Argument, Family, Goal};
-use crate::query::{Aggregate, Query};
-use crate::scenario::{Axis, Entry, Medium, Plan, Variant, Varied};
-use crate::time::SECOND;
-use crate::units::decimal;
+use crate::scenario::{Entry, Plan, ScoreAxis, Variant, Varied};
+use straggler_core::kind::{Argument, Family, Goal};
+use straggler_core::query::{Aggregate, Query};
+use straggler_core::time::SECOND;
+use straggler_core::units::decimal;
+use straggler_host::digest::LazyHash;
+use straggler_plot::Medium;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Layout {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Layout {
     pub name: String,
     pub title: String,
     pub scenario: serde_json::Value,
     pub traces: Vec<TraceLayout>,
-    pub axes: [Axis; 2],
+    pub axes: [ScoreAxis; 2],
     pub medium: Medium,
     pub variants: Vec<VariantLayout>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct TraceLayout {
-    pub sha256: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TraceLayout {
+    pub sha256: Option<LazyHash>,
     pub events: u64,
     pub skipped_rows: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct VariantLayout {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct VariantLayout {
     pub label: String,
     pub varied: Vec<Varied>,
     pub seed: u64,
@@ -41,15 +43,14 @@ pub(crate) struct VariantLayout {
     pub settings: Vec<SettingLayout>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct SettingLayout {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SettingLayout {
     pub label: String,
     pub handler: String,
     pub curve: String,
     pub tag: String,
     pub kind: String,
     pub gist: String,
-    #[serde(with = "SavedFamily")]
     pub family: Family,
     /// Every parameter's value, defaults included.
     pub arguments: Vec<(String, String)>,
@@ -57,21 +58,6 @@ pub(crate) struct SettingLayout {
     pub columns: Vec<(String, String)>,
     pub goal: Option<Goal>,
     pub stall_remedy: Option<String>,
-}
-
-/// Keeps serde out of the public API.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Family")]
-enum SavedFamily {
-    Buffer,
-    Punctuation,
-    Speculation,
-    Approximation,
-    Quality,
-    Batch,
-    Baseline,
-    Engine,
-    Custom,
 }
 
 impl Layout {
@@ -132,7 +118,7 @@ fn setting(entry: &Entry) -> SettingLayout {
         kind: entry.setting.kind.name.clone(),
         gist: entry.setting.kind.gist.clone(),
         family: entry.setting.kind.family,
-        arguments: entry.setting.arguments.values.iter().map(|(name, value)| (name.clone(), value.text())).collect(),
+        arguments: entry.setting.arguments.values().iter().map(|(name, value)| (name.clone(), value.text())).collect(),
         columns,
         goal: entry.setting.goal(),
         stall_remedy: entry.stall_remedy.map(Into::into),

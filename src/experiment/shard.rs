@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::detail::DetailFile;
 use super::spool::{Piece, Spool, spool_failed};
-use super::{Layout, Options, Part, Results, Run, SettingLayout};
-use crate::digest;
-use crate::error::{Error, Result, quoted, shown};
+use super::{Layout, Options, Run, Scoreboard, SettingLayout, Share};
+use straggler_core::error::{Error, Result, quoted, shown};
+use straggler_host::digest;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Shard {
+pub struct Shard {
     pub index: u32,
     pub count: u32,
 }
@@ -53,7 +53,7 @@ impl std::fmt::Display for Shard {
 ///
 /// The layout can be far larger than one shard's scores, so it is dealt out among the shards.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ShardFile {
+pub struct ShardFile {
     version: String,
     options: Options,
     identity: Identity,
@@ -61,12 +61,12 @@ pub(crate) struct ShardFile {
     outline: Option<Layout>,
     /// The settings whose first replication is in this shard, each with the position of its variant.
     settings: Vec<(usize, SettingLayout)>,
-    part: Part,
+    share: Share,
 }
 
-/// The results that one unsharded run would have given, but for their replays.
-pub(crate) struct Merged<'a> {
-    pub results: Results,
+/// The scores that one unsharded run would have given.
+pub struct Merged<'a> {
+    pub board: Scoreboard,
     pub first_folder: &'a Path,
 }
 
@@ -103,8 +103,8 @@ impl ShardFile {
     pub const DETAIL: &str = "shard-detail.txt";
 
     /// Writes the detail rows to `detail`, and gives what says where they are.
-    pub fn pack(results: &Results, detail: &mut dyn Write) -> io::Result<Self> {
-        let (mut runs, mut offset) = (results.runs.clone(), 0);
+    pub fn pack(board: &Scoreboard, detail: &mut dyn Write) -> io::Result<Self> {
+        let (mut runs, mut offset) = (board.runs.clone(), 0);
         for run in &mut runs {
             for file in DetailFile::ALL {
                 run.detail.copy(file, detail)?;
@@ -114,8 +114,8 @@ impl ShardFile {
                 offset += length;
             }
         }
-        let layout = &results.layout;
-        let outline = (results.options.shard.index == 0).then(|| {
+        let layout = &board.layout;
+        let outline = (board.options.shard.index == 0).then(|| {
             let mut outline = layout.clone();
             outline.variants.iter_mut().for_each(|variant| variant.settings.clear());
             outline
@@ -123,13 +123,13 @@ impl ShardFile {
         let first_runs = runs.iter().filter(|run| run.replication == 0);
         Ok(Self {
             version: env!("CARGO_PKG_VERSION").into(),
-            options: results.options,
+            options: board.options,
             identity: Identity::of(layout)?,
             outline,
             settings: first_runs
                 .map(|run| (run.variant, layout.variants[run.variant].settings[run.setting].clone()))
                 .collect(),
-            part: Part { runs, hindsight: results.hindsight.clone(), figure_data: results.figure_data.clone() },
+            share: Share { runs, hindsight: board.hindsight.clone() },
         })
     }
 
@@ -144,7 +144,7 @@ impl ShardFile {
             )));
         }
         let shard = file.options.shard;
-        if shard.index >= shard.count || shard.runs(file.identity.runs).count() != file.part.runs.len() {
+        if shard.index >= shard.count || shard.runs(file.identity.runs).count() != file.share.runs.len() {
             return Err(damaged(folder, "its runs are not those of its share"));
         }
         Ok(file)
@@ -154,7 +154,7 @@ impl ShardFile {
     fn move_detail(&mut self, folder: &Path, spool: &Spool) -> Result<()> {
         let Piece { offset: start, length } = spool.append(&mut open(folder, Self::DETAIL)?).map_err(spool_failed)?;
         let mut expected = 0;
-        for run in &mut self.part.runs {
+        for run in &mut self.share.runs {
             run.detail.spool = Some(spool.clone());
             for piece in run.detail.pieces.iter_mut().flatten() {
                 piece.offset += start;
@@ -215,7 +215,7 @@ impl ShardFile {
         let (first_folder, first) = (shards[0].0, &mut shards[0].1);
         let outline = first.outline.take().ok_or_else(|| damaged(first_folder, "it does not describe the scenario"))?;
         let (identity, options) = (first.identity.clone(), Options { shard: Shard::WHOLE, ..first.options });
-        let (mut all, spool) = (Results::empty(outline, options), options.detail.then(Spool::new).transpose()?);
+        let (mut all, spool) = (Scoreboard::empty(outline, options), options.detail.then(Spool::new).transpose()?);
         for (folder, mut file) in shards {
             spool.iter().try_for_each(|spool| file.move_detail(folder, spool))?;
             let unknown = || damaged(folder, "its runs are not those of the scenario");
@@ -226,10 +226,10 @@ impl ShardFile {
             let is_known = |run: &Run| {
                 all.layout.variants.get(run.variant).is_some_and(|variant| run.setting < variant.settings.len())
             };
-            if !file.part.runs.iter().all(is_known) {
+            if !file.share.runs.iter().all(is_known) {
                 return Err(unknown());
             }
-            all.absorb(file.part);
+            all.absorb(file.share);
         }
         if Identity::of(&all.layout).ok() != Some(identity) {
             return Err(Error::input(
@@ -237,6 +237,6 @@ impl ShardFile {
             ));
         }
         all.sort();
-        Ok(Merged { results: all, first_folder })
+        Ok(Merged { board: all, first_folder })
     }
 }

@@ -1,18 +1,15 @@
 //! What a stream looks like, in few enough numbers to plot.
 
-use serde::{Deserialize, Serialize};
-
-use crate::stats::quantile;
-use crate::stream::Stream;
-use crate::time::{Nanos, seconds};
-use crate::units::instant;
+use straggler_core::stats::quantile;
+use straggler_core::stream::Stream;
+use straggler_core::time::{Nanos, seconds};
+use straggler_core::units::instant;
 
 const SHOWN_EVENTS: usize = 600;
 const PERIODS: usize = 60;
 
 /// Times are in seconds since `origin`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct StreamSketch {
+pub struct StreamSketch {
     pub origin: String,
     /// Events from the middle of the stream: event time, arrival time, and whether it is out of order.
     pub stretch: Vec<(f64, f64, bool)>,
@@ -49,14 +46,14 @@ impl StreamSketch {
 }
 
 /// Durations in seconds, in order.
-pub(crate) fn sorted(nanos: impl Iterator<Item = i128>) -> Vec<f64> {
+pub fn sorted(nanos: impl Iterator<Item = i128>) -> Vec<f64> {
     let mut values: Vec<_> = nanos.map(seconds).collect();
     values.sort_unstable_by(f64::total_cmp);
     values
 }
 
 /// Points that are about evenly spaced on a log scale of the share, from the largest value to the least.
-pub(crate) fn tail(sorted: &[f64]) -> Vec<(f64, f64)> {
+pub fn tail(sorted: &[f64]) -> Vec<(f64, f64)> {
     let counts = std::iter::successors(Some(1), |&count| {
         (count < sorted.len()).then(|| (count + 1 + count / 16).min(sorted.len()))
     });

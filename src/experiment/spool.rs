@@ -4,15 +4,15 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::shared_file::{SharedFile, temporary_file};
+use straggler_core::error::{Error, Result};
+use straggler_host::shared_file::{SharedFile, temporary_file};
 
 #[derive(Debug, Clone)]
-pub(crate) struct Spool(SharedFile);
+pub struct Spool(SharedFile);
 
 /// A stretch of a spool, in bytes.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Piece {
+pub struct Piece {
     pub offset: u64,
     pub length: u64,
 }

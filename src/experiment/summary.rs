@@ -1,11 +1,11 @@
 //! Means and intervals over replications, the frontier, and each setting's distance from hindsight.
 
-use super::{Results, SettingLayout, VariantLayout};
-use crate::scenario::{Axis, group_by_curve};
-use crate::score::{Bounds, Breakdown, Corner, Hindsight, Score, Scores, verdict};
-use crate::stats::mean_and_interval;
+use super::{Scoreboard, SettingLayout, VariantLayout};
+use crate::scenario::{ScoreAxis, group_by_curve};
+use straggler_core::score::{Bounds, Corner, Hindsight, Score, Scores, verdict};
+use straggler_core::stats::mean_and_interval;
 
-pub(crate) struct Summary<'a> {
+pub struct Summary<'a> {
     pub setting: &'a SettingLayout,
     pub mean: Scores,
     /// Half the width of the 95% interval.
@@ -13,11 +13,9 @@ pub(crate) struct Summary<'a> {
     pub frontier: bool,
     /// How much later than the hindsight bound at the same error, and how much more error at the same latency.
     pub gaps: Option<Corner>,
-    /// Of the first replication, if there are figures.
-    pub breakdown: Option<&'a Breakdown>,
 }
 
-pub(crate) struct VariantSummary<'a> {
+pub struct VariantSummary<'a> {
     pub variant: &'a VariantLayout,
     pub settings: Vec<Summary<'a>>,
     /// The corners of the hindsight bound; none for sessions and patterns.
@@ -61,8 +59,8 @@ impl VariantSummary<'_> {
     }
 }
 
-impl Results {
-    pub(crate) fn summaries<'a>(&'a self) -> Vec<VariantSummary<'a>> {
+impl Scoreboard {
+    pub fn summaries<'a>(&'a self) -> Vec<VariantSummary<'a>> {
         let mut summaries = Vec::new();
         for runs in self.runs.chunk_by(|a, b| a.variant == b.variant) {
             let variant = &self.layout.variants[runs[0].variant];
@@ -82,15 +80,7 @@ impl Results {
                     latency: latency - Hindsight::least_latency(&hindsight, error),
                     error: error - Hindsight::least_error(&hindsight, latency),
                 });
-                let breakdown = runs[0].breakdown.as_ref();
-                Summary {
-                    setting: &variant.settings[runs[0].setting],
-                    mean,
-                    interval,
-                    frontier: false,
-                    gaps,
-                    breakdown,
-                }
+                Summary { setting: &variant.settings[runs[0].setting], mean, interval, frontier: false, gaps }
             };
             let mut settings: Vec<_> = runs.chunk_by(|a, b| a.setting == b.setting).map(summarise).collect();
             mark_frontier(&mut settings, self.layout.axes);
@@ -98,40 +88,11 @@ impl Results {
         }
         summaries
     }
-
-    /// The labels of each variant and setting, in the order of `summary.csv`.
-    ///
-    /// ```
-    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-    /// let results = scenario("kind = 'timeout', wait = '3s'").run(&Registry::default()).unwrap();
-    /// assert!(results.settings().eq([("", "timeout wait=3s")]));
-    /// ```
-    pub fn settings(&self) -> impl Iterator<Item = (&str, &str)> {
-        let variants = self.layout.variants.iter();
-        variants.flat_map(|variant| variant.settings.iter().map(|setting| (&*variant.label, &*setting.label)))
-    }
-
-    /// A score's mean over the replications, by the names in `summary.csv`. `variant` is empty without `[vary]`.
-    ///
-    /// `None` if a name is unknown, or if the score is over no windows.
-    ///
-    /// ```
-    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-    /// let results = scenario("kind = 'timeout', wait = '3s'").run(&Registry::default()).unwrap();
-    /// assert_eq!(results.mean("", "timeout wait=3s", "latency_mean_s"), Some(3.0));
-    /// ```
-    pub fn mean(&self, variant: &str, setting: &str, score: &str) -> Option<f64> {
-        let variant = self.layout.variants.iter().position(|known| known.label == variant)?;
-        let setting = self.layout.variants[variant].settings.iter().position(|known| known.label == setting)?;
-        let score = *Score::ALL.iter().find(|known| known.name() == score)?;
-        let runs = self.runs.iter().filter(|run| (run.variant, run.setting) == (variant, setting));
-        mean_and_interval(runs.filter_map(|run| run.scores[score])).0
-    }
 }
 
 /// Marks the settings that no other matches on both axes and beats on one.
-fn mark_frontier(settings: &mut [Summary<'_>], axes: [Axis; 2]) {
-    let cost = |summary: &Summary<'_>, axis: Axis| {
+fn mark_frontier(settings: &mut [Summary<'_>], axes: [ScoreAxis; 2]) {
+    let cost = |summary: &Summary<'_>, axis: ScoreAxis| {
         summary.mean[axis.score].map(|value| if axis.score.more_is_better() { 0.0 - value } else { value })
     };
     let running = settings.iter().enumerate().filter(|(_, summary)| !summary.mean.is_stalled());

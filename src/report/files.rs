@@ -1,28 +1,27 @@
 //! The files of a run.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use serde_json::{Value as Json, json};
+use straggler_core::error::Result;
+use straggler_core::score::Score;
+use straggler_core::zone;
+use straggler_plot::Medium;
 
-use super::findings::Findings;
-use super::output::Folder;
-use super::plot::{self, Figure};
-use super::{html, tables};
-use crate::error::Result;
+use super::{Illustrator, tables};
 use crate::experiment::detail::DetailFile;
-use crate::experiment::{Layout, Options, Results, ShardFile};
+use crate::experiment::{Layout, Monitor, Options, Scoreboard, ShardFile};
+use crate::figures::NamedFigure;
 use crate::inputs::Inputs;
-use crate::scenario::{Format, Medium};
-use crate::score::Score;
-use crate::zone;
+use crate::output::{Folder, NewFile};
 
 const TABLES: [&str; 4] = ["runs.csv", "summary.csv", "hindsight.csv", "hindsight_within.csv"];
-pub(crate) const BLOCKS: &str = "blocks.csv";
+pub const BLOCKS: &str = "blocks.csv";
 const REPORT: &str = "report.html";
 
 /// Checks the place for a run's results, before the run spends any time.
-pub(crate) fn open_folder(path: &Path, options: Options, is_shard: bool, inputs: &Inputs) -> Result<Folder> {
+pub fn open_folder(path: &Path, options: Options, is_shard: bool, inputs: &Inputs) -> Result<Folder> {
     let plots = [REPORT, "tradeoff.svg", "tradeoff.png", "cost.svg", "cost.png", "stream.svg", "stream.png"];
     let whole = TABLES
         .into_iter()
@@ -35,84 +34,58 @@ pub(crate) fn open_folder(path: &Path, options: Options, is_shard: bool, inputs:
     }
 }
 
-/// A file's name, and what writes it.
-pub(crate) type File<'a> = (String, Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a>);
-
-pub(crate) fn file<'a>(
-    name: impl Into<String>,
-    write: impl Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a,
-) -> File<'a> {
-    (name.into(), Box::new(write))
-}
-
 /// Each figure in each format.
-pub(crate) fn figure_files<'a>(figures: &'a [(String, Figure)], medium: &Medium) -> Vec<File<'a>> {
-    let (mut files, size) = (Vec::new(), medium.size);
-    for (name, figure) in figures {
-        files.extend(medium.formats.iter().map(|&format| {
-            file(format!("{name}.{}", format.extension()), move |sink| {
-                let bytes = match format {
-                    Format::Svg => Ok(figure.svg(size).into_bytes()),
-                    Format::Png => plot::png(&figure.svg(size)),
-                    Format::Pdf => plot::pdf(&figure.svg(size)),
-                };
-                sink.write_all(&bytes.map_err(io::Error::other)?)
+pub fn figure_files<'a>(figures: &'a [NamedFigure], medium: &'a Medium) -> Vec<NewFile<'a>> {
+    let in_each_format = |NamedFigure { name, figure }: &'a NamedFigure| {
+        medium.formats.iter().map(move |&format| {
+            NewFile::new(format!("{name}.{}", format.extension()), move |sink| {
+                let failed = |why| io::Error::other(format!("{why}. --no-plots gives the tables alone"));
+                sink.write_all(&figure.file(medium.size, format).map_err(failed)?)
             })
-        }));
-    }
-    files
+        })
+    };
+    figures.iter().flat_map(in_each_format).collect()
 }
 
-impl Results {
-    /// Writes the tables, the plots and the report into a folder, whole or not at all.
-    ///
-    /// # Errors
-    /// If the folder cannot be written, or another run is writing to it. Also if a file would be lost: one that
-    /// Straggler did not write, or one that this run has read.
-    ///
-    /// # Examples
-    /// ```
-    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-    /// let results = scenario("kind = 'timeout', wait = '3s'").run(&Registry::default()).unwrap();
-    /// let folder = tempfile::tempdir().unwrap();
-    /// results.write(&folder).unwrap();
-    /// assert!(folder.path().join("summary.csv").exists());
-    /// ```
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        self.write_to(open_folder(folder.as_ref(), self.options, false, &self.inputs)?)
-    }
+/// Calls `use_them` with the CSV files of a run.
+pub fn with_tables<T>(board: &Scoreboard, use_them: impl FnOnce(Vec<NewFile<'_>>) -> T) -> T {
+    let summaries = board.summaries();
+    let [runs, summary, hindsight, hindsight_within] = TABLES;
+    let mut files = vec![
+        NewFile::new(runs, |sink| tables::runs(board, sink)),
+        NewFile::new(summary, |sink| tables::summary(&board.layout, &summaries, sink)),
+        NewFile::new(hindsight, |sink| tables::hindsight(&summaries, Score::FirstError, sink)),
+        NewFile::new(hindsight_within, |sink| tables::hindsight(&summaries, Score::FirstWithin, sink)),
+    ];
+    let has_blocks = board.runs.iter().any(|run| !run.blocks.is_empty());
+    files.extend(has_blocks.then(|| NewFile::new(BLOCKS, |sink| tables::blocks(board, sink))));
+    let detail = board.options.detail_files();
+    files.extend(detail.map(|which| NewFile::new(which.name(), move |sink| tables::detail(board, which, sink))));
+    use_them(files)
+}
 
-    /// Calls `use_them` with every file of these results but the manifest.
-    pub(crate) fn with_files<T>(&self, use_them: impl FnOnce(&[File<'_>]) -> T) -> T {
-        let (summaries, figures) = (self.summaries(), self.figures());
-        let findings: Vec<_> = summaries.iter().filter(|_| self.figure_data.is_some()).map(Findings::of).collect();
-        let mut files = vec![
-            file(TABLES[0], |sink| tables::runs(self, sink)),
-            file(TABLES[1], |sink| tables::summary(&self.layout, &summaries, sink)),
-            file(TABLES[2], |sink| tables::hindsight(&summaries, Score::FirstError, sink)),
-            file(TABLES[3], |sink| tables::hindsight(&summaries, Score::FirstWithin, sink)),
-        ];
-        let has_blocks = self.runs.iter().any(|run| !run.blocks.is_empty());
-        files.extend(has_blocks.then(|| file(BLOCKS, |sink| tables::blocks(self, sink))));
-        let detail = self.options.detail_files();
-        files.extend(detail.map(|which| file(which.name(), move |sink| tables::detail(self, which, sink))));
-        files.extend(figure_files(&figures, &self.layout.medium));
-        let page = |sink: &mut dyn Write| sink.write_all(html::page(&self.layout, &findings, &self.replays).as_bytes());
-        files.extend(self.figure_data.is_some().then(|| file(REPORT, page)));
-        use_them(&files)
+/// Without an `illustrator`, there are only the tables.
+pub fn write_run(
+    board: &Scoreboard,
+    illustrator: Option<&Illustrator>,
+    mut folder: Folder,
+    monitor: &Monitor,
+) -> Result<()> {
+    with_tables(board, |tables| folder.add_all(&tables))?;
+    if let Some(illustrator) = illustrator {
+        folder.add_all(&figure_files(&illustrator.figures(board, monitor)?, &board.layout.medium))?;
+        let page = illustrator.page(board, monitor)?;
+        folder.add(REPORT, |sink| sink.write_all(page.as_bytes()))?;
     }
+    folder.commit(manifest(&board.layout))
+}
 
-    pub(crate) fn write_to(&self, mut folder: Folder) -> Result<()> {
-        self.with_files(|files| folder.add_all(files))?;
-        folder.commit(manifest(&self.layout))
-    }
-
-    pub(crate) fn write_shard(&self, mut folder: Folder) -> Result<()> {
-        let mut packed = None;
-        folder.add(ShardFile::DETAIL, |sink| ShardFile::pack(self, sink).map(|file| packed = Some(file)))?;
-        folder.add(ShardFile::NAME, |sink| Ok(serde_json::to_writer(sink, &packed)?))?;
-        folder.commit(json!({ "shard": self.options.shard.to_string(), "name": self.layout.name, "scenario": self.layout.scenario }))
-    }
+pub fn write_shard(board: &Scoreboard, mut folder: Folder) -> Result<()> {
+    let mut packed = None;
+    folder.add(ShardFile::DETAIL, |sink| ShardFile::pack(board, sink).map(|file| packed = Some(file)))?;
+    folder.add(ShardFile::NAME, |sink| Ok(serde_json::to_writer(sink, &packed)?))?;
+    let Layout { name, scenario, .. } = &board.layout;
+    folder.commit(json!({ "shard": board.options.shard.to_string(), "name": name, "scenario": scenario }))
 }
 
 fn manifest(layout: &Layout) -> Json {

@@ -1,7 +1,7 @@
 //! The handlers and their parameters, from their own declarations.
 
-use crate::kind::{COMMON, Parameter};
 use crate::registry::Registry;
+use straggler_core::kind::{COMMON, Parameter};
 
 fn cells(parameter: &Parameter) -> [String; 4] {
     let default =
@@ -10,10 +10,9 @@ fn cells(parameter: &Parameter) -> [String; 4] {
 }
 
 /// For the terminal, or as Markdown for the manual.
-pub(crate) fn handlers(registry: &Registry, markdown: bool) -> String {
+pub fn handlers(registry: &Registry, markdown: bool) -> String {
     let kinds = registry
-        .kinds
-        .iter()
+        .kinds()
         .map(|kind| (format!("{} ({})", kind.name, kind.family.name()), kind.summary.as_str(), &kind.parameters[..]));
     let mut text = String::new();
     for (title, summary, parameters) in

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 
 use crate::experiment::detail::DetailFile;
-use crate::experiment::{Layout, Results, SettingLayout, VariantLayout, VariantSummary};
-use crate::score::{Corner, Score};
-use crate::table::{self, Table};
+use crate::experiment::{Layout, Scoreboard, SettingLayout, VariantLayout, VariantSummary};
+use straggler_core::score::{Corner, Score};
+use straggler_trace::table::{self, Table};
 
 const LEAD: [&str; 5] = ["variant", "setting", "handler", "kind", "family"];
 
@@ -28,16 +28,16 @@ fn arguments<'a>(setting: &'a SettingLayout, swept: &'a IndexSet<&str>) -> impl 
     })
 }
 
-pub(super) fn runs(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
-    let (mut table, swept) = (Table::new(sink), swept(&results.layout));
+pub fn runs(board: &Scoreboard, sink: &mut dyn Write) -> io::Result<()> {
+    let (mut table, swept) = (Table::new(sink), swept(&board.layout));
     table.row(
         LEAD.into_iter()
             .chain(["replication"])
             .chain(swept.iter().copied())
             .chain(Score::ALL.iter().map(|score| score.name())),
     )?;
-    for run in &results.runs {
-        let variant = &results.layout.variants[run.variant];
+    for run in &board.runs {
+        let variant = &board.layout.variants[run.variant];
         let setting = &variant.settings[run.setting];
         let scores = Score::ALL.iter().map(|&score| table::number(run.scores[score]));
         table.row(
@@ -51,7 +51,7 @@ pub(super) fn runs(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
     table.finish().map(drop)
 }
 
-pub(crate) fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &mut dyn Write) -> io::Result<()> {
+pub fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &mut dyn Write) -> io::Result<()> {
     let (mut table, swept) = (Table::new(sink), swept(layout));
     let scores = Score::ALL.iter().flat_map(|score| [score.name().into(), format!("{}_ci", score.name())]);
     let last = ["frontier", "hindsight_latency_gap_s", "hindsight_error_gap", "stalled"].map(String::from);
@@ -79,7 +79,7 @@ pub(crate) fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &
 }
 
 /// The corners of the bound on `score`, which is the first error or the share within.
-pub(super) fn hindsight(summaries: &[VariantSummary<'_>], score: Score, sink: &mut dyn Write) -> io::Result<()> {
+pub fn hindsight(summaries: &[VariantSummary<'_>], score: Score, sink: &mut dyn Write) -> io::Result<()> {
     let mut table = Table::new(sink);
     table.row(["variant", Score::LatencyMean.name(), score.name()])?;
     for summary in summaries {
@@ -94,11 +94,11 @@ pub(super) fn hindsight(summaries: &[VariantSummary<'_>], score: Score, sink: &m
     table.finish().map(drop)
 }
 
-pub(super) fn blocks(results: &Results, sink: &mut dyn Write) -> io::Result<()> {
+pub fn blocks(board: &Scoreboard, sink: &mut dyn Write) -> io::Result<()> {
     let mut table = Table::new(sink);
     table.row(["variant", "setting", "block", Score::LatencyMean.name(), Score::FirstWithin.name()])?;
-    for run in &results.runs {
-        let variant = &results.layout.variants[run.variant];
+    for run in &board.runs {
+        let variant = &board.layout.variants[run.variant];
         for (number, block) in run.blocks.iter().enumerate() {
             table.row([
                 &*table::text(&variant.label),
@@ -112,7 +112,7 @@ pub(super) fn blocks(results: &Results, sink: &mut dyn Write) -> io::Result<()> 
     table.finish().map(drop)
 }
 
-pub(super) fn detail(results: &Results, file: DetailFile, sink: &mut dyn Write) -> io::Result<()> {
-    writeln!(sink, "{}", file.header(results.layout.has_bars()))?;
-    results.runs.iter().try_for_each(|run| run.detail.copy(file, sink))
+pub fn detail(board: &Scoreboard, file: DetailFile, sink: &mut dyn Write) -> io::Result<()> {
+    writeln!(sink, "{}", file.header(board.layout.has_bars()))?;
+    board.runs.iter().try_for_each(|run| run.detail.copy(file, sink))
 }

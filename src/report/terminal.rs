@@ -4,16 +4,16 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::findings::{Curve, Findings, shown_latency};
-use crate::error::shortened;
-use crate::experiment::Results;
-use crate::score::Score;
-use crate::units::percent;
+use crate::experiment::Scoreboard;
+use crate::experiment::findings::{Curve, Findings, shown_latency};
+use straggler_core::error::shortened;
+use straggler_core::score::Score;
+use straggler_core::units::percent;
 
-pub(crate) const WIDTH: usize = 100;
+pub const WIDTH: usize = 100;
 
 /// A table without rules, whose columns from `first_number` on are aligned to the right.
-pub(crate) fn columns<const N: usize>(
+pub fn columns<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
     first_number: usize,
@@ -33,11 +33,11 @@ pub(crate) fn columns<const N: usize>(
 }
 
 /// Text in lines that fit a terminal.
-pub(crate) fn wrapped(text: &str) -> String {
+pub fn wrapped(text: &str) -> String {
     textwrap::fill(text, textwrap::Options::new(WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
-impl fmt::Display for Results {
+impl fmt::Display for Scoreboard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", shortened(&self.layout.title, 200))?;
         for summary in &self.summaries() {

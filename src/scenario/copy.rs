@@ -9,9 +9,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Scenario};
-use crate::error::{Error, Result, shown};
 use crate::registry::Registry;
-use crate::trace::{Dataset, Location, Part, Partition};
+use straggler_core::error::{Error, Result, shown};
+use straggler_trace::{Dataset, DatasetFile, Location, Partition};
 
 const INDEX: &str = "shard-scenario.json";
 
@@ -34,10 +34,10 @@ impl Plan {
     ) -> Result<()> {
         let mut index = Index { scenario: self.given.clone(), traces: IndexMap::new() };
         for (trace, (path, dataset)) in self.files.iter().enumerate() {
-            for (position, part) in dataset.parts.iter().enumerate() {
+            for (position, part) in dataset.files.iter().enumerate() {
                 add(&file_name(trace, position), &|sink| part.copy_to(sink))?;
             }
-            index.traces.insert(path.clone(), dataset.parts.iter().map(|part| part.partitions.clone()).collect());
+            index.traces.insert(path.clone(), dataset.files.iter().map(|part| part.partitions.clone()).collect());
         }
         add(INDEX, &|sink| Ok(serde_json::to_writer(sink, &index)?))
     }
@@ -52,7 +52,7 @@ impl Plan {
         for (trace, (given, parts)) in index.traces.into_iter().enumerate() {
             let part = |(position, partitions)| {
                 let path = folder.join(file_name(trace, position));
-                Part { name: shown(&path), location: Location::Disk(path), partitions }
+                DatasetFile { name: shown(&path), location: Location::Disk(path), partitions }
             };
             scenario
                 .attached

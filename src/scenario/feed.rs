@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::node::{Node, Place};
 use super::traces::Traces;
 use super::{recorded, stream};
-use crate::error::{Error, Result, quoted};
-use crate::generate::{AddedDelay, GENERATED_EVENT, Generator};
-use crate::stream::{Schema, Stream};
+use straggler_core::error::{Error, Result, quoted};
+use straggler_core::generate::{AddedDelay, GENERATED_EVENT, Generator};
+use straggler_core::stream::{Schema, Stream};
+use straggler_host::MEMORY;
 
-pub(crate) struct Feed {
+pub struct Feed {
     pub seed: u64,
     pub(super) origin: Origin,
 }
@@ -37,7 +38,7 @@ impl Feed {
             _ => {
                 let node = root.section("stream", "[stream] or [trace]")?;
                 let generator = stream::generator(node, traces)?;
-                let expected_events = generator.expected_events().map_err(|refusal| node.error(refusal))?;
+                let expected_events = generator.expected_events(MEMORY).map_err(|refusal| node.error(refusal))?;
                 Origin::Generated { generator, expected_events, place: node.place.clone() }
             }
         };
@@ -74,10 +75,10 @@ impl Feed {
     pub fn stream(&self, replication: u32) -> Result<Cow<'_, Stream>> {
         match &self.origin {
             Origin::Generated { generator, place, .. } => {
-                generator.generate(self.seed, replication).map(Cow::Owned).map_err(|why| place.error(why))
+                generator.generate(self.seed, replication, MEMORY).map(Cow::Owned).map_err(|why| place.error(why))
             }
             Origin::Recorded { stream, added } => added.iter().try_fold(Cow::Borrowed(&**stream), |stream, added| {
-                added.apply(&stream, self.seed, replication).map(Cow::Owned).map_err(Error::input)
+                added.apply(&stream, self.seed, replication, MEMORY).map(Cow::Owned).map_err(Error::input)
             }),
         }
     }

@@ -4,25 +4,27 @@ use std::collections::BTreeMap;
 
 use super::node::{Data, Node};
 use super::sweep;
-use crate::error::{Result, quoted};
-use crate::kind::{Argument, Arguments, COMMON, Context, Family, FixedWait, Parameter, Setting};
-use crate::limits;
-use crate::operator::LatePolicy;
 use crate::registry::Registry;
-use crate::score::Retention;
-use crate::time::{NEVER, Nanos};
+use straggler_core::error::{Result, quoted};
+use straggler_core::kind::{Argument, Arguments, COMMON, Context, Family, FixedWait, Parameter, Setting};
+use straggler_core::limits;
+use straggler_core::operator::LatePolicy;
+use straggler_core::score::Retention;
+use straggler_core::time::{NEVER, Nanos};
 
 /// A handler with more combinations of its other parameters than this is drawn as one curve.
 const MOST_CURVES: usize = 6;
 
 /// A setting with its place in the comparison.
-pub(crate) struct Entry {
+pub struct Entry {
     pub setting: Setting,
     pub handler: String,
     /// The handler, with the values of all swept parameters but the one that the curve runs along.
     pub curve: String,
     /// What tells it from the other settings on its curve.
     pub tag: String,
+    /// The parameters that its label shows, such as `bound=2s`.
+    pub parameters: String,
     /// Its kind and its parameters as the scenario gives them.
     pub written: String,
     pub swept: Vec<(String, Argument)>,
@@ -60,7 +62,7 @@ pub(super) fn entries(
     let (mut entries, mut handlers, mut labels) = (Vec::new(), Unique::default(), Unique::default());
     for node in list.items() {
         let Some(kind) = node.get("kind") else {
-            let parameters = registry.kinds.iter().flat_map(|kind| &kind.parameters).chain(&*COMMON);
+            let parameters = registry.kinds().flat_map(|kind| &kind.parameters).chain(&*COMMON);
             node.table(&["kind", "name"].into_iter().chain(parameters.map(|p| p.name.as_str())).collect::<Vec<_>>())?;
             return Err(node.error("`kind` is missing. Add one that `straggler handlers` lists"));
         };
@@ -94,11 +96,8 @@ pub(super) fn entries(
                 let kept = given.iter().zip(&picks).enumerate().filter(|(index, (given, _))| keep(*index, given));
                 kept.map(|(_, (given, &pick))| format!(" {}={}", given.parameter.name, given.labels[pick])).collect()
             };
-            let label = labels.make(&format!(
-                "{}{}",
-                name.unwrap_or(&kind.name),
-                words(&|_, given| given.swept || name.is_none())
-            ));
+            let in_label = words(&|_, given| given.swept || name.is_none());
+            let label = labels.make(&format!("{}{in_label}", name.unwrap_or(&kind.name)));
             let off_curve = |index, given: &Given<'_>| splits && given.values.len() > 1 && Some(index) != along;
             let picked = given
                 .iter()
@@ -117,6 +116,7 @@ pub(super) fn entries(
                 })
                 .trim()
                 .into(),
+                parameters: in_label.trim().into(),
                 written: kind.name.clone() + &words(&|_, _| true),
                 swept: picked.filter(|(is_swept, _)| *is_swept).map(|(_, argument)| argument).collect(),
                 fixed_wait: setting.fixed_wait.filter(|_| late == LatePolicy::Drop && !setting.dedupe),
@@ -132,7 +132,7 @@ pub(super) fn entries(
 
 /// A guess, for the estimate of memory: a handler waits no longer than all its durations together.
 fn retention(setting: &Setting, late: LatePolicy) -> Retention {
-    let durations = setting.arguments.values.iter().map(|(_, value)| match value {
+    let durations = setting.arguments.values().iter().map(|(_, value)| match value {
         Argument::Duration(nanos) => *nanos,
         _ => 0,
     });
@@ -169,7 +169,7 @@ fn check_effect(
         }
     }
     if let Some(dedupe) =
-        node.get("dedupe").filter(|_| !context.schema.has_ids && entries.iter().any(|entry| entry.setting.dedupe))
+        node.get("dedupe").filter(|_| !context.has_ids() && entries.iter().any(|entry| entry.setting.dedupe))
     {
         warnings.push(
             dedupe

@@ -2,11 +2,11 @@
 
 use super::node::Node;
 use super::traces::{self, Traces};
-use crate::error::{Result, quoted};
-use crate::generate::{DelayLaw, MarkovState, Rate, Shape, ValueLaw};
-use crate::time::{NEVER, Nanos};
-use crate::trace::ValueUse;
-use crate::units::parse_duration;
+use straggler_core::error::{Result, quoted};
+use straggler_core::generate::{DelayLaw, MarkovState, Rate, Shape, ValueLaw};
+use straggler_core::time::{NEVER, Nanos};
+use straggler_core::units::parse_duration;
+use straggler_trace::ValueUse;
 
 /// A plain duration is a constant delay.
 pub(super) fn delay(node: &Node, traces: &Traces<'_>) -> Result<DelayLaw> {

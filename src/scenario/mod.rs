@@ -1,6 +1,5 @@
 //! From TOML to a checked plan.
 
-#[cfg(feature = "files")]
 mod copy;
 mod feed;
 mod handlers;
@@ -20,30 +19,24 @@ mod traces;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub(crate) use handlers::Entry;
+pub use handlers::Entry;
 use indexmap::IndexMap;
 use node::{Node, Place};
-pub(crate) use plan::{Plan, StreamPlan, Variant, Varied, group_by_curve};
-pub(crate) use plot::{Axis, FigureSize, Format, Medium};
-pub(crate) use query::value_use;
+pub use plan::{Plan, StreamPlan, Variant, Varied, group_by_curve};
+pub use plot::ScoreAxis;
+pub use query::value_use;
 use repeat::Recorded;
-pub(crate) use size::{Footprint, judge_tuning};
-pub(crate) use traces::Remarks;
+pub use size::{Footprint, judge_tuning};
+pub use traces::Remarks;
 
-use crate::error::{Error, Result, shortened, shown};
-use crate::limits;
-use crate::trace::{Dataset, decode};
+use straggler_core::error::{Error, Result, shortened, shown};
+use straggler_core::limits;
+use straggler_trace::{Dataset, decode};
 
 /// The version of the scenario format and of result folders.
-pub(crate) const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 /// A comparison to run: a stream, a query and the handlers.
-///
-/// ```
-/// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-/// let results = scenario("kind = 'timeout', wait = '3s'").run(&Registry::default()).unwrap();
-/// assert_eq!(results.mean("", "timeout wait=3s", "first_exact"), Some(1.0));
-/// ```
 #[derive(Debug, Clone)]
 pub struct Scenario {
     root: Node,
@@ -66,13 +59,6 @@ impl Scenario {
     ///
     /// # Errors
     /// If the file cannot be read or is not TOML. Its contents are checked when it is run.
-    ///
-    /// # Examples
-    /// ```
-    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-    /// let scenario = Scenario::from_file("scenarios/five-families.toml").unwrap();
-    /// assert_eq!(scenario.run(&Registry::default()).unwrap().settings().count(), 5);
-    /// ```
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let (path, mut bytes) = (path.as_ref(), Vec::new());
         let shown = shown(path);
@@ -115,18 +101,8 @@ impl Scenario {
     ///
     /// # Errors
     /// If the text is not TOML.
-    ///
-    /// # Examples
-    /// ```
-    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-    /// assert!(Scenario::from_toml("seed = 7").is_ok() && Scenario::from_toml("seed =").is_err());
-    /// ```
     pub fn from_toml(text: &str) -> Result<Self> {
         Node::from_toml("scenario", text).map(Self::without_file)
-    }
-
-    pub(crate) fn from_json(origin: &str, json: &serde_json::Value) -> Self {
-        Self::without_file(Node::from_json("the scenario", json, &Place::named(origin)))
     }
 
     fn without_file(root: Node) -> Self {
@@ -141,23 +117,22 @@ impl Scenario {
         }
     }
 
-    /// A scenario that reads no file but these, each of which it knows by its name alone.
-    #[cfg(feature = "playground")]
-    pub(crate) fn with_only(self, files: &[Dataset]) -> Self {
-        Self { attached: files.iter().map(|file| (file.name.clone(), file.clone())).collect(), has_disk: false, ..self }
-    }
-
     /// Changes one value, as `--set KEY=VALUE` does. `value` is TOML, or else plain text.
     ///
     /// # Errors
     /// If the dotted key leads nowhere.
     ///
-    /// # Examples
     /// ```
-    /// # mod shared { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/doc_examples.rs")); } use shared::*;
-    /// let mut scenario = scenario("kind = 'timeout', wait = '3s'");
-    /// let results = scenario.set("handler.0.wait", "1s").unwrap().run(&Registry::default()).unwrap();
-    /// assert_eq!(results.mean("", "timeout wait=1s", "dropped"), Some(1.0));
+    /// use straggler::{Registry, Scenario};
+    ///
+    /// let mut scenario = Scenario::from_toml(r#"
+    ///     stream = { duration = "10s", source = [{ rate = "5/s", timing = "regular" }] }
+    ///     query = { window = { kind = "tumbling", size = "1s" }, aggregate = "count" }
+    ///     handler = [{ kind = "timeout", wait = "3s" }]
+    /// "#)?;
+    /// let results = scenario.set("handler.0.wait", "500ms")?.run(&Registry::default())?;
+    /// assert_eq!(results.mean("", "timeout wait=500ms", "latency_mean_s"), Some(0.5));
+    /// # Ok::<(), straggler::Error>(())
     /// ```
     pub fn set(&mut self, key: &str, value: &str) -> Result<&mut Self> {
         let place =
@@ -167,14 +142,23 @@ impl Scenario {
     }
 }
 
-#[cfg(feature = "python")]
+/// For the Python package and the playground.
 impl Scenario {
-    pub(crate) fn set_json(&mut self, key: &str, value: &serde_json::Value) -> Result<()> {
+    pub fn from_json(origin: &str, json: &serde_json::Value) -> Self {
+        Self::without_file(Node::from_json("the scenario", json, &Place::named(origin)))
+    }
+
+    /// A scenario that reads no file but these, each of which it knows by its name alone.
+    pub fn with_only(self, files: &[Dataset]) -> Self {
+        Self { attached: files.iter().map(|file| (file.name.clone(), file.clone())).collect(), has_disk: false, ..self }
+    }
+
+    pub fn set_json(&mut self, key: &str, value: &serde_json::Value) -> Result<()> {
         overrides::set(&mut self.root, key, &Node::from_json(key, value, &Place::named(format!("set {key}"))))
     }
 
     /// Makes it replay this trace.
-    pub(crate) fn attach(&mut self, trace: Dataset) -> Result<()> {
+    pub fn attach(&mut self, trace: Dataset) -> Result<()> {
         // It has no path, and this is the name that manifests record for it.
         const PATH: &str = "DataFrame";
         self.attached.insert(PATH.into(), trace);
@@ -182,7 +166,7 @@ impl Scenario {
     }
 
     /// Appends a list of `[[handler]]` tables.
-    pub(crate) fn add_handlers(&mut self, handlers: &serde_json::Value) {
+    pub fn add_handlers(&mut self, handlers: &serde_json::Value) {
         let mut added = Node::from_json("handler", handlers, &Place::named("handlers"));
         if let (false, node::Data::Table(entries)) = (added.items().is_empty(), &mut self.root.data) {
             let own = entries.extract_if(.., |entry| entry.key == "handler").next();

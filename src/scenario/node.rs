@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
-use crate::error::{Error, Result, choose, quoted, shortened, suggest};
-use crate::limits;
-use crate::time::Nanos;
-use crate::units::{parse_duration, parse_ratio, parse_share};
+use straggler_core::error::{Error, Result, choose, quoted, shortened, suggest};
+use straggler_core::limits;
+use straggler_core::time::Nanos;
+use straggler_core::units::{parse_duration, parse_ratio, parse_share};
 
 #[derive(Debug)]
 struct Origin {
@@ -18,7 +18,7 @@ struct Origin {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Place {
+pub struct Place {
     origin: Arc<Origin>,
     offset: usize,
 }
@@ -47,13 +47,18 @@ impl Place {
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> Error {
-        let excerpt = self.line().map(|(number, line)| format!("\n  {number} | {}", shortened(line.trim(), 120)));
-        Error::input(self.locate(message) + &excerpt.unwrap_or_default())
+        match self.line() {
+            Some((number, line)) => {
+                let fault = format!("{message}\n  {number} | {}", shortened(line.trim(), 120));
+                Error::at_line(self.file(), number as u64, fault)
+            }
+            None => Error::input(self.locate(message)),
+        }
     }
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Data {
+pub enum Data {
     Text(String),
     /// As written, so that nothing is rounded before its meaning is known.
     Number(String),
@@ -63,7 +68,7 @@ pub(crate) enum Data {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Node {
+pub struct Node {
     /// The key that it stands under; that of the list for an element.
     pub key: String,
     pub data: Data,

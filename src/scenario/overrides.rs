@@ -1,8 +1,8 @@
 //! Dotted keys, as `--set` and `[vary]` use them.
 
 use super::node::{Data, Node, Place};
-use crate::error::{Result, quoted, suggest};
-use crate::limits;
+use straggler_core::error::{Result, quoted, suggest};
+use straggler_core::limits;
 
 /// Sets the value at a dotted key. In a list, a part of the key is a position from 0, a `name` or a `kind`;
 /// if it is none of those, the rest of the key applies to every element.

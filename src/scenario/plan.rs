@@ -11,18 +11,18 @@ use super::plot::Plot;
 use super::size::Footprint;
 use super::traces::{Remarks, TraceFiles, Traces};
 use super::{FORMAT, Scenario, laws, overrides, query, repeat, size};
-use crate::error::Result;
 use crate::inputs::Inputs;
-use crate::kind::Context;
-use crate::limits;
-use crate::query::Query;
 use crate::registry::Registry;
-use crate::score::{Scoring, Unit};
-use crate::time::seconds;
-use crate::trace::Trace;
-use crate::units::{parse_duration, parse_ratio};
+use straggler_core::error::Result;
+use straggler_core::kind::Context;
+use straggler_core::limits;
+use straggler_core::query::Query;
+use straggler_core::score::{Scoring, Unit};
+use straggler_core::time::seconds;
+use straggler_core::units::{parse_duration, parse_ratio};
+use straggler_trace::Trace;
 
-pub(crate) struct Plan {
+pub struct Plan {
     pub name: String,
     pub title: String,
     /// The scenario after `--set`, with no path of this machine.
@@ -40,7 +40,7 @@ pub(crate) struct Plan {
 }
 
 /// What `generate` needs of a scenario: the first variant's events.
-pub(crate) struct StreamPlan {
+pub struct StreamPlan {
     pub feed: Feed,
     pub remarks: Remarks,
     pub inputs: Inputs,
@@ -48,14 +48,14 @@ pub(crate) struct StreamPlan {
 
 /// The value that a variant gives to one key.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Varied {
+pub struct Varied {
     pub key: String,
     pub text: String,
     /// Its place on an axis, if it is a quantity.
     pub quantity: Option<(f64, Unit)>,
 }
 
-pub(crate) struct Variant {
+pub struct Variant {
     pub label: String,
     pub varied: Vec<Varied>,
     pub replications: u32,
@@ -76,7 +76,7 @@ impl Variant {
 }
 
 /// The positions of equal names, in the order of each name's first use.
-pub(crate) fn group_by_curve<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Vec<usize>> {
+pub fn group_by_curve<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Vec<usize>> {
     let mut curves = indexmap::IndexMap::<_, Vec<_>>::new();
     names.enumerate().for_each(|(position, name)| curves.entry(name).or_default().push(position));
     curves.into_values().collect()
@@ -146,7 +146,7 @@ impl Scenario {
     }
 
     /// No query or handler is needed for this. What there is, is checked.
-    pub(crate) fn stream_plan(&self, registry: &Registry) -> Result<StreamPlan> {
+    pub fn stream_plan(&self, registry: &Registry) -> Result<StreamPlan> {
         let root = chosen(check_top(&self.root)?, &overrides::variants(self.root.get("vary"))?[0])?;
         let mut plan = if root.get("handler").is_some() {
             let Plan { mut variants, remarks, inputs, .. } = Plan::read(self, registry)?;
@@ -223,7 +223,7 @@ fn variant(
         entries: handlers::entries(
             root.section("handler", "[[handler]]")?,
             registry,
-            &Context { query: &query, schema: &schema },
+            &Context::new(&query, &schema),
             warnings,
         )?,
         query,

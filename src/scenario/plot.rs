@@ -3,63 +3,27 @@
 use serde::{Deserialize, Serialize};
 
 use super::node::Node;
-use crate::error::Result;
-use crate::score::Score;
+use straggler_core::error::Result;
+use straggler_core::score::Score;
+use straggler_plot::{FigureSize, Format, Medium};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Axis {
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ScoreAxis {
+    #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub score: Score,
     /// `None` leaves it to the data.
     pub log: Option<bool>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Format {
-    Svg,
-    Png,
-    Pdf,
-}
-
-impl Format {
-    pub const NAMES: [(&str, Self); 3] = [("svg", Self::Svg), ("png", Self::Png), ("pdf", Self::Pdf)];
-
-    pub fn extension(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
-}
-
-/// How wide a figure is shown or printed.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) enum FigureSize {
-    Slide,
-    Page,
-    Column,
-}
-
-impl FigureSize {
-    pub const NAMES: [(&str, Self); 3] = [("slide", Self::Slide), ("page", Self::Page), ("column", Self::Column)];
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Medium {
-    pub size: FigureSize,
-    pub formats: Vec<Format>,
-}
-
-impl Default for Medium {
-    fn default() -> Self {
-        Self { size: FigureSize::Slide, formats: vec![Format::Svg, Format::Png] }
-    }
-}
-
-pub(crate) struct Plot {
-    pub axes: [Axis; 2],
+pub struct Plot {
+    pub axes: [ScoreAxis; 2],
     pub medium: Medium,
 }
 
 impl Plot {
     pub(super) fn read(table: Option<&Node>) -> Result<Self> {
-        let axes = [Score::LatencyMean, Score::FirstError].map(|score| Axis { score, log: None });
+        let axes = [Score::LatencyMean, Score::FirstError].map(|score| ScoreAxis { score, log: None });
         let mut plot = Self { axes, medium: Medium::default() };
         let Some(table) = table else { return Ok(plot) };
         table.table(&["x", "y", "x_scale", "y_scale", "size", "formats"])?;

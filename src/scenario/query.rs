@@ -1,15 +1,16 @@
 //! Reads `[query]` and `[score]`.
 
 use super::node::Node;
-use crate::error::{Result, quoted, suggest};
-use crate::query::{
+use straggler_core::error::{Result, quoted, suggest};
+use straggler_core::limits;
+use straggler_core::query::{
     Aggregate, Calendar, CalendarUnit, Grid, GridQuery, IntervalJoin, Join, Pattern, Query, Revisions, Rollup,
 };
-use crate::score::Scoring;
-use crate::stream::Schema;
-use crate::time::NEVER;
-use crate::trace::ValueUse;
-use crate::{limits, zone};
+use straggler_core::score::Scoring;
+use straggler_core::stream::Schema;
+use straggler_core::time::NEVER;
+use straggler_core::zone;
+use straggler_trace::ValueUse;
 
 pub(super) fn query(node: &Node, schema: &Schema) -> Result<Query> {
     node.table(&["window", "aggregate", "pattern", "join", "rollup"])?;
@@ -53,7 +54,7 @@ pub(super) fn query(node: &Node, schema: &Schema) -> Result<Query> {
     Ok(Query::Grid(GridQuery { grid: grid(window, kind)?, aggregate, join, rollup: node.read("rollup", rollup)? }))
 }
 
-pub(crate) fn value_use(aggregate: Aggregate) -> ValueUse {
+pub fn value_use(aggregate: Aggregate) -> ValueUse {
     match aggregate {
         Aggregate::Count => ValueUse::Unused,
         Aggregate::Distinct => ValueUse::Names,

@@ -6,10 +6,10 @@ use super::feed::Origin;
 use super::node::Node;
 use super::traces::{self, Traces};
 use super::{laws, query};
-use crate::error::{Result, quoted};
-use crate::generate::AddedDelay;
-use crate::stream::Named;
-use crate::trace::Trace;
+use straggler_core::error::{Result, quoted};
+use straggler_core::generate::AddedDelay;
+use straggler_core::stream::Named;
+use straggler_trace::Trace;
 
 pub(super) fn origin(list: &Node, query: Option<&Node>, traces: &Traces<'_>) -> Result<Origin> {
     let nodes = list.items();

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use crate::error::{Error, Result, quoted, shown};
-use crate::trace::Trace;
+use straggler_core::error::{Error, Result, quoted, shown};
+use straggler_host::digest::LazyHash;
+use straggler_trace::Trace;
 
 /// The run that a manifest records.
 #[derive(Debug, Clone)]
@@ -52,7 +53,9 @@ impl Recorded {
     /// The traces that the recorded run did not read.
     fn strangers<'a>(&self, traces: impl Iterator<Item = &'a Trace>) -> Vec<&'a Trace> {
         let is_stranger = |(position, trace): &(usize, &Trace)| {
-            self.traces.as_ref().is_some_and(|recorded| recorded.get(*position) != Some(&trace.sha256))
+            self.traces.as_ref().is_some_and(|recorded| {
+                recorded.get(*position).map(String::as_str) != trace.sha256.as_ref().map(LazyHash::get)
+            })
         };
         traces.enumerate().filter(is_stranger).map(|(_, trace)| trace).collect()
     }

@@ -2,14 +2,14 @@
 
 use super::feed::{Feed, Origin};
 use super::plan::Plan;
-use crate::error::Result;
-use crate::memory;
-use crate::parallel;
-use crate::query::Query;
-use crate::score::{Retention, Size, check_times};
-use crate::stream::Stream;
-use crate::time::Nanos;
-use crate::units::human_count;
+use straggler_core::error::Result;
+use straggler_core::query::Query;
+use straggler_core::score::{Retention, Size, check_times};
+use straggler_core::stream::Stream;
+use straggler_core::time::Nanos;
+use straggler_core::units::human_count;
+use straggler_host::MEMORY;
+use straggler_host::parallel;
 
 /// Bytes for each run's scores, and for the copies made while they are sorted and written.
 const RUN: u64 = 1500;
@@ -20,7 +20,7 @@ const SAMPLE: u64 = 1_000_000;
 
 /// The memory that a variant's runs need, in bytes.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Footprint {
+pub struct Footprint {
     /// For each replication in progress: its events, unless they are in memory already, and its truth.
     pub replication: u64,
     /// For each setting in progress.
@@ -50,7 +50,7 @@ impl Job<'_> {
         // Past the limit, the bytes could overflow.
         let worst = self.footprint(Size { windows: largest.windows.min(1 << 40), ..largest });
         let on_all_threads = (worst.replication + worst.setting).saturating_mul(parallel::thread_count() as u64);
-        let is_roomy = memory::check(on_all_threads.saturating_add(self.result_bytes), "", "").is_ok();
+        let is_roomy = MEMORY.check(on_all_threads.saturating_add(self.result_bytes), "", "").is_ok();
         if is_roomy && largest.check_windows(self.query).is_ok() {
             return Ok(worst);
         }
@@ -61,14 +61,14 @@ impl Job<'_> {
         let results = if matches!(self.query, Query::IntervalJoin(_)) { "pairs" } else { "windows" };
         let what = format!("some {} events in {} {results}", human_count(size.events), human_count(size.windows));
         let remedy = "Use a shorter stream, fewer keys, a longer slide or fewer runs";
-        memory::check(footprint.replication + footprint.setting + self.result_bytes, &what, remedy)?;
+        MEMORY.check(footprint.replication + footprint.setting + self.result_bytes, &what, remedy)?;
         Ok(footprint)
     }
 
     fn judge_recorded(&self, stream: &Stream) -> Result<Footprint, String> {
         check_times(stream.extremes.into_iter().flat_map(<[_; 2]>::from), self.query)?;
         let largest = Size::at_most(stream.rows.len() as u64, stream.keys.len() as u64, stream.span(), self.query);
-        self.judge(largest, || Size::of(stream, self.query))
+        self.judge(largest, || Size::of(stream, self.query, MEMORY))
     }
 
     fn judge_feed(&self, feed: &Feed) -> Result<Footprint, String> {
@@ -84,7 +84,7 @@ impl Job<'_> {
         let largest = Size::at_most(events, generator.key_count(), most.saturating_sub(least), self.query);
         self.judge(largest, || {
             let (sample, factor) = generator.thinned(events.div_ceil(SAMPLE));
-            let size = Size::of(&sample.generate(feed.seed, 0)?, self.query)?;
+            let size = Size::of(&sample.generate(feed.seed, 0, MEMORY)?, self.query, MEMORY)?;
             let scaled = |count: u64| (count as f64 * factor) as u64;
             // Where each key lost events, each of those that are left lost partners too.
             let partners = factor * f64::from(sample.keys.count) / f64::from(generator.keys.count);
@@ -111,9 +111,9 @@ pub(super) fn judge(plan: &mut Plan) -> Result<()> {
 }
 
 /// For `tune`, which works out the truth twice, copies the earlier half, and runs up to three settings at once.
-pub(crate) fn judge_tuning(stream: &Stream, query: &Query) -> Result<(), String> {
+pub fn judge_tuning(stream: &Stream, query: &Query) -> Result<(), String> {
     let job = Job { query, retention: Retention::default(), stream_bytes: stream.bytes(), result_bytes: 0 };
     let Footprint { replication, setting } = job.judge_recorded(stream)?;
     let settings = parallel::thread_count().min(3) as u64;
-    memory::check(replication * 3 / 2 + settings * setting, "tuning", "Use a shorter trace, or a longer slide")
+    MEMORY.check(replication * 3 / 2 + settings * setting, "tuning", "Use a shorter trace, or a longer slide")
 }

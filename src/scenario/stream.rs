@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::laws;
 use super::node::Node;
 use super::traces::Traces;
-use crate::error::{Result, quoted};
-use crate::generate::{DelayLaw, Episodes, Generator, KeyLaw, Phase, Source, SourceKey, ValueLaw};
-use crate::limits;
-use crate::time::Nanos;
+use straggler_core::error::{Result, quoted};
+use straggler_core::generate::{DelayLaw, Episodes, Generator, KeyLaw, Phase, Source, SourceKey, ValueLaw};
+use straggler_core::limits;
+use straggler_core::time::Nanos;
 
 const SOURCE_KEYS: [&str; 23] = [
     "name",

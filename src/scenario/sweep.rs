@@ -1,11 +1,11 @@
 //! Reads a parameter's value, list or range.
 
 use super::node::Node;
-use crate::error::Result;
-use crate::kind::{Argument, Parameter, Type};
-use crate::limits;
-use crate::time::SECOND;
-use crate::units::{UNITS, rounded};
+use straggler_core::error::Result;
+use straggler_core::kind::{Argument, Parameter, Type};
+use straggler_core::limits;
+use straggler_core::time::SECOND;
+use straggler_core::units::{UNITS, rounded};
 
 pub(super) fn values(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
     node.require(!node.items().is_empty(), "at least one value")?;

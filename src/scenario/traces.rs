@@ -8,10 +8,11 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Scenario;
 use super::node::Node;
-use crate::error::{Result, quoted};
 use crate::inputs::Inputs;
-use crate::stream::{Named, Stream};
-use crate::trace::{self, Dataset, Input, Options, Trace, ValueUse};
+use straggler_core::error::{Result, quoted};
+use straggler_core::stream::{Named, Stream};
+use straggler_host::MEMORY;
+use straggler_trace::{Dataset, Input, Options, Purpose, Trace, ValueUse};
 
 pub(super) fn keys() -> Vec<&'static str> {
     ["path", "rows", "sources"].into_iter().chain(Options::keys()).collect()
@@ -22,7 +23,7 @@ pub(super) const ADDED_DELAY: [&str; 2] = ["delay", "delay_share"];
 
 /// What was inferred about a scenario's traces, and what is doubtful in it or in them.
 #[derive(Debug, Default)]
-pub(crate) struct Remarks {
+pub struct Remarks {
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -88,7 +89,7 @@ impl<'a> Traces<'a> {
         if let Some(known) = self.merged.borrow().iter().find(is_known) {
             return Ok(Arc::clone(&known.stream));
         }
-        let stream = Arc::new(Stream::merged(&parts)?);
+        let stream = Arc::new(Stream::merged(&parts, MEMORY)?);
         self.merged.borrow_mut().push(Merged { parts, stream: Arc::clone(&stream) });
         Ok(stream)
     }
@@ -144,7 +145,8 @@ impl<'a> Traces<'a> {
         {
             return Ok(Arc::clone(&known.trace));
         }
-        let mut options = Options { values, may_lack_arrivals: adds_delay, ..Options::default() };
+        let mut options = Options::new(Purpose::Run, values);
+        options.may_lack_arrivals = adds_delay;
         for entry in node.entries().iter().filter(|entry| Options::keys().any(|key| key == entry.key)) {
             let values = if entry.key == "where" { entry.items() } else { std::slice::from_ref(entry) };
             values.iter().try_for_each(|value| value.parse(|text| options.set(&entry.key, text)))?;
@@ -160,8 +162,7 @@ impl<'a> Traces<'a> {
                         encoding.error("`rows` are part of the scenario, and have its encoding. Remove this key")
                     );
                 }
-                // The playground edits an event in its line.
-                options.keeps_lines = true;
+                options.purpose = Purpose::RunInline;
                 // TOML drops the line break that follows the opening quotes.
                 let opens = |line: &str| line.trim_end().ends_with("\"\"\"") || line.trim_end().ends_with("'''");
                 let lines_before = rows.place.line().map_or(0, |(number, line)| number - usize::from(!opens(line)));
@@ -169,7 +170,7 @@ impl<'a> Traces<'a> {
             }
             _ => return Err(node.error("a trace needs either `path` or `rows`. Give exactly one")),
         };
-        let trace = Arc::new(trace::read(&dataset, &options)?);
+        let trace = Arc::new(straggler_trace::read(&dataset, &options)?);
         self.loaded.borrow_mut().push(Loaded { description, values, trace: Arc::clone(&trace) });
         Ok(trace)
     }

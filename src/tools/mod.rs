@@ -1,7 +1,13 @@
-//! The commands that answer a question of their own, each with its logic and its words.
+//! What answers a question of its own, each with its logic and its words.
 
+pub mod challenge;
 #[cfg(feature = "files")]
-pub(crate) mod compare;
-pub(crate) mod explain;
-pub(crate) mod profile;
-pub(crate) mod tune;
+pub mod compare;
+#[cfg(feature = "files")]
+pub mod explain;
+pub mod profile;
+mod trace;
+#[cfg(feature = "cli")]
+pub mod tune;
+
+pub use trace::{Audience, TraceRequest};

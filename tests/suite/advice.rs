@@ -102,7 +102,7 @@ fn a_task_of_kafka_streams_keeps_its_own_time_for_a_key_that_others_have_too() {
 fn partitions_that_are_each_in_order_need_no_bound() {
     let advice = fault("partition-skew").json("tune in.csv --window 1m --loss 0.5% --current 20001ms --json");
     let [flink, sql, kafka] = ["flink", "flink_sql", "kafka_streams"].map(|engine| &advice["engines"][engine]);
-    assert_eq!([&flink["bound_s"], &sql["bound_s"], &kafka["grace_s"], &advice["bound_s"]], [0.0, 0.001, 0.0, 20.001]);
+    assert_eq!([&flink["bound_s"], &sql["bound_s"], &kafka["grace_s"], &advice["bound_s"]], [0.0, 0.001, 0.0, 0.0]);
     assert_eq!([&flink["held_out"]["latency_mean_s"], &flink["current"]["held_out"]["latency_mean_s"]], [52.0, 72.0]);
     assert!(flink["idle_s"].is_null() && lost(flink) + lost(kafka) == 0);
 }

@@ -59,5 +59,5 @@ fn what_gzip_and_zstd_unpack_is_not_called_damaged() {
     let padded = [gzip(b"event_time,arrival_time\n1,2\n"), vec![0; 70_000], gzip(b"3,4\n"), vec![0; 3]].concat();
     assert_eq!(holding("t", &padded).json("profile t --unit s --json")["events"], 2);
     holding("t", [&padded[..], b"5,6\n"].concat()).refuses("profile t --unit s", &["damaged"]);
-    fault("arrow-zstd-stream-remedy").refuses("profile trace.arrows", &["zstd", "open_stream"]);
+    assert_eq!(fault("arrow-zstd-stream-remedy").json("profile trace.arrows --json")["events"], 3000);
 }

@@ -36,7 +36,7 @@ fn generate_replaces_an_export_unless_it_was_changed_or_is_read() {
 #[test]
 fn generate_spares_an_export_that_has_no_hash() {
     let desk = Desk::with_fault("generate-overwrites");
-    desk.write("g.csv", std::fs::read(project("tests/releases/0.1.0/export.csv")).unwrap());
+    desk.write("g.csv", std::fs::read(project("tests/faults/export-with-no-hash.csv")).unwrap());
     desk.refuses("generate s.toml --out g.csv", &["not Straggler's"]);
     desk.refuses("generate s.toml --out g.parquet", &["plain CSV", ".csv"]);
 }

@@ -105,3 +105,36 @@ fn a_setting_that_outgrows_the_memory_says_so() {
 fn pairs_that_a_handler_makes_past_the_limit_are_the_inputs_fault() {
     fault("pair-limit-exit-status").refuses("run s.toml --no-plots --threads 1", &["limit of 20,000,000 pairs"]);
 }
+
+#[test]
+fn the_manual_states_each_limit() {
+    use straggler_core::limits::*;
+    use straggler_core::units::grouped;
+
+    let page = std::fs::read_to_string(project("docs/limits.md")).unwrap();
+    let counts = [
+        EVENTS,
+        DRAWS,
+        SOURCES,
+        KEYS,
+        EPISODES,
+        WINDOWS_PER_EVENT,
+        WINDOWS,
+        UPDATES,
+        KEPT_VALUES,
+        PATTERN,
+        PAIRS,
+        SETTINGS,
+        VARIANTS,
+        RUNS,
+        NESTING,
+        FILTERED,
+        EXPANSION,
+    ];
+    let size =
+        |bytes: u64| if bytes >= 1 << 30 { format!("{} GiB", bytes >> 30) } else { format!("{} MiB", bytes >> 20) };
+    let sizes = [LINE.most, SCENARIO.most, UNPACKED.most, FREE_EXPANSION].map(size);
+    for figure in counts.map(|limit| grouped(limit.most)).into_iter().chain(sizes) {
+        assert!([" ", "; ", ", "].iter().any(|after| page.contains(&format!(" {figure}{after}"))), "{figure}");
+    }
+}

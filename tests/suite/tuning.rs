@@ -98,8 +98,8 @@ fn the_bound_is_the_least_on_the_earlier_half_and_is_judged_on_the_later() {
     assert_near(number(&later["windows_wrong"]) * number(&later["windows"]), 2.0, 1e-9);
     assert_eq!(number(&later["events_lost"]) * number(&later["events"]), 2.0);
     assert_eq!(later["meets_goal"], false);
-    let flink = advice["configuration"]["flink_datastream"].as_str().unwrap();
-    assert_eq!(flink, "WatermarkStrategy.forBoundedOutOfOrderness(Duration.ofMillis(3001))");
+    let flink = advice["engines"]["flink"]["configuration"].as_str().unwrap();
+    assert!(flink.contains("forBoundedOutOfOrderness(Duration.ofMillis(3001))"), "{flink}");
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn each_goal_is_just_met_on_the_earlier_half_of_a_steady_trace_and_nearly_so_on_
     // A half has 600 windows and 30,000 events. The later is allowed three standard errors of the two halves' difference.
     for (choice, score, goal, margins) in [
         (&advice, "first_within", 0.905, [0.005, 0.05]),
-        (&advice["spark"], "first_within", 0.905, [0.005, 0.05]),
+        (&advice["engines"]["spark"], "first_within", 0.905, [0.005, 0.05]),
         (&by_loss, "events_lost", 0.0099, [0.0001, 0.003]),
         (&by_latency, "latency_mean_s", 0.999, [0.001, 0.02]),
     ] {
@@ -121,7 +121,7 @@ fn each_goal_is_just_met_on_the_earlier_half_of_a_steady_trace_and_nearly_so_on_
     let interval = &advice["held_out"]["first_within_interval"];
     assert!(advice["reachable"] == true && number(&interval[0]) < 0.9 && 0.9 < number(&interval[1]) + 0.02, "{advice}");
     // Spark's lag of a batch or two does part of the waiting.
-    assert!(number(&advice["spark"]["bound_s"]) < number(&advice["bound_s"]) - 0.3);
+    assert!(number(&advice["engines"]["spark"]["bound_s"]) < number(&advice["bound_s"]) - 0.3);
     assert!(number(&by_loss["held_out"]["windows_wrong"]) > 0.2);
 }
 

@@ -5,16 +5,19 @@ use serde_json::Value as Json;
 use toml_edit::{DocumentMut, Item, Value};
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(untagged)]
-enum Part {
+enum PathStep {
     Position(usize),
     Key(String),
 }
 
 /// A null value removes what the path leads to. A position past the end of a list adds to it.
 #[derive(Deserialize)]
-struct Edit {
-    path: Vec<Part>,
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Edit {
+    path: Vec<PathStep>,
+    #[cfg_attr(test, ts(type = "unknown"))]
     value: Json,
 }
 
@@ -24,19 +27,19 @@ pub fn read(text: &str) -> Option<toml::Table> {
 }
 
 /// `None` if it is not TOML, or a path leads nowhere.
-pub fn edited(text: &str, edits: &Json) -> Option<String> {
+pub fn edited(text: &str, edits: &[Edit]) -> Option<String> {
     let mut document: DocumentMut = text.parse().ok()?;
-    for Edit { path, value } in Vec::<Edit>::deserialize(edits).ok()? {
+    for Edit { path, value } in edits {
         let (last, parents) = path.split_last()?;
         let parent = parents.iter().try_fold(document.as_item_mut(), |item, part| match part {
-            Part::Position(position) => item.get_mut(position),
-            Part::Key(key) => item.get_mut(key),
+            PathStep::Position(position) => item.get_mut(position),
+            PathStep::Key(key) => item.get_mut(key),
         })?;
         let value =
             if value.is_null() { None } else { Some(value.serialize(toml_edit::ser::ValueSerializer::new()).ok()?) };
         match last {
-            Part::Key(key) => set_key(parent, key, value)?,
-            Part::Position(position) => set_position(parent, *position, value)?,
+            PathStep::Key(key) => set_key(parent, key, value)?,
+            PathStep::Position(position) => set_position(parent, *position, value)?,
         }
     }
     Some(document.to_string())
@@ -94,6 +97,7 @@ mod tests {
             { "path": ["handler", 1], "value": null },
             { "path": ["handler", 9], "value": { "kind": "watermark", "bound": [0, "1s"] } },
         ]);
+        let edits = Vec::<Edit>::deserialize(edits).unwrap();
         let expected = "# Two.\n[[handler]]\nkind = \"timeout\"\nwait = \"2s\" # short\n\n\
                         [[handler]]\nkind = \"watermark\"\nbound = [0, \"1s\"]\n";
         assert_eq!(edited(text, &edits).as_deref(), Some(expected));

@@ -4,11 +4,12 @@
 //! buffer's contents.
 
 mod document;
+mod messages;
+mod playground;
 
 use std::cell::RefCell;
 
-use serde_json::{Value as Json, json};
-use straggler::playground::Playground;
+use playground::Playground;
 
 thread_local! {
     static BUFFER: RefCell<Vec<u8>> = RefCell::default();
@@ -44,13 +45,7 @@ pub extern "C" fn attach(name_length: usize) {
 /// The buffer holds a request in JSON. Returns the length of the answer.
 #[unsafe(no_mangle)]
 pub extern "C" fn ask() -> usize {
-    let request: Json = serde_json::from_slice(&BUFFER.take()).unwrap_or_default();
-    let text = request["scenario"].as_str().unwrap_or_default();
-    let answer = match request["ask"].as_str() {
-        Some("read") => json!({ "ok": document::read(text) }),
-        Some("edit") => json!({ "ok": document::edited(text, &request["edits"]) }),
-        _ => PLAYGROUND.with_borrow(|playground| playground.answer(request, |share| progress(share))),
-    };
-    BUFFER.set(answer.to_string().into_bytes());
+    let request = BUFFER.take();
+    BUFFER.set(PLAYGROUND.with_borrow(|playground| playground.answer(&request, |share| progress(share))));
     BUFFER.with_borrow(Vec::len)
 }

@@ -1,20 +1,21 @@
 //! Each handler's latency less the baseline's, with its interval.
 
 use super::{Comparison, Group, tables};
-use crate::error::shortened;
-use crate::kind::Family;
-use crate::report::plot::geometry::xy;
-use crate::report::plot::style::{GREY, Style};
-use crate::report::plot::{Axis, Figure, Label, Panel, Point, Series};
-use crate::score::Unit;
-use crate::units::counted;
+use crate::figures::axes;
+use straggler_core::error::shortened;
+use straggler_core::kind::Family;
+use straggler_core::score::Unit;
+use straggler_core::units::counted;
+use straggler_plot::geometry::xy;
+use straggler_plot::style::{GREY, Style};
+use straggler_plot::{Axis, Figure, Label, Panel, Point, Series};
 
 const MOST_PANELS: usize = 12;
 
 fn panel(group: &Group, baseline: &str) -> Panel {
-    let across = Axis { log: Some(false), is_signed: true, ..Axis::new("Difference in mean latency", Unit::Seconds) };
+    let across = Axis { log: Some(false), is_signed: true, ..axes::of("Difference in mean latency", Unit::Seconds) };
     let names = group.rows.iter().rev().map(|row| shortened(&row.handler, 18)).collect();
-    let mut panel = Panel::new(group.name(), across, Axis { names, ..Axis::new("", Unit::Number) });
+    let mut panel = Panel::new(group.name(), across, Axis { names, ..axes::of("", Unit::Number) });
     panel.subtitles.push(group.goal.clone());
     let last = group.rows.len() as f64 - 1.0;
     panel.series.push(Series::unseen([xy(0.0, 0.0), xy(0.0, last)]));
@@ -23,7 +24,7 @@ fn panel(group: &Group, baseline: &str) -> Panel {
         let difference = row.best.as_ref().and_then(|best| best.difference);
         let at = xy(difference.map_or(0.0, |difference| difference.mean), place);
         if let Some(difference) = difference {
-            let style = Style { size: 6.0, ..Style::curve(Family::named(&row.family), &row.kind, 0) };
+            let style = Style { size: 6.0, ..crate::styles::curve_style(Family::named(&row.family), &row.kind, 0) };
             let point = Point { at, spread: xy(difference.interval.unwrap_or(0.0), 0.0), is_doubtful: false };
             panel.series.push(Series { style, points: vec![point], is_guide: false });
         }

@@ -5,12 +5,12 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use crate::error::{Error, Result, quoted, shown};
 use crate::inputs::Inputs;
 use crate::report::BLOCKS;
-use crate::score::{Score, Scores};
-use crate::stats::mean_and_interval;
-use crate::table::plain_text;
+use straggler_core::error::{Error, Result, quoted, shown};
+use straggler_core::score::{Score, Scores};
+use straggler_core::stats::mean_and_interval;
+use straggler_trace::table::plain_text;
 
 #[derive(Deserialize)]
 pub(super) struct RecordedRun {

@@ -8,16 +8,18 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::error::{Error, Result, quoted, shown, suggest};
+use crate::figures::NamedFigure;
 use crate::inputs::Inputs;
-use crate::report::output::Folder;
-use crate::report::{figure_files, file};
-use crate::scenario::{FigureSize, Format, Medium, group_by_curve};
-use crate::score::{Score, Scores, verdict};
-use crate::stats::mean_and_interval;
+use crate::output::{Folder, NewFile};
+use crate::report::figure_files;
+use crate::scenario::group_by_curve;
 use folder::{RecordedSetting, RecordedVariant, Sample};
+use straggler_core::error::{Error, Result, quoted, shown, suggest};
+use straggler_core::score::{Score, Scores, verdict};
+use straggler_core::stats::mean_and_interval;
+use straggler_plot::{Figure, FigureSize, Format, Medium};
 
-pub(crate) struct Comparison {
+pub struct Comparison {
     baseline: String,
     groups: Vec<Group>,
     inputs: Inputs,
@@ -147,20 +149,21 @@ impl Comparison {
         tables::text(self)
     }
 
-    pub fn figure(&self) -> crate::report::plot::Figure {
+    pub fn figure(&self) -> Figure {
         figure::figure(self)
     }
 
     /// Writes the tables and the figure, whole or not at all.
     pub fn write(&self, target: &Path, size: FigureSize) -> Result<()> {
         let mut folder = Folder::open(target, "compare", &[], &self.inputs)?;
-        let figures = [("comparison".into(), self.figure())];
+        let figures = [NamedFigure::new("comparison", self.figure())];
+        let medium = Medium { size, formats: vec![Format::Svg, Format::Png, Format::Pdf] };
         let mut files = vec![
-            file("comparison.csv", |sink| sink.write_all(&self.csv())),
-            file("comparison.md", |sink| sink.write_all(self.markdown().as_bytes())),
-            file("comparison.tex", |sink| sink.write_all(self.latex().as_bytes())),
+            NewFile::new("comparison.csv", |sink| sink.write_all(&self.csv())),
+            NewFile::new("comparison.md", |sink| sink.write_all(self.markdown().as_bytes())),
+            NewFile::new("comparison.tex", |sink| sink.write_all(self.latex().as_bytes())),
         ];
-        files.extend(figure_files(&figures, &Medium { size, formats: vec![Format::Svg, Format::Png, Format::Pdf] }));
+        files.extend(figure_files(&figures, &medium));
         folder.add_all(&files)?;
         folder.commit(json!({ "baseline": self.baseline }))
     }

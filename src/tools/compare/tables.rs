@@ -1,10 +1,10 @@
 //! A comparison as CSV, Markdown, LaTeX and plain text.
 
 use super::{Comparison, Estimate, Group, Row};
-use crate::error::shortened;
 use crate::report::terminal::{columns, wrapped};
-use crate::table::{self, Table};
-use crate::units::{percent, rounded};
+use straggler_core::error::shortened;
+use straggler_core::units::{percent, rounded};
+use straggler_trace::table::{self, Table};
 
 const HEADER: [&str; 5] = ["Handler", "Setting", "Latency (s)", "Within", "Difference (s)"];
 

@@ -1,30 +1,33 @@
 //! What the lanes show: the events of a few windows, and what each setting published for them.
 
+use crate::figures::axes;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
 use super::Account;
-use crate::engine::Step;
-use crate::error::shortened;
-use crate::experiment::replay::words::{WATERMARK, Words, duration, fate, is_right};
-use crate::experiment::replay::{Story, members};
-use crate::kind::Family;
-use crate::operator::{Emission, EmissionKind, Fate, Handled};
-use crate::query::{Aggregate, Query, Window};
-use crate::report::capitalised;
-use crate::report::findings::with_compensation;
-use crate::report::plot::lanes::{
-    Arrivals, Flight, Lane, Lanes, Post, Row, Span, arrived_style, dropped_style, happened_style,
+use crate::experiment::findings::with_compensation;
+use crate::figures::axes::AxisClock;
+use crate::replay::words::{WATERMARK, Words, duration, fate, is_right};
+use crate::replay::{FollowedWindow, Story, narration};
+use straggler_core::engine::Step;
+use straggler_core::error::shortened;
+use straggler_core::kind::Family;
+use straggler_core::operator::{Emission, EmissionKind, Fate, Handled};
+use straggler_core::query::{Aggregate, Query, Window};
+use straggler_core::score::{Score, Scores, verdict};
+use straggler_core::time_format::TimeFormat;
+use straggler_core::units::capitalised;
+use straggler_core::units::{counted, human_duration, percent};
+use straggler_plot::lanes::{
+    Arrivals, EventLine, Lane, Lanes, Published, Span, WindowRow, arrived_style, dropped_style, happened_style,
 };
-use crate::report::plot::style::{Colour, INK, MIST, SILVER, Style};
-use crate::report::plot::{Axis, AxisClock, Body, Figure, Key};
-use crate::score::{Score, Scores, verdict};
-use crate::time_format::TimeFormat;
-use crate::units::{counted, human_duration, percent};
+use straggler_plot::style::Key;
+use straggler_plot::style::{INK, MIST, SILVER, Style};
+use straggler_plot::{Body, Figure};
 
 /// With more events than this, each source gets one line for all of its own.
-const MOST_FLIGHTS: usize = 30;
+const MOST_LINES: usize = 30;
 /// A stream of so few events is shown whole.
 const WHOLE_STREAM: usize = 14;
 const MOST_SOURCES: usize = 4;
@@ -48,15 +51,18 @@ pub(super) fn lanes(
     accounts: &[Account<'_>],
     is_one_of_many: bool,
 ) -> Option<Figure> {
-    let clock = AxisClock { format: words.format, origin: windows.first()?.start };
-    let members = windows.iter().flat_map(|window| members(words.trial, window)).collect();
+    let clock = AxisClock { format: words.format, origin: windows.first()?.start() };
+    let members = windows
+        .iter()
+        .flat_map(|window| FollowedWindow::among(words.trial, window.clone(), 0..words.trial.stream.rows.len()).members)
+        .collect();
     let painter = Painter { words, clock, windows, accounts, members };
-    let has_flights = painter.members.len() <= MOST_FLIGHTS;
+    let has_lines = painter.members.len() <= MOST_LINES;
     let lanes = Lanes {
-        axis: Axis::on_clock("", clock),
-        windows: windows.iter().filter(|window| window.rows.is_empty()).map(|window| painter.shaded(window)).collect(),
-        events: if has_flights { painter.flights() } else { Vec::new() },
-        sources: if has_flights { Vec::new() } else { painter.sources() },
+        axis: axes::on_clock("", clock),
+        windows: windows.iter().filter(|window| !window.is_match()).map(|window| painter.shaded(window)).collect(),
+        events: if has_lines { painter.lines() } else { Vec::new() },
+        sources: if has_lines { Vec::new() } else { painter.sources() },
         lanes: accounts.iter().map(|account| painter.lane(account, is_one_of_many)).collect(),
         events_key: match words.trial.variant.query.aggregate() {
             None => "number and kind",
@@ -64,14 +70,13 @@ pub(super) fn lanes(
             Some(_) => "number: value",
         }
         .into(),
-        names_windows: windows.len() > 1,
     };
     let has_drops = lanes.lanes.iter().flat_map(|lane| &lane.rows).any(|row| !row.drops.is_empty());
     let keys = [
-        (has_flights, happened_style(), "event happens"),
-        (has_flights, arrived_style(), "event arrives"),
-        (!has_flights, Style::line(arrived_style().colour), "arrivals of the window's events"),
-        (!has_flights, Style::line(MIST), "other arrivals"),
+        (has_lines, happened_style(), "event happens"),
+        (has_lines, arrived_style(), "event arrives"),
+        (!has_lines, Style::line(arrived_style().colour), "arrivals of the window's events"),
+        (!has_lines, Style::line(MIST), "other arrivals"),
         (lanes.events.iter().any(|event| !event.counts), Style::dots(SILVER, 0, 5.0), "other event"),
         (
             !lanes.windows.is_empty() && painter.backfill().is_none(),
@@ -98,19 +103,20 @@ pub(super) fn lanes(
 
 impl Painter<'_> {
     fn span(&self, window: &Window) -> Span {
-        let start = if window.rows.is_empty() { window.start } else { window.end };
-        Span { start: self.clock.value(start), end: self.clock.value(window.end), name: self.words.window(window) }
+        let start = if window.is_match() { window.end() } else { window.start() };
+        Span { start: self.clock.value(start), end: self.clock.value(window.end()), name: self.words.window(window) }
     }
 
     fn shaded(&self, window: &Window) -> Span {
-        let name = self.words.calendar_name(window).unwrap_or_else(|| self.words.format.span(window.start, window.end));
+        let name =
+            self.words.calendar_name(window).unwrap_or_else(|| self.words.format.span(window.start(), window.end()));
         Span { name, ..self.span(window) }
     }
 
     fn truths(&self, is_one_of_many: bool) -> String {
         let truth = |window: &Window| {
             let (name, value) = (self.words.window(window), self.words.value(self.words.trial.truth.value(window)?));
-            Some(if window.rows.is_empty() { format!("for {name} is {value}") } else { format!("is {name}") })
+            Some(if window.is_match() { format!("is {name}") } else { format!("for {name} is {value}") })
         };
         let truths: Vec<_> = self.windows.iter().filter_map(truth).collect();
         let truths =
@@ -127,19 +133,19 @@ impl Painter<'_> {
         format!("{truths}Each lane shows what one handler publishes, and when.{chosen}")
     }
 
-    fn flights(&self) -> Vec<Flight> {
+    fn lines(&self) -> Vec<EventLine> {
         let rows = &self.words.trial.stream.rows;
         let mut shown: Vec<_> =
             if rows.len() <= WHOLE_STREAM { (0..rows.len()).collect() } else { self.members.iter().copied().collect() };
         shown.sort_by_key(|&row| rows.at(row).time);
         let is_backfill = self.backfill().is_some();
-        let flight = |&row: &usize| Flight {
+        let line = |&row: &usize| EventLine {
             happened: (!is_backfill).then(|| self.clock.value(rows.at(row).time)),
             arrived: self.clock.value(rows.at(row).arrival),
             label: self.words.event_in_brief(row) + &self.lateness(row),
             counts: self.members.contains(&row),
         };
-        shown.iter().map(flight).collect()
+        shown.iter().map(line).collect()
     }
 
     /// How late an event is that some handler missed, as that may be too little to see.
@@ -171,8 +177,9 @@ impl Painter<'_> {
         let last = |story: &Story| story.emissions.last().and_then(|last| last.value.clone());
         let is_tumbling_total =
             matches!(&self.words.trial.variant.query, Query::Grid(query) if query.is_a_tumbling_total());
-        let got: f64 = account.stories.iter().filter_map(last).map(|value| value.main).sum();
-        let truth: f64 = account.stories.iter().filter_map(|story| story.truth.as_ref()).map(|value| value.main).sum();
+        let got: f64 = account.stories.iter().filter_map(last).map(|value| value.number()).sum();
+        let truth: f64 =
+            account.stories.iter().filter_map(|story| story.truth.as_ref()).map(|value| value.number()).sum();
         let has_wrong = account.stories.iter().any(|story| !is_right(last(story).as_ref(), story.truth.as_ref()));
         (is_tumbling_total && has_wrong && is_right(Some(&got.into()), Some(&truth.into())))
             .then(|| format!("Together they are still right: {}.", self.words.number(got)))
@@ -188,9 +195,8 @@ impl Painter<'_> {
                 (0..stream.rows.len()).filter(is_from_here).partition(|row| self.members.contains(row));
             let mut total = format!("{} in the window", counted(own.len() as u64, "event"));
             if aggregate == Some(Aggregate::Sum) && is_by_source && self.words.trial.variant.query.join().is_none() {
-                let mut sum = Aggregate::Sum.accumulator();
-                own.iter().filter(|&&row| !stream.is_repeat(row)).for_each(|&row| _ = sum.add(&stream.event(row)));
-                total += &format!(", which add up to {}", self.words.value(&sum.value()));
+                let sum = stream.aggregated(Aggregate::Sum, own.iter().copied()).unwrap_or(0.0.into());
+                total += &format!(", which add up to {}", self.words.value(&sum));
             }
             let last_own = self.members.last().copied().unwrap_or(0);
             let most_ahead = others
@@ -235,7 +241,7 @@ impl Painter<'_> {
         Lane {
             name,
             setting: detail,
-            colour: Colour::of(family),
+            colour: crate::styles::family_colour(family),
             rows: shown.map(|story| self.row(story, account)).collect(),
             remarks,
         }
@@ -244,8 +250,8 @@ impl Painter<'_> {
     /// What made the window close when it did, and what the wait took, where that is out of the ordinary.
     fn causes(&self, story: &Story) -> Vec<String> {
         let (words, stream) = (self.words, &*self.words.trial.stream);
-        let mut causes: Vec<_> = words.holders(story).into_iter().take(1).collect();
-        if let Some(closer) = story.closed_by.as_ref().filter(|closer| !closer.trails_clock)
+        let mut causes: Vec<_> = narration::holders(words, story).into_iter().take(1).collect();
+        if let Some(closer) = story.closed_by.as_ref().filter(|closer| !closer.trails_clock())
             && let Step::Event(row) = closer.step
             && story.missed.len() * 4 > story.events
         {
@@ -258,31 +264,31 @@ impl Painter<'_> {
             let is_news = ahead.is_some() || (2..=MOST_SOURCES).contains(&stream.schema.sources.len());
             let cause =
                 format!("An event{from}{} closed the window at {}.", ahead.unwrap_or_default(), words.time(closer.now));
-            causes.extend((is_news && story.events > MOST_FLIGHTS && story.held_by.is_empty()).then_some(cause));
+            causes.extend((is_news && story.events > MOST_LINES && story.held_by.is_empty()).then_some(cause));
         }
         causes
     }
 
-    fn row(&self, story: &Story, account: &Account<'_>) -> Row {
+    fn row(&self, story: &Story, account: &Account<'_>) -> WindowRow {
         let all =
             self.accounts.iter().flat_map(|account| &account.stories).filter(|other| other.window == story.window);
         let values = all.flat_map(|other| &other.emissions).filter_map(|emission| emission.value.as_ref());
         let (fields, count) = (Words::wrong_fields(values, story.truth.as_ref()), story.emissions.len());
-        let post = |(index, emission): (usize, &Emission)| {
+        let emission = |(index, emission): (usize, &Emission)| {
             let text = match (&emission.value, emission.kind) {
                 _ if count > MOST_CHIPS && index > 0 && index + 1 < count => String::new(),
                 (None, _) => "taken back".into(),
-                _ if !story.window.rows.is_empty() => self.words.window(&story.window),
+                _ if story.window.is_match() => self.words.window(&story.window),
                 (Some(value), EmissionKind::Adjustment) => {
                     format!("adjusted to {}", self.words.chosen_fields(value, &fields))
                 }
                 (Some(value), _) => self.words.chosen_fields(value, &fields),
             };
             let is_right = self.words.is_good(emission.value.as_ref(), story.truth.as_ref());
-            Post { at: self.clock.value(emission.at), text, is_right, is_replaced: index + 1 < count }
+            Published { at: self.clock.value(emission.at), text, is_right, is_replaced: index + 1 < count }
         };
         let dropped = story.missed.iter().filter(|event| event.fate == Fate::Dropped);
-        let outcome = self.words.outcome(&story.window, story.emissions.last());
+        let outcome = self.words.ending(&story.window, story.emissions.last());
         let first =
             story.emissions.first().filter(|_| story.truth.is_some()).map(|first| self.words.first_result(first));
         let revisions =
@@ -290,9 +296,9 @@ impl Painter<'_> {
         let held =
             Some(account.most_held).filter(|held| *held > 1 && account.entry.setting.kind.family == Family::Buffer);
         let held = held.map(|held| format!("Holds up to {}.", counted(held as u64, "event")));
-        Row {
+        WindowRow {
             window: self.span(&story.window),
-            posts: story.emissions.iter().enumerate().map(post).collect(),
+            emissions: story.emissions.iter().enumerate().map(emission).collect(),
             drops: dropped.map(|event| self.clock.value(self.words.trial.stream.rows.at(event.row).arrival)).collect(),
             reason: first
                 .into_iter()
@@ -301,7 +307,10 @@ impl Painter<'_> {
                 .chain(self.late_events(story, outcome.is_right))
                 .collect::<Vec<_>>()
                 .join(" "),
-            verdict: outcome.text,
+            verdict: match self.windows.len() {
+                1 => capitalised(&outcome.text),
+                _ => format!("{}: {}", self.words.window(&story.window), outcome.text),
+            },
             ends_right: outcome.is_good,
         }
     }
@@ -318,7 +327,7 @@ impl Painter<'_> {
             by_fate.entry(what).or_default().push(self.words.event_number(row));
         }
         let sentence = |(what, numbers): (&str, Vec<String>)| match numbers.len() {
-            ..=3 if self.members.len() <= MOST_FLIGHTS => format!("{} {what}.", numbers.join(", ")),
+            ..=3 if self.members.len() <= MOST_LINES => format!("{} {what}.", numbers.join(", ")),
             count => format!("{} {what}.", counted(count as u64, "event")),
         };
         by_fate.into_iter().map(sentence).collect()

@@ -1,34 +1,34 @@
 //! `explain`: why some settings did what they did, in words and in figures.
 
 mod lanes;
-mod record;
+mod scenes;
 mod staircase;
 mod text;
 
-use crate::error::{Error, Result, quoted, shortened, suggest};
-use crate::experiment::Trial;
-use crate::experiment::replay::words::Words;
-use crate::experiment::replay::{Story, Survey};
-use crate::report::plot::Figure;
+use crate::experiment::{Monitor, Trial};
+use crate::replay::words::Words;
+use crate::replay::{Story, Survey};
 use crate::report::terminal::wrapped;
 use crate::scenario::{Entry, Plan, Variant};
-use crate::score::Scores;
-use crate::time::{Nanos, SECOND};
-use crate::time_format::TimeFormat;
-use crate::trace::parse_iso;
-use crate::units::parse_duration;
+use straggler_core::error::{Error, Result, quoted, shortened, suggest};
+use straggler_core::score::Scores;
+use straggler_core::time::{Nanos, SECOND};
+use straggler_core::time_format::TimeFormat;
+use straggler_core::units::parse_duration;
+use straggler_plot::Figure;
+use straggler_trace::parse_iso;
 
 /// With more settings than this, only some of each curve are explained.
 const FEW: usize = 8;
 
 /// What to explain, as the user wrote it.
-pub(crate) struct Question {
+pub struct Question {
     pub setting: Option<String>,
     pub window: Option<String>,
     pub key: Option<String>,
 }
 
-pub(crate) struct Answer {
+pub struct Explanation {
     pub text: String,
     /// All settings side by side. `None` if there is no window.
     pub lanes: Option<Figure>,
@@ -83,7 +83,7 @@ impl Question {
     }
 
     /// The answer is of the first replication of the first variant.
-    pub fn answer(&self, plan: &Plan) -> Result<Answer> {
+    pub fn answer(&self, plan: &Plan, monitor: &Monitor) -> Result<Explanation> {
         let variant = &plan.variants[0];
         let (entries, trial) = (self.entries(variant)?, Trial::new(variant, 0)?);
         let words = Words::new(&trial);
@@ -91,7 +91,7 @@ impl Question {
         let is_large = words.is_large;
         let time = self.window.as_deref().map(|text| parse_time(text, words.format)).transpose()?;
         let is_whole = !is_large && time.is_none() && self.key.is_none();
-        let survey = Survey::of(&trial, &entries)?;
+        let survey = Survey::of(&trial, &entries, monitor)?;
         let windows = if is_whole { survey.wrong_windows() } else { survey.one_window(time, self.key.as_deref())? };
 
         let which = if variant.label.is_empty() { String::new() } else { format!(" ({})", variant.label) };
@@ -104,13 +104,13 @@ impl Question {
         let (mut text, mut accounts, mut staircases) =
             (wrapped(&shortened(&heading, 600)) + "\n", Vec::new(), Vec::new());
         for (entry, scores) in entries.into_iter().zip(survey.scores) {
-            let scenes = windows.iter().map(|window| record::scene(&trial, entry, window.clone()));
+            let scenes = windows.iter().map(|window| scenes::scene(&trial, entry, window.clone(), monitor));
             let scenes = scenes.collect::<Result<Vec<_>>>()?;
             let most_held = scenes.iter().flat_map(|scene| &scene.moments).map(|moment| moment.held).max().unwrap_or(0);
             let (stories, around): (Vec<_>, Vec<_>) =
                 scenes.into_iter().map(|scene| (scene.story, scene.moments)).unzip();
             let account = Account { entry, scores, stories, most_held };
-            let steps = if is_whole { record::steps(&trial, entry)? } else { Vec::new() };
+            let steps = if is_whole { scenes::steps(&trial, entry, monitor)? } else { Vec::new() };
             let (body, moments) = match account.stories.first().filter(|_| !is_whole) {
                 Some(story) => (text::story(&words, story), &around[0]),
                 None => (text::steps(&words, &steps), &steps),
@@ -119,6 +119,6 @@ impl Question {
             staircases.push(staircase::staircase(&plan.title, &words, &account, moments, is_whole));
             accounts.push(account);
         }
-        Ok(Answer { text, lanes: lanes::lanes(&plan.title, &words, &windows, &accounts, is_large), staircases })
+        Ok(Explanation { text, lanes: lanes::lanes(&plan.title, &words, &windows, &accounts, is_large), staircases })
     }
 }

@@ -1,16 +1,19 @@
 //! One setting's event time against arrival time, with the watermark's staircase, the windows and the results.
 
 use super::Account;
-use crate::error::shortened;
-use crate::experiment::replay::words::{WATERMARK, Words, fate};
-use crate::experiment::replay::{Moment, Story};
-use crate::operator::Fate;
-use crate::report::capitalised;
-use crate::report::findings::with_compensation;
-use crate::report::plot::geometry::{Xy, xy};
-use crate::report::plot::style::{GREY, INK, ORANGE, PALE, RIGHT, Style, WRONG};
-use crate::report::plot::{Axis, AxisClock, Band, Figure, Key, Label, Panel, Series};
-use crate::time::{EARLIEST, Nanos};
+use crate::experiment::findings::with_compensation;
+use crate::figures::axes;
+use crate::figures::axes::AxisClock;
+use crate::replay::words::{WATERMARK, Words, fate};
+use crate::replay::{Moment, Story};
+use straggler_core::error::shortened;
+use straggler_core::operator::Fate;
+use straggler_core::time::{EARLIEST, Nanos};
+use straggler_core::units::capitalised;
+use straggler_plot::geometry::{Xy, xy};
+use straggler_plot::style::Key;
+use straggler_plot::style::{GREY, INK, ORANGE, PALE, RIGHT, Style, WRONG};
+use straggler_plot::{Band, Figure, Label, Panel, Series};
 
 /// With more events than this, they get no labels.
 const MOST_LABELLED: usize = 24;
@@ -37,7 +40,7 @@ pub(super) fn staircase(
 ) -> Figure {
     let clock = AxisClock { format: words.format, origin: moments.first().map_or(0, |first| first.now) };
     let axes = ["Arrival time: when the event came in", "Event time: when it happened"]
-        .map(|title| Axis::on_clock(title, clock));
+        .map(|title| axes::on_clock(title, clock));
     let [across, up] = axes;
     let mut staircase = Staircase { words, clock, moments, panel: Panel::new("", across, up), legend: Vec::new() };
     let stories: Vec<_> =
@@ -45,13 +48,13 @@ pub(super) fn staircase(
     staircase.add_windows(&stories, is_whole);
     stories.iter().for_each(|story| staircase.add_results(story));
     staircase.add_events();
-    staircase.add_watermark(stories.first().map(|story| story.window.key));
+    staircase.add_watermark(stories.first().map(|story| story.window.key_id()));
 
     let outcome = |story: &&Story| {
         format!(
             "{}: {}.",
             capitalised(&words.window(&story.window)),
-            words.outcome(&story.window, story.emissions.last()).text
+            words.ending(&story.window, story.emissions.last()).text
         )
     };
     let context = format!("{name}. {}. {}", capitalised(&words.trial.variant.query.describe()), words.format.key());
@@ -83,11 +86,11 @@ impl Staircase<'_> {
     fn add_windows(&mut self, stories: &[&Story], is_whole: bool) {
         let all = self.words.trial.truth.windows.iter().map(|(window, _)| window).filter(|_| is_whole);
         let mut windows: Vec<_> =
-            all.chain(stories.iter().map(|story| &story.window)).filter(|window| window.rows.is_empty()).collect();
+            all.chain(stories.iter().map(|story| &story.window)).filter(|window| !window.is_match()).collect();
         windows.sort();
-        windows.dedup_by_key(|window| (window.start, window.end));
+        windows.dedup_by_key(|window| (window.start(), window.end()));
         for window in windows.into_iter().take(MOST_BANDS) {
-            let [from, to] = [window.start, window.end].map(|edge| self.clock.value(edge));
+            let [from, to] = [window.start(), window.end()].map(|edge| self.clock.value(edge));
             self.panel.bands.push(Band { from, to });
             self.panel.series.push(Series::unseen([xy(0.0, from), xy(0.0, to)]));
         }
@@ -103,7 +106,7 @@ impl Staircase<'_> {
         let (words, window, count) = (self.words, &story.window, story.emissions.len());
         let fields =
             Words::wrong_fields(story.emissions.iter().filter_map(|each| each.value.as_ref()), story.truth.as_ref());
-        let key = shortened(&words.trial.stream.keys.get(window.key), 20);
+        let key = shortened(&words.trial.stream.keys.get(window.key_id()), 20);
         for (index, emission) in
             story.emissions.iter().enumerate().filter(|(index, _)| *index < 500 || index + 1 == count)
         {
@@ -112,13 +115,13 @@ impl Staircase<'_> {
             } else {
                 ("✗", WRONG)
             };
-            let at = self.at(emission.at, window.end);
+            let at = self.at(emission.at, window.end());
             let (style, name, what) = match &emission.value {
                 None => (Style::cross(colour, 9.0), "result taken back", words.window(window)),
                 Some(value) => (
                     Style { filled: false, ..Style::dots(colour, 1, 13.0) },
                     if colour == RIGHT { "right result" } else { "wrong result" },
-                    if window.rows.is_empty() {
+                    if !window.is_match() {
                         format!("{key} {}", words.chosen_fields(value, &fields))
                     } else {
                         words.window(window)
@@ -133,9 +136,9 @@ impl Staircase<'_> {
             }
         }
         if let (true, Some(last)) = (story.emissions.is_empty(), self.moments.last()) {
-            let at = self.at(last.now, window.start.midpoint(window.end));
+            let at = self.at(last.now, window.start().midpoint(window.end()));
             self.panel.series.push(Series::unseen([at]));
-            let text = format!("✗ {}: {}", words.window(window), words.outcome(window, None).text);
+            let text = format!("✗ {}: {}", words.window(window), words.ending(window, None).text);
             self.panel.labels.push(Label::at(at, text, WRONG).bold());
         }
     }

@@ -3,12 +3,13 @@
 use comfy_table::{ContentArrangement, Table, presets};
 use indexmap::IndexMap;
 
-use crate::engine::Step;
-use crate::experiment::replay::words::{Words, duration, fate, is_right};
-use crate::experiment::replay::{Moment, Story};
-use crate::operator::{Emission, Fate, Handled};
+use crate::replay::narration::{self, Deed};
+use crate::replay::words::{Words, duration, fate};
+use crate::replay::{Moment, Story};
 use crate::report::terminal::{WIDTH, wrapped};
-use crate::units::{counted, percent};
+use straggler_core::engine::Step;
+use straggler_core::operator::Handled;
+use straggler_core::units::counted;
 
 const LISTED: usize = 20;
 
@@ -23,36 +24,12 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
     table.trim_fmt()
 }
 
-fn emission(words: &Words<'_>, emission: &Emission) -> String {
-    let (window, truth) = (&emission.window, words.trial.truth.value(&emission.window));
-    let judged = emission.value.as_ref().map(|got| {
-        let value = if window.rows.is_empty() { format!(" = {}", words.value(got)) } else { String::new() };
-        match truth {
-            Some(_) if is_right(Some(got), truth) => format!("{value}, right"),
-            Some(truth) => {
-                let wrong = Words::wrong_fields([got].into_iter(), Some(truth));
-                format!("{value}, but the truth is {}", words.chosen_fields(truth, &wrong))
-            }
-            None => format!("{value}, not in the truth"),
-        }
-    });
-    format!("{}: {}{}", emission.kind.name(), words.window(window), judged.unwrap_or_default())
-}
-
-/// What the handler did at one step, and what came out, a line each.
+/// What the handler did at one step, and then what came out, a line each.
 fn consequences(words: &Words<'_>, moment: &Moment) -> String {
-    let own = if let Step::Event(row) = moment.step { Some(row) } else { None };
-    let own_fate = |row| moment.handled.iter().find(|event| event.row == row).map_or("held", |event| fate(event.fate));
-    let mut actions: Vec<String> = own.map(own_fate).into_iter().map(Into::into).collect();
-    let released = moment.handled.iter().filter(|event| Some(event.row) != own).map(|&Handled { row, fate: how }| {
-        let number = words.event_number(row);
-        if how == Fate::OnTime { number } else { format!("{number} ({})", fate(how)) }
-    });
-    let released: Vec<_> = released.collect();
-    actions.extend((!released.is_empty()).then(|| format!("releases {}", released.join(" "))));
-    let holder = moment.held_by.filter(|_| moment.watermark_before == moment.watermark);
-    actions.extend(holder.map(|source| format!("waits for {}", words.source(source))));
-    let outputs = moment.emissions.iter().map(|each| emission(words, each));
+    let (outputs, actions): (Vec<_>, Vec<_>) =
+        narration::deeds(moment, true).into_iter().partition(|deed| matches!(deed, Deed::Publishes(_)));
+    let [outputs, actions] =
+        [outputs, actions].map(|deeds| Vec::from_iter(deeds.iter().filter_map(|deed| deed.in_brief(words))));
     (!actions.is_empty()).then(|| actions.join("; ")).into_iter().chain(outputs).collect::<Vec<_>>().join("\n")
 }
 
@@ -73,7 +50,7 @@ pub(super) fn steps(words: &Words<'_>, moments: &[Moment]) -> String {
         let (_, last) = last_words.entry(emission.window.identity()).or_insert((&emission.window, None));
         *last = Some(emission);
     }
-    let outcomes = last_words.values().map(|(window, last)| (window, words.outcome(window, *last)));
+    let outcomes = last_words.values().map(|(window, last)| (window, words.ending(window, *last)));
     let wrong = outcomes.filter(|(_, outcome)| !outcome.is_right);
     let wrong: Vec<_> =
         wrong.map(|(window, outcome)| wrapped(&format!("- {}: {}.", words.window(window), outcome.text))).collect();
@@ -84,30 +61,12 @@ pub(super) fn steps(words: &Words<'_>, moments: &[Moment]) -> String {
     }
 }
 
-fn results(words: &Words<'_>, story: &Story) -> Vec<String> {
-    let Some(first) = story.emissions.first() else { return vec!["It never got a result.".into()] };
-    let mut lines = vec![words.first_result(first)];
-    if let Some((got, truth)) = first.value.as_ref().zip(story.truth.as_ref()) {
-        lines.push(format!(
-            "It was {}, at {}: an error of {}.",
-            words.value(got),
-            words.time(first.at),
-            percent(got.error(truth))
-        ));
-    }
-    if let [_, .., last] = &story.emissions[..] {
-        let revisions = counted(story.emissions.len() as u64 - 1, "revision");
-        lines.push(format!("After {revisions}, at {}: {}.", words.time(last.at), emission(words, last)));
-    }
-    lines
-}
-
 pub(super) fn story(words: &Words<'_>, story: &Story) -> String {
     let truth = story.truth.as_ref().map(|truth| format!(", truth {}", words.value(truth))).unwrap_or_default();
     let events = counted(story.events as u64, "event");
     let mut lines = vec![format!("Window {}: {events}{truth}.", words.window(&story.window))];
-    lines.extend(results(words, story));
-    lines.extend(words.causes(story));
+    lines.extend(narration::results(words, &Vec::from_iter(&story.emissions), &|_, value| words.value(value)));
+    lines.extend(narration::causes(words, story));
     let mut lines: Vec<_> = lines.iter().map(|line| wrapped(line)).collect();
     if story.missed.is_empty() {
         lines.push("It missed none of its events.".into());

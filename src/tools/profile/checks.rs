@@ -1,12 +1,12 @@
 //! What in a trace would trip up a watermark, and the row or source responsible.
 
 use super::{Sender, periods};
-use crate::error::quoted;
-use crate::stats::{nearest_rank, quantile};
-use crate::stream::Row;
-use crate::time::{SECOND, seconds};
-use crate::trace::{Duplicates, Trace, Twin};
-use crate::units::{counted, grouped, human_duration, instant};
+use straggler_core::error::quoted;
+use straggler_core::stats::{nearest_rank, quantile};
+use straggler_core::stream::Row;
+use straggler_core::time::{SECOND, seconds};
+use straggler_core::units::{counted, grouped, human_duration, instant};
+use straggler_trace::{Duplicates, Trace, Twin};
 
 /// So many sources are named for each kind of trouble.
 const NAMED: usize = 3;

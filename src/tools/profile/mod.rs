@@ -1,25 +1,29 @@
 //! What disorder a trace has: overall, by source and over time.
 
 mod checks;
-pub(crate) mod starter;
-pub(crate) mod text;
+#[cfg(feature = "files")]
+mod files;
+pub mod starter;
+pub mod text;
 
+#[cfg(feature = "files")]
+pub use files::ProfileFiles;
 use std::ops::Range;
 
 use serde::Serialize;
 
 use crate::experiment::sketch::{sorted, tail};
-use crate::stats::quantile;
-use crate::stream::Stream;
-use crate::time::{Nanos, seconds};
-use crate::trace::Trace;
-use crate::units::stamp;
+use straggler_core::stats::quantile;
+use straggler_core::stream::Stream;
+use straggler_core::time::{Nanos, seconds};
+use straggler_core::units::stamp;
+use straggler_trace::Trace;
 
 const PERIODS: usize = 6;
 
 /// Nearest-rank quantiles, in seconds.
 #[derive(Debug, Clone, Copy, Serialize)]
-pub(crate) struct Spread {
+pub struct Spread {
     pub min: f64,
     pub p50: f64,
     pub p90: f64,
@@ -37,7 +41,7 @@ impl Spread {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Disorder {
+pub struct Disorder {
     pub events: u64,
     pub out_of_order: u64,
     #[serde(serialize_with = "as_stamp")]
@@ -70,7 +74,7 @@ impl Disorder {
 
 /// A source's disorder is measured against its own newest event.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Source {
+pub struct Source {
     pub source: String,
     #[serde(flatten)]
     pub disorder: Disorder,
@@ -100,12 +104,12 @@ fn periods(stream: &Stream) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// What in the trace would trip up a watermark. This is far quicker than a whole profile.
-pub(crate) fn warnings(trace: &Trace) -> Vec<String> {
+pub fn warnings(trace: &Trace) -> Vec<String> {
     trace.warnings.iter().cloned().chain(checks::all(trace, &senders(&trace.stream))).collect()
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Profile {
+pub struct Profile {
     #[serde(flatten)]
     pub overall: Disorder,
     pub span_s: f64,
@@ -128,7 +132,7 @@ impl Profile {
         let stream = &trace.stream;
         let all: Vec<_> = (0..stream.rows.len() as u32).collect();
         let source = |Sender { name, rows }| {
-            let own = crate::stream::disorders(rows.iter().map(|&row| stream.rows.at(row as usize).time));
+            let own = straggler_core::stream::disorders(rows.iter().map(|&row| stream.rows.at(row as usize).time));
             Source { source: name.into(), disorder: Disorder::of(stream, &rows, own), rows }
         };
         let mut disorders = stream.disorders();

@@ -1,10 +1,10 @@
 //! Scenarios to start from: one that replays a trace, and one that generates a stream like it.
 
 use super::{Profile, Spread, delays};
-use crate::stats::{Moments, quantile};
-use crate::stream::Stream;
-use crate::time::Nanos;
-use crate::units::{exact_duration, parse_duration, rounded};
+use straggler_core::stats::{Moments, quantile};
+use straggler_core::stream::Stream;
+use straggler_core::time::Nanos;
+use straggler_core::units::{exact_duration, parse_duration, rounded};
 
 fn string(text: &str) -> String {
     toml::Value::from(text).to_string()
@@ -62,7 +62,7 @@ fn comparison(profile: &Profile, stream: &Stream) -> String {
 }
 
 /// `keys` are the entries of `[trace]`, the path first. A key that comes several times in a row has a list.
-pub(crate) fn replaying(title: &str, keys: &[(&str, String)], profile: &Profile, stream: &Stream) -> String {
+pub fn replaying(title: &str, keys: &[(&str, String)], profile: &Profile, stream: &Stream) -> String {
     let entry = |same: &[(&str, String)]| match same {
         [(key, value)] => format!("{key} = {}\n", string(value)),
         _ => format!("{} = [{}]\n", same[0].0, Vec::from_iter(same.iter().map(|(_, value)| string(value))).join(", ")),
@@ -75,7 +75,7 @@ pub(crate) fn replaying(title: &str, keys: &[(&str, String)], profile: &Profile,
     )
 }
 
-pub(crate) fn resembling(title: &str, profile: &Profile, stream: &Stream) -> String {
+pub fn resembling(title: &str, profile: &Profile, stream: &Stream) -> String {
     const CUTS: [f64; 15] = [0.0, 0.01, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.95, 0.98, 0.99, 0.997, 0.999, 1.0];
     const MOST_SOURCES: usize = 12;
     // Each source keeps its own delays, as their differences are much of the disorder. Too many become one kind.
@@ -95,7 +95,7 @@ pub(crate) fn resembling(title: &str, profile: &Profile, stream: &Stream) -> Str
          title = {}\nreplications = 5\n\n[stream]\nduration = {}\nkeys = {}\n",
         string(&format!("A stream like {title}")),
         duration(span, 3),
-        profile.keys.min(crate::limits::KEYS.most as usize),
+        profile.keys.min(straggler_core::limits::KEYS.most as usize),
     );
     for (rows, count) in groups {
         let (mut values, mut gaps, events) =

@@ -1,13 +1,13 @@
 //! A trace's profile, for the terminal.
 
 use super::{Disorder, Profile, Spread};
-use crate::error::shortened;
 use crate::report::terminal::columns;
-use crate::units::{counted, grouped, human_duration, instant, percent};
+use straggler_core::error::shortened;
+use straggler_core::units::{counted, grouped, human_duration, instant, percent};
 
 const LISTED_SOURCES: usize = 12;
 
-pub(crate) fn subject(profile: &Profile) -> String {
+pub fn subject(profile: &Profile) -> String {
     let overall = &profile.overall;
     format!(
         "{} over {}, {} out of order ({}); {}, {}",
@@ -37,7 +37,7 @@ fn parts<'a>(title: &str, disorder: &str, rows: impl Iterator<Item = (String, &'
     columns([title, "events", "delay p50", "p99", "max", disorder, "max disorder"], rows, 1)
 }
 
-pub(crate) fn text(profile: &Profile) -> String {
+pub fn text(profile: &Profile) -> String {
     let row = |name: &str, Spread { min, p50, p90, p99, p999, max }| {
         let [min, p50, p90, p99, p999, max] = [min, p50, p90, p99, p999, max].map(human_duration);
         [name.into(), min, p50, p90, p99, p999, max]

@@ -4,18 +4,11 @@ use super::engine::{FIRST_MONDAY, as_fixed};
 use super::rule::Rule;
 use super::snippets::{dbt_column, java_duration, java_time, millis, spark_time, sql_interval, sql_time, sql_type};
 use super::tuner::Choice;
-use super::{Engine, Request};
-use crate::query::{CalendarUnit, Grid, Query};
-use crate::time::{EARLIEST, Nanos};
-use crate::trace::{TimeField, Trace};
-use crate::units::stamp;
-
-pub(super) struct Configuration {
-    /// All that the setting needs, with comments on where it goes.
-    pub complete: String,
-    /// The lines with the tuned values alone.
-    pub brief: String,
-}
+use super::{Engine, TuneRequest};
+use straggler_core::query::{CalendarUnit, Grid, Query};
+use straggler_core::time::{EARLIEST, Nanos};
+use straggler_core::units::stamp;
+use straggler_trace::{TimeField, Trace};
 
 /// The windows of a query, as engines tell them apart.
 enum Windows {
@@ -27,7 +20,8 @@ enum Windows {
     },
 }
 
-pub(super) fn of(engine: Engine, choice: &Choice, request: &Request, trace: &Trace) -> Configuration {
+/// All that the setting needs, with comments on where it goes.
+pub(super) fn of(engine: Engine, choice: &Choice, request: &TuneRequest, trace: &Trace) -> String {
     let windows = match &request.query {
         Query::Grid(query) => as_fixed(&query.grid).map_or(Windows::Calendar(query.grid), Windows::Fixed),
         sessions => Windows::Sessions { gap: sessions.reach() },
@@ -38,14 +32,13 @@ pub(super) fn of(engine: Engine, choice: &Choice, request: &Request, trace: &Tra
         (_, Rule::Dbt(size)) => {
             let first = stamp(trace.stream.extremes.map_or(EARLIEST, |(oldest, _)| oldest));
             let tuned = format!("batch_size='{}', lookback={}", size.name(), choice.bound / size.length());
-            let complete = format!(
+            format!(
                 "{{# The time column must be a timestamp in UTC. The model's source needs one too, as its event_time. #}}\n\
                  {{{{ config(materialized='incremental', incremental_strategy='microbatch',\n          \
                  event_time={}, begin='{}', {tuned}) }}}}",
                 dbt_column(field),
                 first.split('T').next().unwrap_or_default()
-            );
-            Configuration { complete, brief: tuned }
+            )
         }
         (_, Rule::KafkaStreams) => kafka_streams(choice.bound, &windows, field),
         (Engine::FlinkSql, _) => flink_sql(choice, &windows, field),
@@ -53,7 +46,7 @@ pub(super) fn of(engine: Engine, choice: &Choice, request: &Request, trace: &Tra
     }
 }
 
-fn flink(choice: &Choice, windows: &Windows, field: &TimeField) -> Configuration {
+fn flink(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
     let bounded = format!("forBoundedOutOfOrderness({})", java_duration(choice.bound));
     let idleness = choice.rule.idle().map(|idle| format!(".withIdleness({})", java_duration(idle)));
     let windows = match windows {
@@ -63,30 +56,30 @@ fn flink(choice: &Choice, windows: &Windows, field: &TimeField) -> Configuration
         }
         Windows::Fixed(grid) => {
             let lengths = [
-                Some(grid.size),
-                (!grid.is_tumbling()).then_some(grid.slide),
-                (grid.offset != 0).then_some(grid.offset),
+                Some(grid.size()),
+                (!grid.is_tumbling()).then_some(grid.slide()),
+                (grid.offset() != 0).then_some(grid.offset()),
             ];
             let lengths: Vec<_> = lengths.into_iter().flatten().map(java_duration).collect();
             let kind = if grid.is_tumbling() { "Tumbling" } else { "Sliding" };
             format!("var windows = {kind}EventTimeWindows.of({});", lengths.join(", "))
         }
     };
-    let complete = format!(
+    format!(
         "// For env.fromSource(source, watermarks, name) and .window(windows):\n\
          var watermarks = WatermarkStrategy.<JsonNode>{bounded}\n    \
          .withTimestampAssigner((event, recordTime) -> {}){};\n{windows}",
         java_time(field),
         idleness.as_ref().map_or(String::new(), |idleness| format!("\n    {idleness}")),
-    );
-    Configuration { complete, brief: format!("WatermarkStrategy.{bounded}{}", idleness.unwrap_or_default()) }
+    )
 }
 
-fn flink_sql(choice: &Choice, windows: &Windows, field: &TimeField) -> Configuration {
+fn flink_sql(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
     let time = if field.path[0] == "row_time" { "window_row_time" } else { "row_time" };
     let (table, mut zone) = (format!("TABLE events, DESCRIPTOR({time})"), "UTC");
     let over_grid = |grid: &Grid, offset: Nanos| {
-        let lengths = [(!grid.is_tumbling()).then_some(grid.slide), Some(grid.size), (offset != 0).then_some(offset)];
+        let lengths =
+            [(!grid.is_tumbling()).then_some(grid.slide()), Some(grid.size()), (offset != 0).then_some(offset)];
         let lengths: Vec<_> = lengths.into_iter().flatten().map(sql_interval).collect();
         format!("{}({table}, {})", if grid.is_tumbling() { "TUMBLE" } else { "HOP" }, lengths.join(", "))
     };
@@ -94,10 +87,10 @@ fn flink_sql(choice: &Choice, windows: &Windows, field: &TimeField) -> Configura
         Windows::Sessions { gap } => {
             format!("SESSION({table}, {})) -- For keys, add PARTITION BY after `events`.", sql_interval(*gap))
         }
-        Windows::Fixed(grid) => over_grid(grid, grid.offset) + ")",
+        Windows::Fixed(grid) => over_grid(grid, grid.offset()) + ")",
         Windows::Calendar(grid) => {
-            zone = grid.calendar.map_or(zone, |calendar| calendar.zone_name());
-            let is_week = grid.calendar.is_some_and(|calendar| calendar.unit == CalendarUnit::Week);
+            zone = grid.calendar().map_or(zone, |calendar| calendar.zone_name());
+            let is_week = grid.calendar().is_some_and(|calendar| calendar.unit == CalendarUnit::Week);
             over_grid(grid, if is_week { FIRST_MONDAY } else { 0 }) + ")"
         }
     };
@@ -105,17 +98,16 @@ fn flink_sql(choice: &Choice, windows: &Windows, field: &TimeField) -> Configura
         choice.rule.idle().map(|idle| format!("SET 'table.exec.source.idle-timeout' = '{} ms';\n", millis(idle)));
     let declared = sql_type(field).map_or(String::new(), |name| format!(", with the time column as a {name}"));
     let bound = sql_interval(choice.bound);
-    let complete = format!(
+    format!(
         "SET 'table.local-time-zone' = '{zone}';\n{}\
          -- In CREATE TABLE events{declared}:\n{time} AS {},\nWATERMARK FOR {time} AS {time} - {bound}\n\
          -- In the query:\nFROM TABLE({windows}",
         idle.unwrap_or_default(),
         sql_time(field),
-    );
-    Configuration { complete, brief: format!("WATERMARK FOR event_time AS event_time - {bound}") }
+    )
 }
 
-fn kafka_streams(grace: Nanos, windows: &Windows, field: &TimeField) -> Configuration {
+fn kafka_streams(grace: Nanos, windows: &Windows, field: &TimeField) -> String {
     const SUPPRESSED: &str = "Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())";
     let (mut time, mut remark) = (java_time(field), String::new());
     let windows = match windows {
@@ -129,44 +121,39 @@ fn kafka_streams(grace: Nanos, windows: &Windows, field: &TimeField) -> Configur
             format!("new YourCalendarWindows({})", java_duration(grace))
         }
         Windows::Fixed(grid) => {
-            if grid.offset != 0 {
-                time += &format!(" + {}L", millis(grid.slide - grid.offset));
+            if grid.offset() != 0 {
+                time += &format!(" + {}L", millis(grid.slide() - grid.offset()));
                 remark = "// TimeWindows have no offset, so the extractor shifts the times. The results' bounds are shifted too.\n".into();
             }
             let advance =
-                if grid.is_tumbling() { String::new() } else { format!(".advanceBy({})", java_duration(grid.slide)) };
-            format!("TimeWindows.ofSizeAndGrace({}, {}){advance}", java_duration(grid.size), java_duration(grace))
+                if grid.is_tumbling() { String::new() } else { format!(".advanceBy({})", java_duration(grid.slide())) };
+            format!("TimeWindows.ofSizeAndGrace({}, {}){advance}", java_duration(grid.size()), java_duration(grace))
         }
     };
-    let complete = format!(
+    format!(
         "// For Consumed.with(extractor), .windowedBy(windows), and .suppress(finalOnly) after the aggregate:\n{remark}\
          TimestampExtractor extractor = (record, partitionTime) -> {{\n    \
          JsonNode event = (JsonNode) record.value();\n    return {time};\n}};\n\
          var windows = {windows};\nvar finalOnly = {SUPPRESSED};\n\
          // With the cache on, results wait for the next commit: up to 30 s by default.\n\
          properties.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);"
-    );
-    let brief = format!(
-        "{remark}.windowedBy({windows})\n// and after the aggregate, for one result a window:\n.suppress({SUPPRESSED})"
-    );
-    Configuration { complete, brief }
+    )
 }
 
-fn spark(bound: Nanos, trigger: Nanos, windows: &Windows, field: &TimeField) -> Configuration {
+fn spark(bound: Nanos, trigger: Nanos, windows: &Windows, field: &TimeField) -> String {
     let span = |nanos: Nanos| format!("\"{} milliseconds\"", millis(nanos));
     let lengths = match windows {
-        Windows::Fixed(grid) if grid.offset != 0 => vec![grid.size, grid.slide, grid.offset],
-        Windows::Fixed(grid) if !grid.is_tumbling() => vec![grid.size, grid.slide],
-        Windows::Fixed(grid) => vec![grid.size],
+        Windows::Fixed(grid) if grid.offset() != 0 => vec![grid.size(), grid.slide(), grid.offset()],
+        Windows::Fixed(grid) if !grid.is_tumbling() => vec![grid.size(), grid.slide()],
+        Windows::Fixed(grid) => vec![grid.size()],
         _ => unreachable!("Spark is refused for any other windows"),
     };
     let output = format!(".writeStream.outputMode(\"append\").trigger(processingTime={})", span(trigger));
-    let complete = format!(
+    format!(
         "events = events.withColumn(\"row_time\", {}).withWatermark(\"row_time\", {})\n\
          windows = F.window(\"row_time\", {})\n# After events.groupBy(windows, ...) and the aggregate:\nwriter = results{output}",
         spark_time(field),
         span(bound),
         lengths.into_iter().map(span).collect::<Vec<_>>().join(", "),
-    );
-    Configuration { complete, brief: format!(".withWatermark(\"event_time\", {})\n{output}", span(bound)) }
+    )
 }

@@ -1,11 +1,11 @@
 //! The engines that `tune` advises, and the queries that each cannot run.
 
-use super::Request;
-use crate::query::{CalendarUnit, Grid, Query};
-use crate::time::{DAY, MILLISECOND};
+use super::TuneRequest;
+use straggler_core::query::{CalendarUnit, Grid, Query};
+use straggler_core::time::{DAY, MILLISECOND};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Engine {
+pub enum Engine {
     Flink,
     FlinkSql,
     KafkaStreams,
@@ -30,11 +30,11 @@ impl Engine {
         ["Flink DataStream", "Flink SQL", "Kafka Streams", "Spark Structured Streaming", "dbt"][self as usize]
     }
 
-    pub fn refusal(self, request: &Request) -> Option<String> {
+    pub fn refusal(self, request: &TuneRequest) -> Option<String> {
         let query = &request.query;
         let grid = query.grid().map(|grid| as_fixed(&grid).unwrap_or(grid));
-        let unit = grid.and_then(|grid| grid.calendar).map(|calendar| calendar.unit);
-        let lengths = grid.map_or([query.reach(), 0, 0], |grid| [grid.size, grid.slide, grid.offset]);
+        let unit = grid.and_then(|grid| grid.calendar()).map(|calendar| calendar.unit);
+        let lengths = grid.map_or([query.reach(), 0, 0], |grid| [grid.size(), grid.slide(), grid.offset()]);
         let [size, slide, _] = lengths;
         let why = match self {
             Self::Spark | Self::Dbt if matches!(query, Query::Sessions { .. }) => "sessions are not simulated for it",
@@ -59,13 +59,13 @@ impl Engine {
 
 /// The same windows with no calendar, if they all have one length. So do days and weeks in UTC.
 pub(super) fn as_fixed(grid: &Grid) -> Option<Grid> {
-    let Some(calendar) = grid.calendar else { return Some(*grid) };
+    let Some(calendar) = grid.calendar() else { return Some(*grid) };
     let offset = match calendar.unit {
         CalendarUnit::Day => 0,
         CalendarUnit::Week => FIRST_MONDAY,
         CalendarUnit::Month => return None,
     };
-    (calendar.zone_name() == "UTC").then(|| Grid::new(grid.size, grid.size, offset))
+    (calendar.zone_name() == "UTC").then(|| Grid::new(grid.size(), grid.size(), offset))
 }
 
 /// 1970 began on a Thursday.

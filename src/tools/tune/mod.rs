@@ -1,32 +1,33 @@
 //! What to configure: chosen on the earlier half of a trace, and judged on the later half, under each engine's rule.
 
 mod configuration;
+mod course;
 mod engine;
-mod frontier;
+pub mod options;
 mod partitions;
 mod rule;
 mod snippets;
-pub(crate) mod text;
+mod text;
 mod tuner;
 mod verdict;
 
 use std::borrow::Cow;
 
-pub(crate) use engine::Engine;
-use frontier::Lateness;
+use course::Lateness;
+pub use engine::Engine;
 use partitions::Partitions;
 use rule::{BatchSize, Rule};
 use tuner::{Choice, Half, Halves, Tuner};
 
-use crate::error::{Error, Result};
-use crate::parallel;
-use crate::query::Query;
 use crate::scenario::judge_tuning;
-use crate::stream::Stream;
-use crate::time::{MILLISECOND, Nanos};
+use straggler_core::error::{Error, Result};
+use straggler_core::query::Query;
+use straggler_core::stream::Stream;
+use straggler_core::time::{MILLISECOND, Nanos};
+use straggler_host::parallel;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Target {
+pub enum Target {
     /// This share of first results is within the tolerance.
     Accuracy(f64),
     /// At most this share of events is lost.
@@ -36,13 +37,13 @@ pub(crate) enum Target {
 
 /// What the user has configured now.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Current {
+pub struct Current {
     pub bound: Option<Nanos>,
     pub idle: Option<Nanos>,
     pub lookback: Option<u32>,
 }
 
-pub(crate) struct Request {
+pub struct TuneRequest {
     pub query: Query,
     pub tolerance: f64,
     pub target: Target,
@@ -56,7 +57,7 @@ pub(crate) struct Request {
 
 /// What a trace says to one engine.
 #[derive(Clone)]
-struct Answer {
+struct EngineAdvice {
     engine: Engine,
     /// The rule of the chosen setting, or of the plainest if none is.
     rule: Rule,
@@ -76,12 +77,10 @@ struct Answer {
     evidence: u64,
 }
 
-pub(crate) struct Advice {
+pub struct Advice {
     /// The verdict and the table are of the first.
-    answers: Vec<Answer>,
-    /// For a trace with partitions: one watermark over them all.
-    unpartitioned: Option<Answer>,
-    /// A job of the user's own, under our `lookback`.
+    answers: Vec<EngineAdvice>,
+    /// A job of the user's own, under our `lookback`, if they have given its schedule.
     batch: Option<Choice>,
     partitions: Option<Partitions>,
     /// Whether a longer bound never makes a result worse, so that the search finds the least.
@@ -103,13 +102,13 @@ impl Target {
     }
 }
 
-impl Answer {
+impl EngineAdvice {
     fn new(engine: Engine, rule: Rule) -> Self {
         let (refusal, chosen, safer, neighbours, current, without_idle, lateness, evidence) = Default::default();
         Self { engine, rule, refusal, chosen, safer, neighbours, current, without_idle, lateness, evidence }
     }
 
-    fn is_too_short(&self, request: &Request) -> bool {
+    fn is_too_short(&self, request: &TuneRequest) -> bool {
         self.refusal.is_none() && self.evidence < request.target.evidence_needed()
     }
 
@@ -130,8 +129,8 @@ impl Answer {
 
 impl Advice {
     /// The answers whose current setting the user has asked about: a bound is the first engine's, and a lookback dbt's.
-    fn judged(&self) -> impl Iterator<Item = (&Answer, &Choice)> {
-        let is_meant = |(place, answer): &(usize, &Answer)| *place == 0 || answer.engine == Engine::Dbt;
+    fn judged(&self) -> impl Iterator<Item = (&EngineAdvice, &Choice)> {
+        let is_meant = |(place, answer): &(usize, &EngineAdvice)| *place == 0 || answer.engine == Engine::Dbt;
         let meant = self.answers.iter().enumerate().filter(is_meant);
         meant.filter_map(|(_, answer)| Some((answer, answer.current.as_ref()?)))
     }
@@ -142,7 +141,7 @@ impl Advice {
     }
 }
 
-pub(crate) fn tune(trace: &Stream, request: &Request) -> Result<Advice> {
+pub fn tune(trace: &Stream, request: &TuneRequest) -> Result<Advice> {
     judge_tuning(trace, &request.query).map_err(Error::input)?;
     // The pipeline is taken to remove repeats. They must not count among the events that it keeps, either.
     let dedupes = !trace.repeats.is_empty();
@@ -162,17 +161,14 @@ pub(crate) fn tune(trace: &Stream, request: &Request) -> Result<Advice> {
             [flink, sql].into_iter().chain(others?).collect()
         }
     };
-    let unpartitioned = (request.engine.is_none() && partitions.is_some()).then(|| {
-        let plain = Adviser { partitions: None, ..adviser };
-        plain.answer(Engine::Flink, None)
-    });
     let batch = match (request.engine, request.query.grid()) {
-        (None, Some(_)) => tuner.choose(&[Rule::Lookback { every: rule::period(request) }], Halves::Earlier)?,
+        (None, Some(_)) if request.every.is_some() => {
+            tuner.choose(&[Rule::Lookback { every: rule::period(request) }], Halves::Earlier)?
+        }
         _ => None,
     };
     Ok(Advice {
         answers,
-        unpartitioned: unpartitioned.transpose()?,
         batch: batch.map(|found| found.choice).filter(|batch| batch.earlier.windows > 0),
         is_monotonic: tuner.is_monotonic(),
         dedupes,
@@ -184,14 +180,14 @@ pub(crate) fn tune(trace: &Stream, request: &Request) -> Result<Advice> {
 
 #[derive(Clone, Copy)]
 struct Adviser<'a> {
-    request: &'a Request,
+    request: &'a TuneRequest,
     tuner: &'a Tuner<'a>,
     partitions: Option<&'a Partitions>,
 }
 
 impl Adviser<'_> {
     /// `flink` spares Flink SQL a search of its own.
-    fn answer(self, engine: Engine, flink: Option<&Answer>) -> Result<Answer> {
+    fn answer(self, engine: Engine, flink: Option<&EngineAdvice>) -> Result<EngineAdvice> {
         let (request, stream) = (self.request, self.tuner.stream);
         let rules = match (engine, self.partitions) {
             (Engine::Flink | Engine::FlinkSql, Some(partitions)) => {
@@ -203,7 +199,7 @@ impl Adviser<'_> {
             (Engine::Dbt, _) => vec![Rule::Dbt(BatchSize::for_request(request))],
         };
         if let Some(refusal) = engine.refusal(request) {
-            return Ok(Answer { refusal: Some(refusal), ..Answer::new(engine, rules[0]) });
+            return Ok(EngineAdvice { refusal: Some(refusal), ..EngineAdvice::new(engine, rules[0]) });
         }
         if engine == Engine::KafkaStreams && stream.schema.shares_keys {
             let by_task = partitions::keyed_by_task(stream)?;
@@ -227,9 +223,9 @@ impl Adviser<'_> {
     }
 
     /// The first of the `rules` is the plainest.
-    fn search(self, engine: Engine, rules: &[Rule]) -> Result<Answer> {
+    fn search(self, engine: Engine, rules: &[Rule]) -> Result<EngineAdvice> {
         let (tuner, found) = (self.tuner, self.tuner.choose(rules, Halves::Earlier)?);
-        let mut answer = Answer::new(engine, found.as_ref().map_or(rules[0], |found| found.choice.rule));
+        let mut answer = EngineAdvice::new(engine, found.as_ref().map_or(rules[0], |found| found.choice.rule));
         if let Some(found) = found {
             let chosen = found.choice;
             if !chosen.held_out.meets_goal {
@@ -238,7 +234,7 @@ impl Adviser<'_> {
             answer.without_idle =
                 (chosen.rule != rules[0]).then(|| tuner.measure(rules[0], chosen.bound)).transpose()?;
             answer.lateness =
-                found.frontier.filter(|_| engine == Engine::Flink).and_then(|frontier| frontier.lateness(chosen.bound));
+                found.course.filter(|_| engine == Engine::Flink).and_then(|course| course.lateness(chosen.bound));
             answer.chosen = Some(chosen);
         }
         let has_table = self.request.engine.is_some() || engine == Engine::Flink;

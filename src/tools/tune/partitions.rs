@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
-use crate::stream::{Row, Schema, Stream};
-use crate::time::{Nanos, SECOND};
+use straggler_core::error::{Error, Result};
+use straggler_core::stream::{Row, Schema, Stream};
+use straggler_core::time::{Nanos, SECOND};
+use straggler_host::MEMORY;
 
 /// The idle timeouts that are tried, in seconds. Flink looks for idleness only five times a second.
 const IDLE_TIMEOUTS: [Nanos; 17] =
@@ -61,7 +62,7 @@ fn rebuilt(stream: &Stream, rows: impl Iterator<Item = (usize, Row)>) -> Result<
         rebuilt.rows.push(row);
         rebuilt.volumes.extend(stream.volumes.get(index));
     }
-    rebuilt.seal().map_err(Error::input)?;
+    rebuilt.seal(MEMORY).map_err(Error::input)?;
     Ok(rebuilt)
 }
 

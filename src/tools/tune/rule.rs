@@ -1,12 +1,12 @@
 //! An engine's rule, as one of our handlers with one dial left to turn. That dial is called the bound here.
 
-use super::Request;
-use crate::error::{Error, Result};
-use crate::kind::{Argument, Arguments, Setting};
-use crate::query::CalendarUnit;
+use super::TuneRequest;
 use crate::registry::Registry;
-use crate::score::Score;
-use crate::time::{DAY, MILLISECOND, Nanos};
+use straggler_core::error::{Error, Result};
+use straggler_core::kind::{Argument, Arguments, Setting};
+use straggler_core::query::CalendarUnit;
+use straggler_core::score::Score;
+use straggler_core::time::{DAY, MILLISECOND, Nanos};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Rule {
@@ -36,15 +36,15 @@ pub(super) enum BatchSize {
 }
 
 /// The time between the runs of a batch job.
-pub(super) fn period(request: &Request) -> Nanos {
-    let is_calendar = request.query.grid().is_some_and(|grid| grid.calendar.is_some());
+pub(super) fn period(request: &TuneRequest) -> Nanos {
+    let is_calendar = request.query.grid().is_some_and(|grid| grid.calendar().is_some());
     request.every.unwrap_or(if is_calendar { DAY } else { request.query.reach() })
 }
 
 impl BatchSize {
     /// The longest that is no longer than the period of the job.
-    pub fn for_request(request: &Request) -> Self {
-        let unit = request.query.grid().and_then(|grid| grid.calendar).map(|calendar| calendar.unit);
+    pub fn for_request(request: &TuneRequest) -> Self {
+        let unit = request.query.grid().and_then(|grid| grid.calendar()).map(|calendar| calendar.unit);
         if request.every.is_none() && unit == Some(CalendarUnit::Month) {
             return Self::Month;
         }

@@ -1,8 +1,8 @@
 //! Durations, names and the reading of an event's time, in each engine's language. A user's name is always quoted.
 
-use crate::time::{DAY, MILLISECOND, Nanos, SECOND};
-use crate::trace::{Spelling, TimeField};
-use crate::units::decimal;
+use straggler_core::time::{DAY, MILLISECOND, Nanos, SECOND};
+use straggler_core::units::decimal;
+use straggler_trace::{Spelling, TimeField};
 
 pub(super) fn millis(nanos: Nanos) -> Nanos {
     nanos / MILLISECOND
@@ -77,7 +77,7 @@ pub(super) fn sql_type(field: &TimeField) -> Option<&'static str> {
 /// A `TIMESTAMP_LTZ(3)`, from a column of [`sql_type`].
 pub(super) fn sql_time(field: &TimeField) -> String {
     // SQL has no escapes in a name, and a control character must not reach a terminal.
-    let column = crate::error::shortened(&backquoted(field), usize::MAX);
+    let column = straggler_core::error::shortened(&backquoted(field), usize::MAX);
     let parsed = |text: &str| format!("CAST(REPLACE({text}, 'T', ' ') AS TIMESTAMP(3))");
     let in_zone = |local: &str, zone: &str| {
         let pattern = "'yyyy-MM-dd HH:mm:ss.SSS'";

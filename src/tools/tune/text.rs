@@ -2,17 +2,17 @@
 
 use serde_json::{Value as Json, json};
 
-use super::configuration::{self, Configuration};
+use super::configuration;
 use super::rule::Rule;
 use super::tuner::Choice;
 use super::verdict::{Verdict, dial, dial_value, duration, latency, shown};
-use super::{Advice, Answer, Engine, Request, Target};
+use super::{Advice, Engine, EngineAdvice, Target, TuneRequest};
 use crate::report::terminal::columns;
-use crate::time::seconds;
-use crate::trace::Trace;
-use crate::units::{human_duration, percent};
+use straggler_core::time::seconds;
+use straggler_core::units::{human_duration, percent};
+use straggler_trace::Trace;
 
-fn goal(request: &Request) -> String {
+fn goal(request: &TuneRequest) -> String {
     match request.target {
         Target::Accuracy(confidence) if request.tolerance == 0.0 => format!("{} of windows exact", percent(confidence)),
         Target::Accuracy(confidence) => {
@@ -23,7 +23,7 @@ fn goal(request: &Request) -> String {
     }
 }
 
-fn configuration(answer: &Answer, request: &Request, trace: &Trace) -> Option<Configuration> {
+fn configuration(answer: &EngineAdvice, request: &TuneRequest, trace: &Trace) -> Option<String> {
     answer.chosen.as_ref().map(|chosen| configuration::of(answer.engine, chosen, request, trace))
 }
 
@@ -35,7 +35,7 @@ fn own_batch_job(batch: &Choice) -> String {
     )
 }
 
-fn table(answer: &Answer) -> String {
+fn table(answer: &EngineAdvice) -> String {
     let named = [(&answer.chosen, "chosen"), (&answer.safer, "both halves"), (&answer.current, "yours")];
     let mut choices: Vec<_> = named
         .into_iter()
@@ -62,7 +62,7 @@ fn table(answer: &Answer) -> String {
     columns(["", dial(answer.rule), "earlier: within", "later: within", "windows wrong", "events lost", wait], rows, 1)
 }
 
-pub(crate) fn text(request: &Request, advice: &Advice, trace: &Trace) -> String {
+pub fn text(request: &TuneRequest, advice: &Advice, trace: &Trace) -> String {
     let (verdict, first) = (Verdict { request, advice, trace }, &advice.answers[0]);
     let mut parts = vec![
         format!("The goal for {} in {}: {}.", request.query.describe(), first.engine.title(), goal(request)),
@@ -70,7 +70,7 @@ pub(crate) fn text(request: &Request, advice: &Advice, trace: &Trace) -> String 
     ];
     parts.extend(first.refusal.is_none().then(|| table(first)));
     for (place, answer) in advice.answers.iter().enumerate() {
-        let code = configuration(answer, request, trace).map(|lines| lines.complete);
+        let code = configuration(answer, request, trace);
         // Flink SQL's figures are those above.
         let is_told = place == 0 || (answer.engine == Engine::FlinkSql && code.is_some());
         let mut remarks = if is_told { Vec::new() } else { verdict.summary(answer) };
@@ -79,7 +79,7 @@ pub(crate) fn text(request: &Request, advice: &Advice, trace: &Trace) -> String 
         let lines: String = code.chain(remarks.iter().map(|remark| format!("\n  {remark}"))).collect();
         parts.extend((!lines.is_empty()).then(|| format!("{}{lines}", answer.engine.title())));
     }
-    parts.extend(advice.batch.as_ref().filter(|_| request.every.is_some()).map(|batch| {
+    parts.extend(advice.batch.as_ref().map(|batch| {
         let figures = verdict.later_half(&batch.held_out, batch.rule);
         format!("A batch job of your own\n    {}\n  This is not dbt's lookback. {figures}", own_batch_job(batch))
     }));
@@ -96,7 +96,7 @@ fn values(rule: Rule, choice: Option<&Choice>) -> Json {
     }
 }
 
-fn engine_json(answer: &Answer, verdict: Verdict<'_>) -> Json {
+fn engine_json(answer: &EngineAdvice, verdict: Verdict<'_>) -> Json {
     let setting = |choice: Option<&Choice>| {
         let mut members = values(answer.rule, choice);
         members["earlier"] = json!(choice.map(|choice| &choice.earlier));
@@ -105,7 +105,7 @@ fn engine_json(answer: &Answer, verdict: Verdict<'_>) -> Json {
     };
     let mut members = setting(answer.chosen.as_ref());
     members["reachable"] = json!(answer.chosen.is_some() && !answer.is_too_short(verdict.request));
-    members["configuration"] = json!(configuration(answer, verdict.request, verdict.trace).map(|lines| lines.complete));
+    members["configuration"] = json!(configuration(answer, verdict.request, verdict.trace));
     members["verdict"] = json!(verdict.summary(answer));
     members["both_halves"] = json!(answer.safer.as_ref().map(|safer| setting(Some(safer))));
     members["current"] = json!(answer.current.as_ref().map(|current| setting(Some(current))));
@@ -115,15 +115,10 @@ fn engine_json(answer: &Answer, verdict: Verdict<'_>) -> Json {
     members
 }
 
-pub(crate) fn json(request: &Request, advice: &Advice, trace: &Trace) -> Json {
-    let (verdict, answer) =
-        (Verdict { request, advice, trace }, advice.unpartitioned.as_ref().unwrap_or(&advice.answers[0]));
+pub fn json(request: &TuneRequest, advice: &Advice, trace: &Trace) -> Json {
+    let (verdict, answer) = (Verdict { request, advice, trace }, &advice.answers[0]);
     let (chosen, answers) = (answer.chosen.as_ref(), || advice.answers.iter());
-    let member = |answer: &Answer| answer.engine.flag().replace('-', "_");
-    let brief = answers().filter_map(|answer| {
-        let name = if answer.engine == Engine::Flink { "flink_datastream".into() } else { member(answer) };
-        Some((name, configuration(answer, request, trace)?.brief))
-    });
+    let member = |answer: &EngineAdvice| answer.engine.flag().replace('-', "_");
     json!({
         "goal": goal(request),
         "reachable": chosen.is_some() && !answer.is_too_short(request),
@@ -136,9 +131,6 @@ pub(crate) fn json(request: &Request, advice: &Advice, trace: &Trace) -> Json {
         "neighbours": answer.neighbours,
         "current": answer.current,
         "current_meets_goal": advice.is_current_good(),
-        "spark": answers().find(|answer| answer.engine == Engine::Spark).and_then(|spark| spark.chosen.as_ref()),
-        "batch": advice.batch,
-        "configuration": brief.chain(advice.batch.iter().map(|batch| ("batch".into(), own_batch_job(batch)))).collect::<Json>(),
         "engines": answers().map(|answer| (member(answer), engine_json(answer, verdict))).collect::<Json>(),
     })
 }

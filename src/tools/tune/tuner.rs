@@ -2,16 +2,16 @@
 
 use serde::Serialize;
 
-use super::frontier::Frontier;
+use super::course::WatermarkCourse;
 use super::rule::Rule;
-use super::{Request, Target};
-use crate::error::Result;
-use crate::operator::Fate;
-use crate::query::{Aggregate, Value};
-use crate::score::{Scope, Score, Scorer, Scores, Sweep, Truth};
-use crate::stats::{mean_and_interval, share_interval};
-use crate::stream::Stream;
-use crate::time::{MILLISECOND, Nanos, seconds};
+use super::{Target, TuneRequest};
+use straggler_core::error::Result;
+use straggler_core::operator::Fate;
+use straggler_core::query::{Aggregate, Value};
+use straggler_core::score::{Scope, Score, Scorer, Scores, Sweep, Truth};
+use straggler_core::stats::{mean_and_interval, share_interval};
+use straggler_core::stream::Stream;
+use straggler_core::time::{MILLISECOND, Nanos, seconds};
 
 /// A shorter idle timeout gives up on a slow partition sooner, so it must be this much better to be chosen.
 const WORTHWHILE: f64 = 0.05;
@@ -70,18 +70,18 @@ pub(super) enum Halves {
 
 pub(super) struct Found {
     pub choice: Choice,
-    pub frontier: Option<Frontier>,
+    pub course: Option<WatermarkCourse>,
 }
 
 /// What a search needs to know of a bound.
 #[derive(Clone, Copy)]
-struct Outcome {
+struct Standing {
     meets_goal: bool,
     is_exact: bool,
 }
 
 pub(super) struct Tuner<'a> {
-    request: &'a Request,
+    request: &'a TuneRequest,
     pub stream: &'a Stream,
     truth: Truth,
     /// Windows are split at the median event time, and events at the median arrival.
@@ -92,7 +92,7 @@ pub(super) struct Tuner<'a> {
 }
 
 impl<'a> Tuner<'a> {
-    pub fn new(stream: &'a Stream, request: &'a Request) -> Self {
+    pub fn new(stream: &'a Stream, request: &'a TuneRequest) -> Self {
         let (middle, tolerance) = ((stream.rows.len() - 1) / 2, request.tolerance);
         let split = *stream.rows.iter().map(|row| row.time).collect::<Vec<_>>().select_nth_unstable(middle).1;
         let lags = stream.disorders().chain(stream.rows.iter().map(|row| row.delay()));
@@ -131,9 +131,9 @@ impl<'a> Tuner<'a> {
         };
         let mut best: Option<Found> = None;
         for &rule in rules {
-            let frontier = Frontier::of(rule, self.stream, &self.request.query, self.earlier_rows)?;
-            let Some(bound) = self.search(rule, frontier.as_ref(), halves)? else { continue };
-            let found = Found { choice: self.measure(rule, bound)?, frontier };
+            let course = WatermarkCourse::of(rule, self.stream, &self.request.query, self.earlier_rows)?;
+            let Some(bound) = self.search(rule, course.as_ref(), halves)? else { continue };
+            let found = Found { choice: self.measure(rule, bound)?, course };
             if best.as_ref().is_none_or(|best| cost(&found) < cost(best).map(|cost| cost - WORTHWHILE * cost.abs())) {
                 best = Some(found);
             }
@@ -172,21 +172,20 @@ impl<'a> Tuner<'a> {
     }
 
     /// A bound that meets the goal where one unit less does not. Within a budget, the longest that is of use.
-    fn search(&self, rule: Rule, frontier: Option<&Frontier>, halves: Halves) -> Result<Option<Nanos>> {
+    fn search(&self, rule: Rule, course: Option<&WatermarkCourse>, halves: Halves) -> Result<Option<Nanos>> {
         let can_sweep = Sweep::can_score(self.stream, &self.request.query, &self.truth);
-        let mut shortcut =
-            frontier.filter(|_| can_sweep).map(|frontier| (frontier, Sweep::new(self.stream, &self.truth, 0)));
+        let mut shortcut = course.filter(|_| can_sweep).map(|course| (course, Sweep::new(self.stream, &self.truth, 0)));
         let (unit, shortest) = (rule.unit(), rule.shortest());
-        let mut judge = |bound: Nanos| -> Result<Outcome> {
-            let outcome = |meets_goal, scores: &Scores| Outcome {
+        let mut judge = |bound: Nanos| -> Result<Standing> {
+            let outcome = |meets_goal, scores: &Scores| Standing {
                 meets_goal,
                 is_exact: scores[rule.judged().exact] == Some(1.0),
             };
-            let outcomes: Vec<_> = if let Some((frontier, sweep)) = &mut shortcut {
+            let outcomes: Vec<_> = if let Some((course, sweep)) = &mut shortcut {
                 let events = [self.earlier_rows, self.stream.rows.len() - self.earlier_rows];
                 let of_half = |half: usize| {
-                    let scores = sweep.score_closings(&|end| frontier.closing(bound, end), self.scopes[half]).scores;
-                    let lost = frontier.lost(half, bound) as f64 / events[half] as f64;
+                    let scores = sweep.score_closings(&|end| course.closing(bound, end), self.scopes[half]).scores;
+                    let lost = course.lost(half, bound) as f64 / events[half] as f64;
                     outcome(self.meets(rule, half, &scores, Some(lost)), &scores)
                 };
                 (0..halves as usize).map(of_half).collect()
@@ -198,7 +197,7 @@ impl<'a> Tuner<'a> {
                     .map(|half| outcome(half.meets_goal, &half.scores))
                     .collect()
             };
-            Ok(Outcome {
+            Ok(Standing {
                 meets_goal: outcomes.iter().all(|half| half.meets_goal),
                 is_exact: outcomes.iter().all(|half| half.is_exact),
             })
@@ -206,7 +205,7 @@ impl<'a> Tuner<'a> {
         let has_budget = matches!(self.request.target, Target::Latency(_));
         let ends_search = |bound| {
             judge(shortest + bound)
-                .map(|Outcome { meets_goal, is_exact }| if has_budget { is_exact || !meets_goal } else { meets_goal })
+                .map(|Standing { meets_goal, is_exact }| if has_budget { is_exact || !meets_goal } else { meets_goal })
         };
         Ok(match least(unit, self.longest, ends_search)?.map(|bound| shortest + bound) {
             found if !has_budget => found,
@@ -219,20 +218,19 @@ impl<'a> Tuner<'a> {
     /// Replays the trace. Every figure that is printed comes from here.
     pub fn measure(&self, rule: Rule, bound: Nanos) -> Result<Choice> {
         let setting = rule.setting(bound)?;
-        let (mut scorer, mut lost) = (Scorer::new(&self.truth, self.scopes[0]), vec![false; self.stream.rows.len()]);
-        let accounts = setting.simulate(self.stream, &self.request.query, 0)?.watched().run(|simulation| {
-            simulation.take_emissions().for_each(|emission| scorer.add(&emission));
-            simulation
-                .take_handled()
-                .into_iter()
-                .for_each(|event| lost[event.row] = matches!(event.fate, Fate::Dropped | Fate::Partial));
+        let mut lost = vec![false; self.stream.rows.len()];
+        let simulation = setting.simulate(self.stream, &self.request.query, 0)?.watched();
+        let mut scorer = Scorer::run(&self.truth, self.scopes[0], simulation, |progress| {
+            for event in progress.handled {
+                lost[event.row] = matches!(event.fate, Fate::Dropped | Fate::Partial);
+            }
             Ok(())
         })?;
         let (before, after) = lost.split_at(self.earlier_rows);
         let [earlier, held_out] = [0, 1].map(|half| {
             let (scope, lost, judged) = (self.scopes[half], [before, after][half], rule.judged());
             scorer.set_scope(scope);
-            let scores = scorer.finish(&accounts, None).scores;
+            let scores = scorer.finish(None).scores;
             let hits = scorer.first_errors().map(|(_, error)| Value::is_within(error, scope.tolerance));
             let hits: Vec<_> = hits.chain(std::iter::repeat_n(false, scores.count(Score::Spurious) as usize)).collect();
             let latencies: Vec<_> = scorer.latencies().map(|(_, latency)| seconds(latency)).collect();
@@ -289,13 +287,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::query::{Grid, GridQuery, Query};
-    use crate::stream::{Row, Schema};
-    use crate::time::SECOND;
     use crate::tools::tune::Current;
+    use straggler_core::query::{Grid, GridQuery, Query};
+    use straggler_core::stream::{Row, Schema};
+    use straggler_core::time::SECOND;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(200))]
+        #![proptest_config(ProptestConfig { cases: 200, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
         fn the_shortcut_of_the_search_gives_the_figures_of_a_replay(
             events in prop::collection::vec((0..40i64, 0..9i64, 0..3u32), 2..40),
@@ -307,18 +305,18 @@ mod tests {
             };
             let schema = Schema { sources: ["a", "b", "c"].map(Into::into).into(), ..Schema::default() };
             let mut stream = Stream { rows: events.iter().map(row).collect(), schema, ..Stream::default() };
-            stream.seal().unwrap();
+            stream.seal(straggler_core::Memory::UNLIMITED).unwrap();
             let query = Query::Grid(GridQuery::plain(Grid::new(4 * SECOND, slide * SECOND, 0), Aggregate::Count));
             let current = Current { bound: None, idle: None, lookback: None };
-            let request = Request { query, tolerance: 0.0, target: Target::Loss(0.0), engine: None, current, trigger: SECOND, every: None };
+            let request = TuneRequest { query, tolerance: 0.0, target: Target::Loss(0.0), engine: None, current, trigger: SECOND, every: None };
             let (tuner, bound) = (Tuner::new(&stream, &request), bound * SECOND);
             let [never, soon] = [None, Some(3 * SECOND)].map(|idle| Rule::Partitions { idle });
             for rule in [Rule::Watermark, never, soon, Rule::Spark { trigger: 3 * SECOND }] {
-                let frontier = Frontier::of(rule, &stream, &request.query, tuner.earlier_rows).unwrap().unwrap();
+                let course = WatermarkCourse::of(rule, &stream, &request.query, tuner.earlier_rows).unwrap().unwrap();
                 let (replay, mut sweep) = (tuner.measure(rule, bound).unwrap(), Sweep::new(&stream, &tuner.truth, 0));
                 for (half, replayed) in [replay.earlier, replay.held_out].into_iter().enumerate() {
-                    prop_assert_eq!(frontier.lost(half, bound), replayed.lost, "{:?}", rule);
-                    let swept = sweep.score_closings(&|end| frontier.closing(bound, end), tuner.scopes[half]).scores;
+                    prop_assert_eq!(course.lost(half, bound), replayed.lost, "{:?}", rule);
+                    let swept = sweep.score_closings(&|end| course.closing(bound, end), tuner.scopes[half]).scores;
                     for score in [Score::FirstWithin, Score::LatencyMean, Score::Flushed, Score::Overdue] {
                         prop_assert_eq!(swept[score], replayed.scores[score], "{} under {:?}", score.name(), rule);
                     }

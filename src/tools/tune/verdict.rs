@@ -2,12 +2,12 @@
 
 use super::rule::{BatchSize, Rule};
 use super::tuner::{Choice, Half};
-use super::{Advice, Answer, Engine, Request, Target};
-use crate::error::quoted;
-use crate::report::findings::marked_latency;
-use crate::time::{Nanos, SECOND, seconds};
-use crate::trace::Trace;
-use crate::units::{counted, exact_duration, grouped, human_duration, percent};
+use super::{Advice, Engine, EngineAdvice, Target, TuneRequest};
+use crate::experiment::findings::marked_latency;
+use straggler_core::error::quoted;
+use straggler_core::time::{Nanos, SECOND, seconds};
+use straggler_core::units::{counted, exact_duration, grouped, human_duration, percent};
+use straggler_trace::Trace;
 
 pub(super) fn shown(value: Option<f64>, show: fn(f64) -> String) -> String {
     value.map_or("-".into(), show)
@@ -53,7 +53,7 @@ fn setting(choice: &Choice) -> String {
 
 #[derive(Clone, Copy)]
 pub(super) struct Verdict<'a> {
-    pub request: &'a Request,
+    pub request: &'a TuneRequest,
     pub advice: &'a Advice,
     pub trace: &'a Trace,
 }
@@ -75,7 +75,7 @@ impl Verdict<'_> {
     }
 
     /// The same in brief, for the lines under another engine's configuration.
-    pub fn summary(self, answer: &Answer) -> Vec<String> {
+    pub fn summary(self, answer: &EngineAdvice) -> Vec<String> {
         let mut lines = self.obstacles(answer);
         if let Some(chosen) = &answer.chosen {
             lines.push(format!("A {}. {}", setting(chosen), self.later_half(&chosen.held_out, chosen.rule)));
@@ -88,7 +88,7 @@ impl Verdict<'_> {
         if matches!(self.request.target, Target::Loss(_)) { "event" } else { "window" }
     }
 
-    fn current(self, answer: &Answer, current: &Choice) -> String {
+    fn current(self, answer: &EngineAdvice, current: &Choice) -> String {
         let halves = [&current.earlier, &current.held_out];
         let [earlier, later] = halves.map(|half| match self.request.target {
             Target::Accuracy(_) => shown(half.first_within, percent),
@@ -122,7 +122,7 @@ impl Verdict<'_> {
     }
 
     /// Why there is no setting, or none to trust.
-    fn obstacles(self, answer: &Answer) -> Vec<String> {
+    fn obstacles(self, answer: &EngineAdvice) -> Vec<String> {
         if let Some(refusal) = &answer.refusal {
             return vec![format!("There is nothing to configure in {}: {refusal}.", answer.engine.title())];
         }
@@ -182,7 +182,7 @@ impl Verdict<'_> {
         )
     }
 
-    fn recommendation(self, answer: &Answer, chosen: &Choice) -> String {
+    fn recommendation(self, answer: &EngineAdvice, chosen: &Choice) -> String {
         let is_a_guess = answer.is_too_short(self.request) || chosen.held_out.scores.flushes_many();
         let is_least =
             chosen.bound <= chosen.rule.shortest() || (self.advice.is_monotonic && chosen.earlier.flushed == 0);
@@ -220,7 +220,7 @@ impl Verdict<'_> {
     }
 
     /// Why the later half misses the goal, and what would meet it.
-    fn miss(self, answer: &Answer, chosen: &Choice) -> Option<String> {
+    fn miss(self, answer: &EngineAdvice, chosen: &Choice) -> Option<String> {
         let later = &chosen.held_out;
         let is_partitioned =
             self.advice.partitions.is_some() && !chosen.rule.is_batch() && answer.engine != Engine::Spark;
@@ -263,7 +263,7 @@ impl Verdict<'_> {
         })
     }
 
-    fn cautions(self, answer: &Answer, chosen: &Choice) -> Vec<String> {
+    fn cautions(self, answer: &EngineAdvice, chosen: &Choice) -> Vec<String> {
         let (mut lines, later) = (Vec::new(), &chosen.held_out);
         if let Some((without, partitions)) = answer.without_idle.as_ref().zip(self.advice.partitions.as_ref()) {
             lines.push(format!(
@@ -316,7 +316,7 @@ impl Verdict<'_> {
         lines
     }
 
-    fn assumptions(self, answer: &Answer) -> Vec<String> {
+    fn assumptions(self, answer: &EngineAdvice) -> Vec<String> {
         let mut lines = Vec::new();
         if let Some(column) = &self.trace.key_column {
             let keys = counted(self.trace.stream.keys.len() as u64, "key");
@@ -328,14 +328,10 @@ impl Verdict<'_> {
         if let Some((partitions, column)) = self.advice.partitions.as_ref().zip(self.trace.source_column.as_ref())
             && matches!(answer.rule, Rule::Partitions { .. } | Rule::KafkaStreams)
         {
-            // Under a latency goal the bound is what the budget leaves room for, which says nothing of the delays.
-            let plain = self.advice.unpartitioned.as_ref().and_then(|plain| plain.chosen.as_ref());
-            let plain = plain.filter(|_| !matches!(self.request.target, Target::Latency(_)));
             lines.push(format!(
-                "Each of the {} values of {} is taken for a partition with its own watermark. If your job has one watermark for all, give --source ''{}.",
+                "Each of the {} values of {} is taken for a partition with its own watermark. If your job has one watermark for all, give --source ''.",
                 grouped(partitions.count as u64),
                 quoted(column),
-                plain.map_or(String::new(), |plain| format!(": the bound is then {}", duration(plain.bound)))
             ));
         }
         if self.advice.dedupes {
@@ -345,7 +341,7 @@ impl Verdict<'_> {
     }
 
     /// What was simulated for an engine, where a real job may differ.
-    pub fn method(self, answer: &Answer) -> String {
+    pub fn method(self, answer: &EngineAdvice) -> String {
         match answer.rule {
             _ if answer.engine == Engine::FlinkSql => {
                 "Flink SQL's watermark is 1 ms ahead of the DataStream API's, so its bound is 1 ms longer.".into()

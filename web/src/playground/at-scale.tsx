@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { go, numbersAt } from "../viewer/address";
 import { Finding, lanesWith, NO_REPLAY, showReplay, VariantMenu, variantAt } from "../viewer/comparison";
-import type { Comparison, Point } from "../viewer/data";
+import type { Point } from "../viewer/data";
 import { download } from "../viewer/figure";
 import { Scorecard } from "../viewer/scorecard";
 import { SettingsTable } from "../viewer/table";
@@ -18,15 +18,9 @@ import { at, type Edit, edited, holding, read } from "./scenario";
 import { Marked, Status } from "./status";
 import { QueryControls, SourceControls, TroubleControls } from "./stream";
 
-interface Compared {
-  comparison: Comparison;
-  summary_csv: string;
-  notes: string[];
-}
-
 export function AtScale({ scenario }: { scenario: string }): JSX.Element {
   const root = useMemo(() => read(scenario), [scenario]);
-  const run = useRun<Compared>({ ask: "compare", scenario });
+  const run = useRun({ ask: "compare", scenario });
   const comparison = run.value?.comparison;
   const variant = comparison?.variants[variantAt(comparison)];
   const lanes = numbersAt("lanes") ?? variant?.shown ?? [];

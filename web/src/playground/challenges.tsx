@@ -1,9 +1,10 @@
-// Three challenges with a score. The engine sets and judges them: see `src/playground/challenge.rs`.
+// Three challenges with a score. The engine sets and judges them: see `src/tools/challenge.rs`.
 
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { address, adjust, go, LARGEST_NUMBER, linkTo, numberAt, numbersAt } from "../viewer/address";
 import { Menu } from "../viewer/controls";
+import type { Attempt, Grade } from "../viewer/data";
 import { download } from "../viewer/figure";
 import type { Editing } from "../viewer/replay/rails";
 import { kinds, type Run, useRun } from "./engine";
@@ -12,31 +13,25 @@ import { LiveReplay, useRecording } from "./live";
 import { evenDurations, Slider } from "./slider";
 import { Status } from "./status";
 
-interface Verdict {
-  scenario: string;
-  points: number | null;
-  lines: string[];
-}
-
 const seedAt = () => numberAt("seed") ?? 1;
 const restart = (seed = seedAt()) => linkTo({ view: "challenges", challenge: address.value.challenge, seed });
 
-function useVerdict(attempt: object): Run<Verdict> {
-  return useRun({ ask: "challenge", seed: seedAt(), attempt: { challenge: address.value.challenge, ...attempt } });
+function useGrade(attempt: Attempt): Run<Grade> {
+  return useRun({ ask: "challenge", seed: seedAt(), attempt });
 }
 
 /** The points, and the file to hand in. It holds what was done, so that the points can be worked out again. */
-function Score({ run, attempt }: { run: Run<Verdict>; attempt: object }): JSX.Element | null {
+function Score({ run, attempt }: { run: Run<Grade>; attempt: Attempt }): JSX.Element | null {
   const [student, setStudent] = useState("");
   const { points = null, lines = [] } = run.value ?? {};
-  const challenge = address.value.challenge;
+  const { challenge } = attempt;
   const save = () => {
     const result = {
       program: "straggler",
       format: 1,
       student,
       seed: seedAt(),
-      attempt: { challenge, ...attempt },
+      attempt,
       points,
     };
     download(`${challenge}-${seedAt()}.json`, `${JSON.stringify(result, null, 2)}\n`, "application/json");
@@ -76,8 +71,8 @@ const WINDOWS = 5;
 const WINDOW_S = 10;
 
 function BeTheWatermark(): JSX.Element {
-  const attempt = { closes: numbersAt("closes") ?? [] };
-  const run = useVerdict(attempt);
+  const attempt = { challenge: "be-the-watermark" as const, closes: numbersAt("closes") ?? [] };
+  const run = useGrade(attempt);
   const end = WINDOW_S * (attempt.closes.length + 1);
   const [isOver, now] = [attempt.closes.length >= WINDOWS, Math.max(numberAt("now") ?? 0, attempt.closes.at(-1) ?? 0)];
   // The clock moves on without a step for Back, which would let a player take a wait back.
@@ -111,8 +106,11 @@ function BeTheWatermark(): JSX.Element {
 function BreakIt(): JSX.Element {
   const [event, ...tenths] = numbersAt("moved") ?? [];
   const [time, arrival] = tenths.map((count) => count / 10);
-  const attempt = { moved: arrival === undefined ? null : { event, time, arrival } };
-  const run = useVerdict(attempt);
+  const attempt: Attempt = {
+    challenge: "break-it",
+    moved: event === undefined || time === undefined || arrival === undefined ? null : { event, time, arrival },
+  };
+  const run = useGrade(attempt);
   const firstLine = (run.value?.scenario.split("\n").findIndex((line) => line.startsWith("event_time")) ?? 0) + 2;
   const editing: Editing = {
     move: (moved, stamp, to) => {
@@ -151,13 +149,9 @@ function MeetTheGoal(): JSX.Element {
   const fine = { ...evenDurations(1), stops: Array.from({ length: 121 }, (_, tenths) => `${tenths / 10}s`) };
   const value = address.value.value ?? (kind === "percentile" ? "80%" : "0.5s");
   const [rounds, isJudged] = [numberAt("round") ?? 0, address.value.judged !== undefined];
-  const setting = { kind, parameter, value };
-  const [practice, attempt] = [useVerdict({ ...setting, round: 0 }), { ...setting, round: rounds }];
-  const exam = useRun<Verdict>(
-    isJudged
-      ? { ask: "challenge", seed: seedAt(), attempt: { challenge: address.value.challenge, ...attempt } }
-      : undefined,
-  );
+  const setting = { challenge: "meet-the-goal" as const, kind, parameter, value };
+  const [practice, attempt] = [useGrade({ ...setting, round: 0 }), { ...setting, round: rounds }];
+  const exam = useRun(isJudged ? { ask: "challenge", seed: seedAt(), attempt } : undefined);
   const options = Object.keys(ENTRANTS).map((text) => ({ value: text, text }));
   return (
     <>

@@ -8,9 +8,9 @@ import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Problem } from "../viewer/data";
 import { download } from "../viewer/figure";
 import { Refusal } from "./status";
-import type { Problem } from "./wasm";
 
 const COLOURS = HighlightStyle.define([
   { tag: tags.comment, color: "var(--quiet)", fontStyle: "italic" },
@@ -57,10 +57,10 @@ function Text({ scenario, problem, onChange }: Props): JSX.Element {
   }, [scenario, view]);
 
   useEffect(() => {
-    const [, number, message = ""] = problem?.message.match(/^scenario, line (\d+): (.*)/) ?? [];
+    const { number = Infinity, fault: message = "" } = problem?.at ?? {};
     const state = view.current?.state;
     if (!state) return;
-    const lines = Number(number) <= state.doc.lines ? [state.doc.line(Number(number))] : [];
+    const lines = number <= state.doc.lines ? [state.doc.line(number)] : [];
     view.current?.dispatch(
       setDiagnostics(
         state,

@@ -1,27 +1,12 @@
-// The engine, for the page: quick questions at once, and simulations in workers. `src/playground/mod.rs` answers both.
+// The engine, for the page: quick questions at once, and simulations in workers. `web/engine/playground.rs` answers both.
 
 import { signal } from "@preact/signals";
 import { gunzipSync } from "fflate";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
-import type { Glossary } from "../viewer/data";
+import type { Kind, Problem, Request } from "../viewer/data";
 import { glossary } from "../viewer/glossary";
-import { type Answer, type Attachment, type Problem, Wasm } from "./wasm";
+import { type AnswerTo, type Ask, type Attachment, type Reply, Wasm } from "./wasm";
 import type { News, Task } from "./worker";
-
-export interface Parameter {
-  name: string;
-  /** `duration`, `share`, `number`, `count`, `true or false`, or the choices with commas between. */
-  type: string;
-  help: string;
-  default: string | null;
-}
-
-export interface Kind {
-  name: string;
-  family: string;
-  summary: string;
-  parameters: Parameter[];
-}
 
 /** A run that is out of date may take so many milliseconds to finish. Else a slider that keeps moving would show nothing. */
 const PATIENCE = 600;
@@ -39,14 +24,14 @@ export async function startEngine(): Promise<void> {
   const bytes = new Uint8Array(packed.length).map((_, index) => packed.charCodeAt(index));
   module = await WebAssembly.compile(gunzipSync(bytes) as BufferSource);
   local = await Wasm.start(module, () => {});
-  const catalogue = askNow<{ glossary: Glossary; kinds: Kind[] }>({ ask: "catalogue" });
+  const catalogue = askNow({ ask: "catalogue" });
   Object.assign(glossary, catalogue?.glossary);
   kinds.push(...(catalogue?.kinds ?? []));
 }
 
 /** For what takes no time: it simulates nothing. */
-export function askNow<T>(request: object): T | undefined {
-  const answer = local.ask<T | null>(JSON.stringify(request));
+export function askNow<A extends Ask>(request: Request & { ask: A }): NonNullable<AnswerTo<A>> | undefined {
+  const answer = local.ask<AnswerTo<A>>(JSON.stringify(request));
   return "ok" in answer ? (answer.ok ?? undefined) : undefined;
 }
 
@@ -126,7 +111,7 @@ class Runner<T> {
     clearTimeout(this.timer);
     this.running = undefined;
     if (news.isBroken) this.end();
-    const answer = news.answer as Answer<T>;
+    const answer = news.answer as Reply<T>;
     this.state.value =
       "ok" in answer ? { good: { value: answer.ok, job } } : { good: this.state.peek().good, problem: answer.error };
     if (this.wanted !== job) this.begin();
@@ -134,8 +119,8 @@ class Runner<T> {
 }
 
 /** Keeps the answer to a request up to date. Without a request, it asks nothing. */
-export function useRun<T>(request: object | undefined): Run<T> {
-  const runner = useMemo(() => new Runner<T>(), []);
+export function useRun<A extends Ask>(request: (Request & { ask: A }) | undefined): Run<AnswerTo<A>> {
+  const runner = useMemo(() => new Runner<AnswerTo<A>>(), []);
   const [text, file] = [request && JSON.stringify(request), attachment.value];
   useLayoutEffect(() => {
     if (text) runner.want({ request: text, file });

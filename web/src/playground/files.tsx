@@ -28,7 +28,7 @@ async function open(file: File): Promise<void> {
     const command = `straggler profile FILE --scenario scenario.toml`;
     opening.value = {
       name,
-      refusal: `it is too large for a browser, which takes ${LARGEST_MB} MB. Run \`${command}\`, and then \`straggler run scenario.toml\``,
+      refusal: `It is too large for a browser, which takes ${LARGEST_MB} MB. Run \`${command}\`, and then \`straggler run scenario.toml\``,
     };
   } else if (name.endsWith(".toml")) {
     const text = (await file.text()).replaceAll("\r\n", "\n");
@@ -45,7 +45,7 @@ function tryToOpen(file: File | undefined): void {
   open(file).catch((cause) => {
     opening.value = {
       name: file.name,
-      refusal: `the browser cannot read it (${cause}). Choose one file, and not a folder`,
+      refusal: `The browser cannot read it (${cause}). Choose one file, and not a folder`,
     };
   });
 }
@@ -82,7 +82,7 @@ const READINGS = [
 /** Asks only for what the engine cannot work out from the file. */
 export function OpenTrace({ name, refusal }: { name: string; refusal?: string }): JSX.Element {
   const [keys, setKeys] = useState<Record<string, string>>({});
-  const run = useRun<string>(refusal ? undefined : { ask: "start", file: name, keys });
+  const run = useRun(refusal ? undefined : { ask: "start", file: name, keys });
   const columns = useRef<string[]>([]);
   if (run.problem?.columns?.length) columns.current = run.problem.columns;
   useEffect(() => {

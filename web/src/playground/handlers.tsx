@@ -2,10 +2,11 @@
 
 import type { JSX } from "preact";
 import { Menu, Toggle } from "../viewer/controls";
+import type { Parameter } from "../viewer/data";
 import { DAY } from "../viewer/format";
 import { familyOf } from "../viewer/glossary";
 import { markColour } from "../viewer/theme";
-import { kinds, type Parameter } from "./engine";
+import { kinds } from "./engine";
 import { at, type Edit, END, isTable, seconds, type Table, type Toml, tablesAt } from "./scenario";
 import { numbers, type Scale, shares, spelt } from "./slider";
 
@@ -115,7 +116,7 @@ function Field({
   value: Toml | undefined;
   onChange: (value: Toml | null) => void;
 }): JSX.Element {
-  const choices = parameter.type === "true or false" ? ["true", "false"] : parameter.type.split(", ");
+  const { choices } = parameter;
   const unset = parameter.default ?? "not set";
   const typed = (text: string) =>
     text === ""

@@ -5,10 +5,9 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { type Changes, go, numberAt } from "../viewer/address";
 import { Warnings } from "../viewer/comparison";
-import type { Replay, StreamEvent, Stretch, Track } from "../viewer/data";
+import type { Origin, Recorded, StreamEvent, Stretch, Track } from "../viewer/data";
 import { clock, roundStep } from "../viewer/format";
 import { familyOf } from "../viewer/glossary";
-import { eventName } from "../viewer/replay/narration";
 import { Player, type PlayerProps } from "../viewer/replay/player";
 import type { Editing } from "../viewer/replay/rails";
 import { markColour } from "../viewer/theme";
@@ -18,14 +17,6 @@ import { Rows } from "./rows";
 import { at, edited, holding, isTable, type Path, read, type Table } from "./scenario";
 import { evenDurations, Slider } from "./slider";
 import { Status } from "./status";
-
-export interface Recorded {
-  replay: Replay;
-  /** For each lane, its `[[handler]]` and its position among that one's settings. */
-  origins: { table: number; position: number }[];
-  settings: number;
-  warnings: string[];
-}
 
 export function useRecording(scenario: string | undefined, shown?: number[], focus = numberAt("focus")): Run<Recorded> {
   return useRun(
@@ -39,7 +30,7 @@ export function change(scenario: string, stretch: Stretch | undefined, gesture =
 }
 
 /** The path of the one value that sets a lane's main parameter, if there is one. */
-function pathOf(root: Table, origin: Recorded["origins"][number]): Path | undefined {
+function pathOf(root: Table, origin: Origin): Path | undefined {
   const table = at(root, "handler", origin.table);
   const name = isTable(table) ? mainParameter(table) : undefined;
   if (!isTable(table) || name === undefined || isTable(table[name])) return undefined;
@@ -65,7 +56,7 @@ export function laneSliders(scenario: string, { replay, origins }: Recorded): Pl
     return (
       <Slider
         label={name}
-        of={track.label.replace(/ \w+=.*/, "")}
+        of={track.handler}
         value={at(root, ...path) ?? "0s"}
         scale={scale}
         colour={colour}
@@ -123,7 +114,7 @@ export function useEventEditing(scenario: string, run: Run<Recorded>): { editing
       {chosen ? (
         <>
           <span>
-            Event {eventName(chosen)} happened at {clock(stretch, chosen.time)}, and arrives at{" "}
+            Event {chosen.name} happened at {clock(stretch, chosen.time)}, and arrives at{" "}
             {clock(stretch, chosen.arrival)}.
           </span>
           {rows.hasValues && (

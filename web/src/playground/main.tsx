@@ -60,7 +60,7 @@ function View({ view }: { view: string }): JSX.Element {
   const scenario = scenarioAt(view === "scale" ? MANY_EVENTS : FEW_EVENTS);
   if (scenario === undefined)
     return (
-      <Refusal message="the scenario in this link cannot be read. The link may have been cut short: copy all of it, or choose a view above" />
+      <Refusal message="The scenario in this link cannot be read. The link may have been cut short: copy all of it, or choose a view above" />
     );
   visited[view] = address.value;
   // Another scenario starts afresh, so that the figures of the last one are not shown under its title.
@@ -120,7 +120,7 @@ startEngine().then(
   },
   (cause) =>
     render(
-      <Refusal message={`the engine cannot start (${cause}). It needs a browser with WebAssembly turned on`} />,
+      <Refusal message={`The engine cannot start (${cause}). It needs a browser with WebAssembly turned on`} />,
       root,
     ),
 );

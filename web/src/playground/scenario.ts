@@ -22,15 +22,15 @@ const LONGEST = 4 << 20;
 
 /** Empty if it is not TOML. */
 export function read(scenario: string): Table {
-  return askNow<Table>({ ask: "read", scenario }) ?? {};
+  return (askNow({ ask: "read", scenario }) ?? {}) as Table;
 }
 
 export function edited(scenario: string, edits: Edit[]): string {
-  return askNow<string>({ ask: "edit", scenario, edits }) ?? scenario;
+  return askNow({ ask: "edit", scenario, edits }) ?? scenario;
 }
 
 export function seconds(text: Toml | undefined): number | undefined {
-  return askNow<number>({ ask: "seconds", text: String(text) });
+  return askNow({ ask: "seconds", text: String(text) });
 }
 
 export function isTable(value: Toml | undefined): value is Table {

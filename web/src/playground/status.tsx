@@ -1,7 +1,6 @@
 // Says how a run is going: its progress, that it was stopped, or why it was refused.
 
 import type { JSX } from "preact";
-import { capitalised } from "../viewer/format";
 import type { Run } from "./engine";
 
 /** The engine marks names and commands with backticks. */
@@ -10,10 +9,9 @@ export function Marked({ text }: { text: string }): JSX.Element {
 }
 
 export function Refusal({ message }: { message: string }): JSX.Element {
-  const startsWithFile = /^[^:]*\.\w+[,:]/.test(message);
   return (
     <p class="refusal" role="alert">
-      <Marked text={startsWithFile ? message : capitalised(message)} />
+      <Marked text={message} />
     </p>
   );
 }

@@ -1,12 +1,11 @@
 // Calls the engine. `web/engine/lib.rs` is the other side.
 
-export interface Problem {
-  message: string;
-  /** The columns of a file whose times were not found. */
-  columns?: string[];
-}
+import type { Answer, Refusal } from "../viewer/data";
 
-export type Answer<T> = { ok: T } | { error: Problem };
+export type Ask = Answer["ask"];
+/** What a request of this kind is answered with. */
+export type AnswerTo<A extends Ask> = Extract<Answer, { ask: A }>["ok"];
+export type Reply<T> = { ok: T } | Refusal;
 
 export interface Attachment {
   name: string;
@@ -43,7 +42,7 @@ export class Wasm {
   }
 
   /** `request` is JSON. */
-  ask<T>(request: string): Answer<T> {
+  ask<T>(request: string): Reply<T> {
     const bytes = new TextEncoder().encode(request);
     this.buffer(bytes.length).set(bytes);
     return JSON.parse(new TextDecoder().decode(this.buffer(this.exports.ask())));

@@ -1,6 +1,6 @@
 // Runs the engine off the page's own thread, which so stays free to draw, and to stop it.
 
-import { type Answer, type Attachment, Wasm } from "./wasm";
+import { type Attachment, type Reply, Wasm } from "./wasm";
 
 export interface Task {
   module: WebAssembly.Module;
@@ -8,7 +8,7 @@ export interface Task {
   request: string;
 }
 
-export type News = { progress: number } | { answer: Answer<unknown>; isBroken?: boolean };
+export type News = { progress: number } | { answer: Reply<unknown>; isBroken?: boolean };
 
 const tell = (news: News) => postMessage(news);
 let engine: Wasm | undefined;
@@ -26,7 +26,7 @@ addEventListener("message", async ({ data }: MessageEvent<Task>) => {
     if (data.file) engine.attach(data.file);
     tell({ answer: engine.ask(data.request) });
   } catch (cause) {
-    const message = `the engine stopped (${cause}). The browser has probably run out of memory. Make the scenario smaller, or save it and run \`straggler run scenario.toml\``;
+    const message = `The engine stopped (${cause}). The browser has probably run out of memory. Make the scenario smaller, or save it and run \`straggler run scenario.toml\``;
     tell({ answer: { error: { message } }, isBroken: true });
   }
 });

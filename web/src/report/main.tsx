@@ -5,18 +5,11 @@ import { useMemo } from "preact/hooks";
 import { go, numberAt, numbersAt } from "../viewer/address";
 import { Finding, lanesWith, MOST_LANES, showReplay, VariantMenu, variantAt } from "../viewer/comparison";
 import { Menu, ThemeButton } from "../viewer/controls";
-import type { Comparison, Glossary, Point, Replay, Stretch, Variant } from "../viewer/data";
+import type { Point, Replay, Report, Stretch, Variant } from "../viewer/data";
 import { glossary } from "../viewer/glossary";
 import { Player } from "../viewer/replay/player";
 import { Scorecard } from "../viewer/scorecard";
 import { SettingsTable } from "../viewer/table";
-
-interface Report {
-  glossary: Glossary;
-  comparison: Comparison;
-  /** One for each variant. */
-  replays: Replay[];
-}
 
 interface RecordedProps {
   variant: Variant;

@@ -2,7 +2,7 @@
 
 import { extent, min, range } from "d3-array";
 import { scaleLinear, scaleLog, scaleSymlog } from "d3-scale";
-import type { Score } from "./data";
+import type { ScoreTerm } from "./data";
 import { quantity, roundStep } from "./format";
 
 export interface ScoreAxis {
@@ -14,7 +14,7 @@ export interface ScoreAxis {
 /** Values that span more than this factor get a log scale, unless the user has chosen. */
 const WIDE = 30;
 
-function roundValues(score: Score, least: number, most: number): number[] {
+function roundValues(score: ScoreTerm, least: number, most: number): number[] {
   const powers = range(Math.floor(Math.log10(least)), Math.ceil(Math.log10(most)) + 1);
   const values = [1, 3].flatMap((factor) => powers.map((power) => factor * 10 ** power));
   return score.unit === "seconds" ? values.map((value) => (value > 30 ? roundStep(value / 1.7) : value)) : values;
@@ -22,7 +22,7 @@ function roundValues(score: Score, least: number, most: number): number[] {
 
 /** It runs from the pixel `from` to `to`, with ticks at least `gap` apart. */
 export function scoreAxis(
-  score: Score,
+  score: ScoreTerm,
   values: number[],
   log: boolean | null,
   from: number,

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { address, type Changes, go, numberAt, numbersAt } from "./address";
 import { Menu, Toggle } from "./controls";
-import type { Axis, Comparison, Point, Variant } from "./data";
+import type { Comparison, Point, ScoreAxis, Variant } from "./data";
 import { SaveFigure } from "./figure";
 import { glossary, scoreNamed } from "./glossary";
 import { type ChosenAxis, Marker, Tradeoff } from "./tradeoff";
@@ -38,7 +38,7 @@ export function showReplay(): void {
   replay?.focus({ preventScroll: true });
 }
 
-function useAxis(key: "x" | "y", usual: Axis): ChosenAxis {
+function useAxis(key: "x" | "y", usual: ScoreAxis): ChosenAxis {
   const [name, scale] = [address.value[key], address.value[`${key}scale`]];
   return useMemo(() => {
     const score = scoreNamed(name) ?? scoreNamed(usual.score);
@@ -88,7 +88,7 @@ export function Finding({ comparison, variant, onSelect, action }: Props): JSX.E
       ? ["Compensation scales a result up for the events still on their way. Such a guess can cross the bound."]
       : []),
   ];
-  const [answer, ...rest] = variant.headline.split(/(?<=\.) (?=[A-Z])/);
+  const [answer, ...rest] = variant.headline;
   return (
     <section class="card" id="tradeoff">
       <header>
@@ -97,7 +97,7 @@ export function Finding({ comparison, variant, onSelect, action }: Props): JSX.E
         </h2>
         <SaveFigure
           name="tradeoff"
-          title={variant.headline}
+          title={variant.headline.join(" ")}
           notes={[`${variant.subject}.`, ...variant.remarks, ...notes]}
         />
       </header>

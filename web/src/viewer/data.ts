@@ -1,165 +1,314 @@
-// What Rust gives the viewer. `src/report/view.rs` and `src/experiment/replay/recording.rs` say what each field means.
+// Made from Rust's types by `cargo test -p straggler-web`. Change those, and not this file.
+
+/**
+ * The answer to each kind of request.
+ */
+export type Answer = { "ask": "catalogue", "ok": Catalogue } | { "ask": "seconds", "ok": number | null } | { "ask": "read", "ok": unknown } | { "ask": "edit", "ok": string | null } | { "ask": "compare", "ok": Compared } | { "ask": "replay", "ok": Recorded } | { "ask": "start", "ok": string } | { "ask": "challenge", "ok": Grade };
+
+export type Attempt = { "challenge": "be-the-watermark", closes: Array<number>, } | { "challenge": "break-it", moved: Moved | null, } | { "challenge": "meet-the-goal", kind: string, parameter: string, value: string, round: number, };
+
+export type Catalogue = { glossary: Glossary, kinds: Array<Kind>, };
+
+export type Clock = "seconds" | "elapsed" | "time_of_day" | "weekday" | "date";
+
+/**
+ * Red, green and blue.
+ */
+export type Colour = [number, number, number];
+
+export type Compared = { comparison: Comparison, summary_csv: string, notes: Array<string>, warnings: Array<string>, };
+
+export type Comparison = { title: string, axes: [ScoreAxis, ScoreAxis], is_sampled: boolean, variants: Array<Variant>, };
+
+/**
+ * A column of the scorecard.
+ */
+export type Cost = { score: string, title: string, meaning: string, };
+
+export type Curve = {
+/**
+ * With its family.
+ */
+name: string, family: string, own_name: string, compensates: boolean, style: Style, best: number, points: Array<Point>, };
+
+/**
+ * A null value removes what the path leads to. A position past the end of a list adds to it.
+ */
+export type Edit = { path: Array<PathStep>, value: unknown, };
+
+/**
+ * Why readers are told of a window.
+ */
+export type EmissionKind = "result" | "correction" | "adjustment" | "retraction" | "flush";
+
+export type EventFate = { row: number, fate: Fate, };
+
+export type FamilyTerm = { title: string, colour: Colour, };
+
+/**
+ * What became of an event. Each has exactly one fate.
+ */
+export type Fate = "on_time" | "corrected" | "quarantined" | "forwarded" | "dropped" | "partial" | "duplicate" | "outside";
+
+export type FaultyLine = { number: number, fault: string, };
+
+/**
+ * The state of a track after a step, and what has happened since the step before.
+ */
+export type Frame = {
+/**
+ * Whether this track has a reason to stop here. If not, the step is there for another's sake.
+ */
+is_own: boolean, watermark: number | null, trail?: number, held: number, waits_for?: string, fates: Array<EventFate>, open: Array<OpenWindow>,
+/**
+ * The latest of each window.
+ */
+emissions: Array<TrackEmission>, deeds: Array<Phrase>, };
+
+/**
+ * The names, units and colours that every comparison shares.
+ */
+export type Glossary = { scores: Array<ScoreTerm>, families: { [key in string]: FamilyTerm }, costs: Array<Cost>, };
+
+export type Grade = {
+/**
+ * What to show the player.
+ */
+scenario: string,
+/**
+ * Out of 100. `None` while there is nothing to judge.
+ */
+points: number | null,
+/**
+ * How they came about.
+ */
+lines: Array<string>, };
+
+export type Kind = { name: string, family: string, summary: string, parameters: Array<Parameter>, };
+
+export type MissedEvent = { row: number, name: string, time: number, arrival: number, delay: string, fate: string, };
+
+/**
+ * An event, by its position in the scenario's rows, and its new times in seconds.
+ */
+export type Moved = { event: number, time: number, arrival: number, };
+
+export type Offer = { title: string, focus: number, };
+
+export type OpenWindow = {
+/**
+ * Its position among the track's windows.
+ */
+window: number, value: string, };
+
+/**
+ * A lane's `[[handler]]`, and its position among that one's settings.
+ */
+export type Origin = { table: number, position: number, };
+
+export type Parameter = { name: string,
+/**
+ * Empty unless it takes one of a few words.
+ */
+choices: Array<string>, help: string, default: string | null, };
+
+export type PathStep = number | string;
+
+/**
+ * Something that a handler did, to follow its name.
+ */
+export type Phrase = { text: string,
+/**
+ * It follows the text, unless the truth is hidden.
+ */
+judgement?: string,
+/**
+ * With many lanes, it is too much to tell.
+ */
+is_aside: boolean, };
+
+export type Point = { setting: number, label: string,
+/**
+ * The numbers among its swept values, by which it sorts. By their labels, 1.024s would stand before 100ms.
+ */
+place: Array<number>, tag: string, mean: Scores, interval: Scores, meets_goal: boolean, is_on_frontier: boolean, is_doubtful: boolean, doubts: Array<string>, };
+
+export type Problem = { message: string,
+/**
+ * If it is in a line of the scenario.
+ */
+at?: FaultyLine,
+/**
+ * The columns of a file whose times were not found, for the user to choose from.
+ */
+columns?: Array<string>, };
+
+export type Recorded = { replay: Replay,
+/**
+ * One for each lane.
+ */
+origins: Array<Origin>, settings: number, warnings: Array<string>, };
+
+/**
+ * What comes in place of an answer.
+ */
+export type Refusal = { error: Problem, };
+
+export type Replay = { query: string, short_query: string, query_note: string | null, is_pattern: boolean,
+/**
+ * What makes a result good, such as `within 1%`. It is null if only an exact one is.
+ */
+closeness: string | null,
+/**
+ * The settings to show first, and what each scored on this stream.
+ */
+shown: Array<number>, scores: Array<Scores>, offers: Array<Offer>, stretches: Array<Stretch>, };
+
+export type ReplayStep = { at: number, arrived: number,
+/**
+ * The row of the event that arrives, if one does.
+ */
+row?: number,
+/**
+ * Whether it is the end of the stream, which may be long after the last event.
+ */
+is_stop: boolean,
+/**
+ * What sets it off.
+ */
+occasion: string, };
+
+export type Report = { glossary: Glossary, comparison: Comparison,
+/**
+ * One for each variant.
+ */
+replays: Array<Replay>, };
+
+export type Request = { "ask": "catalogue" } | { "ask": "seconds", text: string, } | { "ask": "read", scenario: string, } | { "ask": "edit", scenario: string, edits: Array<Edit>, } | { "ask": "compare", scenario: string, } | { "ask": "replay", scenario: string, variant: number, shown?: Array<number>, focus?: number, } | { "ask": "start", file: string, keys: Record<string, string>, } | { "ask": "challenge", seed: number, attempt: Attempt, };
+
+export type ScoreAxis = { score: string,
+/**
+ * `None` leaves it to the data.
+ */
+log: boolean | null, };
+
+export type ScoreTerm = { name: string, title: string, unit: Unit, more_is_better: boolean, };
+
+/**
+ * A value for each score; `None` for a score over no windows.
+ */
+export type Scores = Array<number | null>;
+
+export type StreamEvent = { row: number,
+/**
+ * Its line in the scenario, if it is written there.
+ */
+line?: number, number: string, name: string,
+/**
+ * What the query sees of it, in a few characters.
+ */
+face: string,
+/**
+ * Its position among the stretch's sources.
+ */
+source?: number,
+/**
+ * If not, it is there for what its arrival set off, and no track has its fate.
+ */
+is_followed: boolean, time: number, arrival: number, };
+
+/**
+ * All times in it are seconds since `origin`, as JavaScript's numbers cannot hold a date in nanoseconds.
+ */
+export type Stretch = { focus: number, earlier: number | null, later: number | null, is_whole: boolean,
+/**
+ * In seconds on the stream's clock.
+ */
+origin: number, clock: Clock, clock_note: string,
+/**
+ * The key that is followed, if not all are.
+ */
+key: string | null, keys: number,
+/**
+ * Empty unless there are a few, which can be told apart by colour.
+ */
+sources: Array<string>, start: number, end: number,
+/**
+ * How many events arrive meanwhile, drawn or not.
+ */
+arrivals: number, events: Array<StreamEvent>,
+/**
+ * Each track has a frame for each.
+ */
+steps: Array<ReplayStep>, tracks: Array<Track>, };
+
+export type Style = { colour: Colour,
+/**
+ * Zero for no line.
+ */
+width: number, marker: Array<[number, number]>,
+/**
+ * The marker's radius; zero for none.
+ */
+size: number, filled: boolean, };
+
+export type Track = { setting: number, label: string,
+/**
+ * The label's two parts, such as `watermark` and `bound=2s`. A handler with a name may show no parameters.
+ */
+handler: string, parameters: string, family: string,
+/**
+ * Its kind and all its parameters, as the scenario gives them.
+ */
+kind: string, arguments: string, compensates: boolean,
+/**
+ * Whether its label leaves that unsaid.
+ */
+hides_compensation: boolean, has_key_watermarks: boolean, leaves_out_windows: boolean, windows: Array<TrackWindow>, frames: Array<Frame>, };
+
+export type TrackEmission = { window: number, kind: EmissionKind, at: number, revision: number,
+/**
+ * It is null for a retraction.
+ */
+value: string | null,
+/**
+ * Within the tolerance, and exact.
+ */
+is_good: boolean, is_exact: boolean, };
+
+/**
+ * A window under one setting.
+ */
+export type TrackWindow = { name: string,
+/**
+ * For narrow boxes, the longest first.
+ */
+short_names: Array<string>, key: string, start: number, end: number,
+/**
+ * If its values are one field of a bar, that field's name.
+ */
+field?: string,
+/**
+ * It is null if it is not a true window.
+ */
+truth: string | null, is_scored: boolean,
+/**
+ * What became of it and why, a sentence each.
+ */
+account: Array<string>, missed_count: number, missed: Array<MissedEvent>, };
 
 export type Unit = "seconds" | "share" | "number";
-export type Rgb = [red: number, green: number, blue: number];
-/** A value for each of the glossary's scores, in its order. */
-export type Scores = (number | null)[];
 
-export interface Score {
-  name: string;
-  title: string;
-  unit: Unit;
-  more_is_better: boolean;
-}
-
-export interface Glossary {
-  scores: Score[];
-  families: Record<string, { title: string; colour: Rgb }>;
-  costs: { score: string; title: string; meaning: string }[];
-}
-
-export interface Point {
-  setting: number;
-  label: string;
-  place: number[];
-  tag: string;
-  mean: Scores;
-  interval: Scores;
-  meets_goal: boolean;
-  is_on_frontier: boolean;
-  is_doubtful: boolean;
-  doubts: string[];
-}
-
-export interface Style {
-  colour: Rgb;
-  width: number;
-  marker: [x: number, y: number][];
-  size: number;
-  filled: boolean;
-}
-
-export interface Curve {
-  name: string;
-  style: Style;
-  best: number;
-  points: Point[];
-}
-
-export interface Variant {
-  label: string;
-  subject: string;
-  headline: string;
-  goal: string;
-  confidence: number;
-  winner: number | null;
-  shown: number[];
-  compensates: boolean;
-  remarks: string[];
-  warnings: string[];
-  curves: Curve[];
-  hindsight: Record<string, [latency: number, score: number][]>;
-}
-
-export interface Comparison {
-  title: string;
-  axes: [x: Axis, y: Axis];
-  is_sampled: boolean;
-  variants: Variant[];
-}
-
-export interface Axis {
-  score: string;
-  log: boolean | null;
-}
-
-export interface Replay {
-  query: string;
-  query_note: string | null;
-  is_pattern: boolean;
-  match_word: string;
-  closeness: string;
-  shown: number[];
-  scores: Scores[];
-  offers: { title: string; focus: number }[];
-  stretches: Stretch[];
-}
-
-export interface Stretch {
-  focus: number;
-  earlier: number | null;
-  later: number | null;
-  is_whole: boolean;
-  origin: number;
-  clock: "seconds" | "elapsed" | "time_of_day" | "weekday" | "date";
-  clock_note: string;
-  key: string | null;
-  keys: number;
-  sources: string[];
-  start: number;
-  end: number;
-  arrivals: number;
-  events: StreamEvent[];
-  tracks: Track[];
-}
-
-export interface StreamEvent {
-  row: number;
-  line?: number;
-  name: string;
-  face: string;
-  source?: number;
-  is_followed: boolean;
-  time: number;
-  arrival: number;
-}
-
-export interface Track {
-  setting: number;
-  label: string;
-  family: string;
-  written: string;
-  compensates: boolean;
-  has_key_watermarks: boolean;
-  leaves_out_windows: boolean;
-  windows: Slot[];
-  frames: Frame[];
-}
-
-export interface Slot {
-  name: string;
-  key: string;
-  start: number;
-  end: number;
-  truth: string | null;
-  is_scored: boolean;
-  account: string[];
-  missed_count: number;
-  missed: { row: number; name: string; time: number; arrival: number; delay: string; fate: string }[];
-}
-
-export type Fate =
-  "on_time" | "corrected" | "quarantined" | "forwarded" | "dropped" | "partial" | "duplicate" | "outside";
-
-export interface Frame {
-  step: "event" | "heartbeat" | "timer" | "stop";
-  at: number;
-  arrived: number;
-  watermark: number | null;
-  trail?: number;
-  held: number;
-  waits_for?: string;
-  fates?: { row: number; fate: Fate }[];
-  open: { window: number; value: string }[];
-  posts?: Post[];
-}
-
-export interface Post {
-  window: number;
-  kind: "result" | "correction" | "adjustment" | "retraction" | "flush";
-  at: number;
-  revision: number;
-  value: string | null;
-  is_good: boolean;
-  is_exact: boolean;
-}
+export type Variant = { label: string, subject: string,
+/**
+ * A sentence each. The first is the answer.
+ */
+headline: Array<string>, goal: string, confidence: number, winner: number | null,
+/**
+ * The settings to replay first.
+ */
+shown: Array<number>, compensates: boolean, remarks: Array<string>, warnings: Array<string>, curves: Array<Curve>,
+/**
+ * For each score that has a bound, its corners: a latency and that score.
+ */
+hindsight: { [key in string]: Array<[number, number]> }, };

@@ -1,11 +1,11 @@
 // The scores and the families by name. Each page fills this in before it draws anything.
 
-import type { Glossary, Score, Scores } from "./data";
+import type { FamilyTerm, Glossary, Scores, ScoreTerm } from "./data";
 import { quantity } from "./format";
 
 export const glossary: Glossary = { scores: [], families: {}, costs: [] };
 
-export function scoreNamed(name: string | undefined): Score | undefined {
+export function scoreNamed(name: string | undefined): ScoreTerm | undefined {
   return glossary.scores.find((score) => score.name === name);
 }
 
@@ -18,6 +18,6 @@ export function shownScore(scores: Scores, name: string): string {
   return value === null ? "–" : quantity(value, scoreNamed(name)?.unit ?? "number");
 }
 
-export function familyOf(name: string): Glossary["families"][string] {
+export function familyOf(name: string): FamilyTerm {
   return glossary.families[name] ?? { title: name, colour: [102, 102, 102] };
 }

@@ -2,7 +2,7 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { hcl, rgb } from "d3-color";
-import type { Rgb } from "./data";
+import type { Colour } from "./data";
 
 const LIGHT = {
   page: "#f5f4f0",
@@ -49,18 +49,18 @@ effect(() => {
 });
 
 /** A family's colour, for marks. */
-export function markColour(colour: Rgb): string {
+export function markColour(colour: Colour): string {
   const { h, c, l } = hcl(rgb(...colour));
   return hcl(h, c, isDark.value ? 38 + 0.55 * l : l).formatHex();
 }
 
 /** The same hue, with enough contrast to be read. */
-export function textColour(colour: Rgb): string {
+export function textColour(colour: Colour): string {
   const { h, c, l } = hcl(rgb(...colour));
   return hcl(h, c, isDark.value ? Math.max(l, 72) : Math.min(l, 46)).formatHex();
 }
 
-const SOURCES: Rgb[] = [
+const SOURCES: Colour[] = [
   [0, 130, 150],
   [150, 110, 40],
   [140, 70, 160],

@@ -5,7 +5,7 @@ import { line } from "d3-shape";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { type ScoreAxis, scoreAxis } from "./axis";
-import type { Curve, Point, Score, Style, Variant } from "./data";
+import type { Curve, Point, ScoreTerm, Style, Variant } from "./data";
 import { Canvas, fitted, Text, textWidth, useWidth } from "./figure";
 import { percent } from "./format";
 import { scoreOf, shownScore } from "./glossary";
@@ -13,7 +13,7 @@ import { along, type Box, type Label, nearestOn, placeLabel, type Xy } from "./l
 import { markColour, palette, textColour } from "./theme";
 
 export interface ChosenAxis {
-  score: Score;
+  score: ScoreTerm;
   log: boolean | null;
 }
 
@@ -83,11 +83,10 @@ function layOut(variant: Variant, curves: Curve[], x: ChosenAxis, y: ChosenAxis,
     [],
   );
   for (const [index, curve] of curves.length <= MOST_LABELLED ? curves.entries() : []) {
-    const [family = "", own = family] = curve.name.split(": ");
-    const isAlone =
-      !own.includes("compensat") && curves.every((other) => other === curve || !other.name.startsWith(family));
+    const isAlone = !curve.compensates && curves.every((other) => other === curve || other.family !== curve.family);
+    const wordings = [curve.name, isAlone ? curve.family : curve.own_name, curve.own_name];
     const text = fitted(
-      [curve.name, isAlone ? family : own, own.replace(/ histogram$/, "")],
+      curve.compensates ? [...wordings, "compensated"] : wordings,
       Math.max(130, width / 3),
       12.5,
       true,

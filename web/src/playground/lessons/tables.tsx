@@ -83,7 +83,7 @@ export function ScoreTable({ replay, stretch, columns }: Props & { columns: Colu
 export function ConsumerTable({ stretch, track }: { stretch: Stretch; track: Track }): JSX.Element {
   const { steps } = timeline(stretch, stretch.tracks);
   const step = steps[Math.min(numberAt("step") ?? Infinity, steps.length) - 1];
-  const { posts } = laneState(track, step, step?.at ?? 0);
+  const { emissions } = laneState(track, step, step?.at ?? 0);
   return (
     <section class="card figures" id="consumer">
       <table>
@@ -102,7 +102,7 @@ export function ConsumerTable({ stretch, track }: { stretch: Stretch; track: Tra
         </thead>
         <tbody>
           {track.windows.map(({ name }, window) => {
-            const last = posts.get(window)?.at(-1);
+            const last = emissions.get(window)?.at(-1);
             // A window has its row from the start, or the replay's buttons would move while they are in use.
             return (
               <tr key={name}>

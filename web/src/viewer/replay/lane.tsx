@@ -1,13 +1,13 @@
 // One handler's lane: its watermark, what became of each event, and its windows.
 
 import type { JSX } from "preact";
-import type { Fate, Post, Slot } from "../data";
+import type { Fate, TrackEmission, TrackWindow } from "../data";
 import { fitted, Text, textWidth } from "../figure";
 import { clock, counted, duration } from "../format";
 import { familyOf } from "../glossary";
 import { markColour, palette, textColour } from "../theme";
 import { type LaneStrip, type Layout, type Placed, WATERMARK_ROW } from "./layout";
-import { isMissing, type LaneState, type Timeline } from "./timeline";
+import { isMissing, type LaneState, named, type Timeline } from "./timeline";
 
 export type Mark = Fate | "held";
 
@@ -83,47 +83,52 @@ interface Face {
   against?: string;
 }
 
-function timing(slot: Slot, first: Post): string[] {
+function timing(slot: TrackWindow, first: TrackEmission): string[] {
   if (first.kind === "flush") return ["still open when the stream ended", "never closed", "open"];
   const wait = duration(Math.abs(first.at - slot.end));
   return first.at < slot.end ? [`${wait} before its end`, `-${wait}`] : [`after ${wait}`, wait];
 }
 
-function publishedFace(slot: Slot, first: Post, last: Post, isPattern: boolean, isBlind: boolean): Face {
+function publishedFace(
+  slot: TrackWindow,
+  first: TrackEmission,
+  last: TrackEmission,
+  isPattern: boolean,
+  isBlind: boolean,
+): Face {
   const times = timing(slot, first);
   const count = counted(last.revision, "revision");
   const revised =
     last.revision > 0 ? [`${times[0]}, then ${count}`, `${times.at(-1)}, revised ${last.revision}×`, count] : [];
   const below = [...revised, ...(slot.is_scored ? [] : [`${times[0]}; not scored`]), ...times, ""];
-  const got = isPattern ? slot.name : (last.value ?? "");
+  const bare = isPattern ? slot.name : (last.value ?? "");
+  const got = named(slot, bare);
   if (last.value === null)
     return {
       look: "plain",
-      replaced: isPattern ? slot.name : (first.value ?? ""),
+      replaced: isPattern ? slot.name : named(slot, first.value ?? ""),
       main: [""],
       below: ["taken back", "↩"],
     };
   if (isBlind) return { look: "plain", main: [got], below };
-  const bare = (text: string | null) => (text ?? "").replace(/^[a-z]+ (?=[^a-z]*$)/, "");
-  const replaced = last.revision > 0 && !isPattern && first.value !== null ? bare(first.value) : undefined;
-  if (last.is_good && first.kind === "flush") return { look: "plain", main: [got, bare(got)], below };
+  const replaced = last.revision > 0 && !isPattern && first.value !== null ? first.value : undefined;
+  if (last.is_good && first.kind === "flush") return { look: "plain", main: [got, bare], below };
   if (last.is_good) {
-    const near = last.is_exact || got === slot.truth ? [] : [`✓ ${got}, near ${bare(slot.truth)}`];
+    const near = last.is_exact || bare === slot.truth ? [] : [`✓ ${got}, near ${slot.truth}`];
     return {
       look: "right",
       replaced,
-      against: near.length > 0 ? `near ${bare(slot.truth)}` : undefined,
-      main: [...near, `✓ ${got}`, `✓ ${bare(got)}`, "✓"],
+      against: near.length > 0 ? `near ${slot.truth}` : undefined,
+      main: [...near, `✓ ${got}`, `✓ ${bare}`, "✓"],
       below,
     };
   }
-  const against =
-    slot.truth === null ? [] : [`✗ ${got}, not ${bare(slot.truth)}`, `✗ ${bare(got)}, not ${bare(slot.truth)}`];
+  const against = slot.truth === null ? [] : [`✗ ${got}, not ${slot.truth}`, `✗ ${bare}, not ${slot.truth}`];
   return {
     look: "wrong",
-    against: slot.truth === null ? undefined : `not ${bare(slot.truth)}`,
+    against: slot.truth === null ? undefined : `not ${slot.truth}`,
     replaced,
-    main: [...against, `✗ ${got}`, `✗ ${bare(got)}`, "✗"],
+    main: [...against, `✗ ${got}`, `✗ ${bare}`, "✗"],
     below: slot.truth === null ? [isPattern ? "not a true one" : "not a true window", "false", ""] : below,
   };
 }
@@ -134,6 +139,7 @@ interface BoxProps {
   height: number;
   colour: string;
   laneName: string;
+  isPattern: boolean;
   showsKey: boolean;
   isSelected: boolean;
   onSelect: (() => void) | undefined;
@@ -145,6 +151,7 @@ function WindowBox({
   height,
   colour,
   laneName,
+  isPattern,
   showsKey,
   isSelected,
   onSelect,
@@ -157,7 +164,7 @@ function WindowBox({
     missing: { fill: card, stroke: wrong, text: wrong },
     plain: { fill: card, stroke: faint, text: ink },
   }[face.look];
-  const usual = width < 90 || face.main[0]?.includes("#") ? 12 : height > 40 && width > 170 ? 16 : 14;
+  const usual = width < 90 || isPattern ? 12 : height > 40 && width > 170 ? 16 : 14;
   const shortest = textWidth(face.main.at(-2) ?? "", 12, true);
   const struck = face.replaced === undefined ? "" : fitted([face.replaced, ""], width - 12 - shortest, 12);
   const struckWidth = struck ? textWidth(struck, 12) + (face.main[0] ? 6 : 0) : 0;
@@ -165,7 +172,7 @@ function WindowBox({
   const size = textWidth(main, usual, true) <= width - 8 - struckWidth ? usual : 12;
   // If there is no room for the truth beside the result, it matters more than the wait.
   const against = face.against && !main.includes(face.against) ? [face.against] : [];
-  const field = face.main[0]?.match(/^. ([a-z]+) \d/)?.[1];
+  const field = face.look === "right" || face.look === "wrong" ? slot.field : undefined;
   const unnamed =
     field && !main.includes(field) && against.length === 0
       ? [`${field}; ${face.below[0]}`, `${field}; ${face.below.at(-2)}`]
@@ -290,22 +297,22 @@ function Watermark({ timeline: { stretch }, layout, strip, state }: Props): JSX.
 export function LaneView(props: Props): JSX.Element {
   const { timeline, layout, strip, state, arrived, isOver, isPattern, isBlind, isHeld, summary, selected, onSelect } =
     props;
-  const { track, name, detail } = strip.lane;
+  const { track, name, shortName, detail, shortDetail } = strip.lane;
   const family = familyOf(track.family).colour;
   const colour = markColour(family);
   const { line, quiet } = palette.value;
   const faceOf = ({ window, slot }: Placed): Face | undefined => {
-    const [posts, open] = [state.posts.get(window), state.open.get(window)];
-    const [first, last] = [posts?.[0], posts?.at(-1)];
+    const [emissions, open] = [state.emissions.get(window), state.open.get(window)];
+    const [first, last] = [emissions?.[0], emissions?.at(-1)];
     if (first && last) return publishedFace(slot, first, last, isPattern, isBlind);
     if (open !== undefined)
-      return { look: "open", main: [open, open.replace(/^[a-z]+ /, "")], below: ["so far, still open", "so far", ""] };
+      return { look: "open", main: [named(slot, open), open], below: ["so far, still open", "so far", ""] };
     if (isHeld || !isMissing(track, window, state, isOver)) return undefined;
     const main = isPattern ? [`✗ ${slot.name}`] : ["✗ no result"];
     return {
       look: "missing",
       main: [...main, "✗"],
-      below: isPattern ? ["missed", ""] : [`the truth is ${slot.truth}`, "none", ""],
+      below: isPattern ? ["missed", ""] : [`the truth is ${named(slot, slot.truth ?? "")}`, "none", ""],
     };
   };
   const marks = timeline.events.filter((event) => event.is_followed && event.row < arrived);
@@ -315,10 +322,10 @@ export function LaneView(props: Props): JSX.Element {
       <path d={`M0 ${strip.top}H${layout.width}`} stroke={line} />
       <rect x={0} y={top.y - 8} width={4} height={foot.y - top.y + 16} rx={2} fill={colour} />
       <Text {...top} size={14} colour={textColour(family)} isBold>
-        {fitted([name, name.replace(/^\w+, c/, "C")], top.width, 14, true)}
+        {fitted([name, shortName], top.width, 14, true)}
       </Text>
       <Text {...setting} colour={quiet} hasHalo>
-        {fitted([detail, detail.replace(/^(compensated )?\S+ (?=\w+=)/, "$1")], setting.width, 12)}
+        {fitted([detail, shortDetail], setting.width, 12)}
       </Text>
       <Text {...foot} hasHalo>
         {fitted(summary, foot.width, 12)}
@@ -354,6 +361,7 @@ export function LaneView(props: Props): JSX.Element {
               height={layout.boxHeight}
               colour={colour}
               laneName={name}
+              isPattern={isPattern}
               showsKey={timeline.stretch.key === null}
               isSelected={placed.window === selected}
               onSelect={onSelect && (() => onSelect(placed.window))}

@@ -5,7 +5,7 @@
 
 import { max, min } from "d3-array";
 import { type ScaleLinear, scaleLinear } from "d3-scale";
-import type { Slot, Track } from "../data";
+import type { Track, TrackWindow } from "../data";
 import { textWidth } from "../figure";
 import type { Lane, Timeline } from "./timeline";
 
@@ -19,7 +19,7 @@ export interface Spans {
 export interface Placed {
   /** Its position among its track's windows. */
   window: number;
-  slot: Slot;
+  slot: TrackWindow;
   x: number;
   y: number;
   width: number;
@@ -80,7 +80,7 @@ export function shared(span: Span): Spans {
 }
 
 export function spans({ stretch, events, steps }: Timeline): Spans {
-  const times = steps.filter((step) => step.step !== "stop").map((step) => step.at);
+  const times = steps.filter((step) => !step.is_stop).map((step) => step.at);
   const [first, last] = [min(events, (event) => event.arrival) ?? stretch.start, max(times) ?? stretch.end];
   const both: Span = [Math.min(stretch.start, first), Math.max(stretch.end, last)];
   const length = stretch.end - stretch.start;
@@ -97,9 +97,11 @@ export function spans({ stretch, events, steps }: Timeline): Spans {
 function lifetime(track: Track, window: number): Span {
   const isKept =
     track.windows[window]?.truth !== null ||
-    track.frames.some((frame) => frame.posts?.some((post) => post.window === window));
+    track.frames.some((frame) => frame.emissions.some((emission) => emission.window === window));
   const isOpen = (frame: Track["frames"][number]) => frame.open.some((open) => open.window === window);
-  const first = track.frames.findIndex((frame) => isOpen(frame) || frame.posts?.some((post) => post.window === window));
+  const first = track.frames.findIndex(
+    (frame) => isOpen(frame) || frame.emissions.some((emission) => emission.window === window),
+  );
   return [first < 0 ? track.frames.length - 1 : first, isKept ? Infinity : track.frames.findLastIndex(isOpen)];
 }
 
@@ -107,13 +109,13 @@ interface Packing {
   top: number;
   rowHeight: number;
   /** The least width of a window's box. */
-  need: (slot: Slot) => number;
+  need: (slot: TrackWindow) => number;
   lives: (window: number) => Span;
 }
 
 /** Windows that overlap go into rows, one below the other. */
 function pack(
-  slots: Slot[],
+  slots: TrackWindow[],
   scale: ScaleLinear<number, number>,
   { top, rowHeight, need, lives }: Packing,
 ): Omit<Strip, "top" | "body"> {
@@ -175,7 +177,7 @@ export function layOut(timeline: Timeline, shown: Spans, room: Room): Layout {
   const eventRail = arrivalRail + (isTight ? 50 : timeline.lanes.length > 1 ? 72 : 92);
   const boxHeight = isTight || (isPattern && !timeline.stretch.is_whole) ? 32 : hasGutter ? 42 : 38;
   const namesMatches = isPattern && timeline.stretch.is_whole;
-  const need = (slot: Slot) =>
+  const need = (slot: TrackWindow) =>
     namesMatches
       ? Math.min(textWidth(slot.name, 12, true) + 22, width / 2.5)
       : isPattern

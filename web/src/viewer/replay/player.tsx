@@ -67,9 +67,10 @@ function summary(scores: Scores | undefined, stretch: Stretch): string[] {
 
 /** A quality-driven handler may answer windows that its watermark is far from, which would look like a fault. */
 function outrunsItsWatermark({ family, frames, windows }: Track): boolean {
-  const isAhead = ({ posts = [], watermark }: Frame) =>
-    posts.some(
-      (post) => post.kind === "result" && (watermark ?? -Infinity) < (windows[post.window]?.start ?? -Infinity),
+  const isAhead = ({ emissions, watermark }: Frame) =>
+    emissions.some(
+      (emission) =>
+        emission.kind === "result" && (watermark ?? -Infinity) < (windows[emission.window]?.start ?? -Infinity),
     );
   return family === "quality" && frames.some(isAhead);
 }
@@ -79,7 +80,7 @@ function notes(replay: Replay, { stretch, lanes, events }: Timeline, layout: Lay
   const followed = events.filter((event) => event.is_followed).length;
   const leftOut = sum([layout.truth, ...layout.strips], (strip) => strip.leftOut);
   const sentences = [
-    replay.closeness !== "exact" &&
+    replay.closeness !== null &&
       !replay.is_pattern &&
       `A result counts as right if it is ${replay.closeness} of the truth.`,
     !stretch.is_whole &&
@@ -163,13 +164,13 @@ export function Player(props: PlayerProps): JSX.Element {
   const isOver = position === steps.length;
 
   const marks = new Set<Mark>(
-    tracks.flatMap((track) => track.frames.flatMap((frame) => frame.fates ?? []).map(({ fate }) => fate)),
+    tracks.flatMap((track) => track.frames.flatMap((frame) => frame.fates).map(({ fate }) => fate)),
   );
   if (tracks.some((track) => track.frames.some((frame) => frame.held > 0))) marks.add("held");
   const legend = isHeld
     ? (["on_time", "held", "dropped"] as const)
     : (Object.keys(MARK_NAMES) as Mark[]).filter((mark) => marks.has(mark));
-  const told = narrate(timeline, position, isPattern, isBlind);
+  const told = narrate(timeline, position, isBlind);
   const sentence =
     !isHeld || isBlind
       ? told
@@ -211,12 +212,12 @@ export function Player(props: PlayerProps): JSX.Element {
             <Rails
               timeline={timeline}
               layout={layout}
-              query={replay.query.replace(" over ", ", ").replace("tumbling ", "")}
+              query={replay.short_query}
               isPattern={isPattern}
               isBlind={isBlind}
               now={now}
               arrived={arrived}
-              current={step?.step === "event" && !isOver ? arrived - 1 : undefined}
+              current={isOver ? undefined : step?.row}
               missed={new Set(slot?.missed.map((event) => event.row))}
               editing={editing}
               onDrag={(isDragging) => setFrozen(isDragging ? shown : undefined)}

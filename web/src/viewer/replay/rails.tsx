@@ -11,8 +11,7 @@ import { fitted, Text, textWidth } from "../figure";
 import { clock, roundStep } from "../format";
 import { palette, sourceColour } from "../theme";
 import { dodged, type Layout } from "./layout";
-import { eventName } from "./narration";
-import type { Timeline } from "./timeline";
+import { named, type Timeline } from "./timeline";
 
 export type Stamp = "time" | "arrival";
 
@@ -78,7 +77,7 @@ function Handle(props: HandleProps): JSX.Element {
       class="handle"
       role="slider"
       tabindex={0}
-      aria-label={`When event ${eventName(event)} ${stamp === "time" ? "happened" : "arrives"}`}
+      aria-label={`When event ${event.name} ${stamp === "time" ? "happened" : "arrives"}`}
       aria-valuenow={event[stamp]}
       aria-valuemin={from}
       aria-valuemax={to}
@@ -171,17 +170,21 @@ function Truth({ layout, isPattern, isBlind }: { layout: Layout; isPattern: bool
   return (
     <g>
       {layout.truth.boxes.map(({ slot, x, y, width, window }) => {
-        const [value, name] = isPattern ? [slot.name, "true"] : [isBlind ? "?" : (slot.truth ?? ""), slot.name];
+        const truth = slot.truth ?? "";
+        const results = isBlind ? ["?"] : [named(slot, truth), truth];
+        const names = [slot.name, ...slot.short_names];
+        const [values, captions] = isPattern ? [names, ["true"]] : [results, names];
+        const value = values[0] ?? "";
         const size = isPattern || textWidth(value, 14, true) > width - 6 ? 12 : 14;
         return (
           <g key={window} class="truth">
             <title>{`${slot.name}: ${value}`}</title>
             <rect x={x + 1} y={y} width={width - 2} height={height} rx={6} fill={band} stroke={line} />
             <Text x={x + width / 2} y={y + 0.33 * height} size={size} anchor="middle" isBold>
-              {fitted([value, value.replace(isPattern ? /^.*, | #.*/g : /^[a-z]+ /, "")], width - 6, size, true)}
+              {fitted(values, width - 6, size, true)}
             </Text>
             <Text x={x + width / 2} y={y + 0.76 * height} size={11} anchor="middle" colour={quiet}>
-              {fitted([name, name.replace(/ to /, "–"), name.replace(/^.*, | to .*/g, ""), ""], width - 4, 11)}
+              {fitted([...captions, ""], width - 4, 11)}
             </Text>
           </g>
         );
@@ -366,7 +369,7 @@ export function Rails({
             </Text>
             {isPattern && stretch.is_whole && (
               <Text x={time.x - half - 2} y={time.y - 12} anchor="end" colour={quiet} hasHalo>
-                {event.name.split(" ")[0]}
+                {event.number}
               </Text>
             )}
           </g>
@@ -374,7 +377,7 @@ export function Rails({
         const dot = <circle cx={time.x} cy={time.y} r={shape.isLit ? radius + 1.5 : radius} fill={colour} />;
         return (
           <g key={event.line ?? event.row} class="event">
-            <title>{`Event ${eventName(event)} happened at ${clock(stretch, event.time)}, and arrives at ${clock(stretch, event.arrival)}`}</title>
+            <title>{`Event ${event.name} happened at ${clock(stretch, event.time)}, and arrives at ${clock(stretch, event.arrival)}`}</title>
             {handle(
               shape,
               "arrival",

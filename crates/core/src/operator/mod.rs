@@ -1,0 +1,106 @@
+//! The query as a handler sees it. `docs/engine.md` follows one event through this folder.
+
+mod handler;
+mod late;
+mod ledger;
+mod output;
+mod progress;
+mod results;
+mod rollup;
+mod stepping;
+mod store;
+mod throttle;
+mod timers;
+
+pub use handler::Handler;
+pub use late::LatePolicy;
+pub use late::{Fate, Handled};
+use ledger::Ledger;
+pub use output::Answered;
+pub use output::{Emission, EmissionKind};
+use rollup::RollupStage;
+use store::{AnyStore, Input};
+use timers::Timers;
+
+use crate::event::Event;
+use crate::query::{Aggregate, Join};
+use crate::time::Nanos;
+
+/// The query that a [`Handler`] feeds, with the clock, the watermarks and the timers.
+///
+/// A window closes in one of three ways: the stream's watermark reaches its end ([`advance`](Self::advance)), its
+/// key's watermark does ([`advance_key`](Self::advance_key)), or the handler closes it alone
+/// ([`close`](Self::close)). From then on its events are late, and the scenario's [`LatePolicy`] deals with them.
+///
+/// The operator shows nothing of the truth, or of events still to come.
+pub struct Operator {
+    store: AnyStore,
+    rollup: Option<Box<RollupStage>>,
+    aggregate: Option<Aggregate>,
+    join: Option<Join>,
+    ledger: Ledger,
+    timers: Timers,
+    /// The stream's watermark as the handler has claimed it, and as far as it has taken effect.
+    ///
+    /// A claim takes effect at the next `pass`, or when the handler returns.
+    claimed: Nanos,
+    settled: Nanos,
+    /// The `due` of the store and the rollup, kept here so that most events need not ask.
+    due: Nanos,
+    /// False while the handler's alarm is the only timer, which spares most runs a look at the rest for each event.
+    has_other_timers: bool,
+    /// Whether timers are running. One that they set for this instant runs at the next, so that the clock can move.
+    is_waking: bool,
+    fates: [u64; 8],
+    /// The events dealt with, if someone is watching.
+    handled: Option<Vec<Handled>>,
+}
+
+/// Events.
+impl Operator {
+    /// Hands an event to the query. If its window has closed, the late policy deals with it.
+    #[inline(always)]
+    pub fn pass(&mut self, event: Event) {
+        if self.claimed > self.settled {
+            self.settle();
+        }
+        let Event { sample, key, .. } = event;
+        let fate = if !self.reads(sample.source) {
+            Fate::Outside
+        } else if let AnyStore::Grid(store) = &mut self.store
+            && store.take_quickly(key, &sample, &mut self.ledger.costs)
+        {
+            Fate::OnTime
+        } else {
+            self.take(&Input { key, sample })
+        };
+        self.record(sample.row, fate);
+    }
+
+    /// Drops an event, whatever the state of its window.
+    pub fn discard(&mut self, event: Event) {
+        let is_covered = self.reads(event.sample.source) && self.store.get().covers(event.time());
+        let fate = if is_covered { Fate::Dropped } else { Fate::Outside };
+        self.record(event.sample.row, fate);
+    }
+}
+
+/// Costs and failure.
+impl Operator {
+    /// Adds the handler's own accumulator updates to the score `work`.
+    pub fn charge(&mut self, updates: u64) {
+        self.ledger.costs.work = self.ledger.costs.work.saturating_add(updates);
+    }
+
+    /// Adds to the score `bookkeeping`: one step for each item put in order, and for each sample added to a statistic.
+    /// A count that the handler keeps for each window is such a statistic.
+    #[inline]
+    pub fn charge_bookkeeping(&mut self, steps: u64) {
+        self.ledger.costs.bookkeeping = self.ledger.costs.bookkeeping.saturating_add(steps);
+    }
+
+    /// Ends the run with an error.
+    pub fn fail(&mut self, reason: impl Into<String>) {
+        self.ledger.failure.get_or_insert_with(|| reason.into());
+    }
+}

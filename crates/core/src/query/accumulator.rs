@@ -1,0 +1,386 @@
+//! The running state of one window. The order of the events changes no value, but for the rounding of [`Total`].
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::histogram::Histogram;
+use super::{Aggregate, Join, Side, Stamp, Total, Value};
+use crate::event::{Event, Sample};
+use crate::stats::nearest_rank;
+use crate::time::Nanos;
+
+/// The running state of one window, for a handler that keeps its own copy of some.
+///
+/// Get an empty one from [`Context::accumulator`](crate::Context::accumulator). Report its [`entries`](Self::entries) in
+/// [`Handler::state`](crate::Handler::state), and [`charge`](crate::Operator::charge) for each event added.
+#[derive(Debug, Clone)]
+pub struct Accumulator(State);
+
+impl Accumulator {
+    /// Adds an event, and gives by how many entries the state grew.
+    #[inline(always)]
+    pub fn add(&mut self, event: &Event) -> usize {
+        self.add_sample(&event.sample)
+    }
+
+    /// The size of the state: kept values, bins, or 1 for a running total.
+    pub fn entries(&self) -> usize {
+        self.0.entries()
+    }
+
+    /// The result. It means nothing until an event has been added.
+    #[inline]
+    pub fn value(&self) -> Value {
+        Value { bar: self.bar().map(Box::new), ..self.main().into() }
+    }
+
+    /// Whether a window with these events has a result. That of a join has none until both sides have an event.
+    #[inline]
+    pub fn has_result(&self) -> bool {
+        !matches!(&self.0, State::Pairs(pairs) if pairs.counts.contains(&0))
+    }
+
+    /// The count or the sum of a window join.
+    pub(super) fn of_pairs(aggregate: Aggregate, join: &Join) -> Self {
+        let (sides, is_sum) = (Arc::clone(&join.sides), aggregate == Aggregate::Sum);
+        Self(State::Pairs(Box::new(Pairs { sides, is_sum, counts: [0; 2], sums: Default::default() })))
+    }
+
+    pub(super) fn exact(aggregate: Aggregate) -> Self {
+        Self(State::new(aggregate))
+    }
+
+    pub(super) fn binned(aggregate: Aggregate, bins: usize) -> Self {
+        let histogram = Histogram::new(bins);
+        Self(State::Binned(Box::new(Binned { aggregate, histogram, total: Total::default(), count: 0 })))
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_sample(&mut self, sample: &Sample) -> usize {
+        self.0.add(sample)
+    }
+
+    /// Takes in another accumulator of the same aggregate, as when sessions merge.
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.0.merge(other.0);
+    }
+
+    /// The two parts of [`Self::value`], which takes memory for a bar.
+    #[inline(always)]
+    pub(crate) fn main(&self) -> f64 {
+        self.0.main()
+    }
+
+    #[inline(always)]
+    pub(crate) fn bar(&self) -> Option<[f64; 4]> {
+        let State::Ohlc(bar) = &self.0 else { return None };
+        Some([bar.open.value, bar.high, bar.low, bar.volume.get()].map(|field| field + 0.0))
+    }
+}
+
+#[derive(Debug, Clone)]
+enum State {
+    Count(u64),
+    Sum(Total),
+    Mean(Total, u64),
+    Min(f64),
+    Max(f64),
+    Quantile(Box<Ranked>),
+    First(Stamped),
+    Last(Stamped),
+    Ohlc(Box<Bar>),
+    /// The bits of each value.
+    Distinct(Box<FxHashSet<u64>>),
+    Pairs(Box<Pairs>),
+    Binned(Box<Binned>),
+}
+
+impl State {
+    fn new(aggregate: Aggregate) -> Self {
+        let first = Stamped { stamp: Stamp { time: Nanos::MAX, row: u32::MAX }, value: 0.0 };
+        let last = Stamped { stamp: Stamp { time: Nanos::MIN, row: 0 }, value: 0.0 };
+        match aggregate {
+            Aggregate::Count => Self::Count(0),
+            Aggregate::Sum => Self::Sum(Total::default()),
+            Aggregate::Mean => Self::Mean(Total::default(), 0),
+            Aggregate::Min => Self::Min(f64::INFINITY),
+            Aggregate::Max => Self::Max(f64::NEG_INFINITY),
+            Aggregate::Quantile(q) => Self::Quantile(Box::new(Ranked { q, ..Ranked::default() })),
+            Aggregate::First => Self::First(first),
+            Aggregate::Last => Self::Last(last),
+            Aggregate::Distinct => Self::Distinct(Box::default()),
+            Aggregate::Ohlc => {
+                let (high, low) = (f64::NEG_INFINITY, f64::INFINITY);
+                Self::Ohlc(Box::new(Bar { open: first, close: last, high, low, volume: Total::default() }))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, sample: &Sample) -> usize {
+        match self {
+            Self::Count(count) => *count += 1,
+            Self::Sum(total) => total.add(sample.value),
+            Self::Pairs(pairs) => pairs.add(sample.source, sample.value),
+            _ => return self.add_slowly(sample.time, sample.value, sample.volume, sample.row),
+        }
+        0
+    }
+
+    /// It takes the sample in parts, so that callers can keep theirs in registers.
+    #[inline(never)]
+    fn add_slowly(&mut self, time: Nanos, value: f64, volume: f64, row: u32) -> usize {
+        let (before, stamped) = (self.entries(), Stamped { stamp: Stamp { time, row }, value });
+        match self {
+            Self::Count(_) | Self::Sum(_) | Self::Pairs(_) => unreachable!("these are quick"),
+            // Adding zero turns -0 into 0.
+            Self::Distinct(seen) => _ = seen.insert((value + 0.0).to_bits()),
+            Self::Mean(total, count) => {
+                total.add(value);
+                *count += 1;
+            }
+            Self::Min(least) => *least = least.min(value),
+            Self::Max(most) => *most = most.max(value),
+            Self::Quantile(ranked) => ranked.add(value),
+            Self::First(first) => first.keep_earlier(stamped),
+            Self::Last(last) => last.keep_later(stamped),
+            Self::Ohlc(bar) => {
+                bar.merge(&Bar { open: stamped, close: stamped, high: value, low: value, volume: Total::of(volume) });
+            }
+            Self::Binned(binned) => {
+                binned.histogram.add(value);
+                binned.total.add(value);
+                binned.count += 1;
+            }
+        }
+        self.entries() - before
+    }
+
+    fn merge(&mut self, mut other: Self) {
+        // Pouring the smaller into the larger keeps a long session from being copied again and again.
+        if other.entries() > self.entries() {
+            std::mem::swap(self, &mut other);
+        }
+        match (self, other) {
+            (Self::Count(count), Self::Count(more)) => *count += more,
+            (Self::Sum(total), Self::Sum(more)) => total.merge(more),
+            (Self::Mean(total, count), Self::Mean(more, counted)) => {
+                total.merge(more);
+                *count += counted;
+            }
+            (Self::Min(least), Self::Min(other)) => *least = least.min(other),
+            (Self::Max(most), Self::Max(other)) => *most = most.max(other),
+            (Self::Quantile(ranked), Self::Quantile(other)) => {
+                let values = other.lower.into_iter().chain(other.upper.into_iter().map(|Reverse(value)| value));
+                values.for_each(|value| ranked.add(from_ordered(value)));
+            }
+            (Self::First(first), Self::First(other)) => first.keep_earlier(other),
+            (Self::Last(last), Self::Last(other)) => last.keep_later(other),
+            (Self::Ohlc(bar), Self::Ohlc(other)) => bar.merge(&other),
+            (Self::Distinct(seen), Self::Distinct(other)) => seen.extend(*other),
+            (Self::Binned(binned), Self::Binned(other)) => {
+                binned.histogram.merge(other.histogram);
+                binned.total.merge(other.total);
+                binned.count += other.count;
+            }
+            _ => unreachable!("sessions have one aggregate, and are not joined"),
+        }
+    }
+
+    fn entries(&self) -> usize {
+        match self {
+            Self::Quantile(ranked) => ranked.lower.len() + ranked.upper.len(),
+            Self::Distinct(seen) => seen.len(),
+            Self::Binned(binned) => binned.histogram.len(),
+            _ => 1,
+        }
+    }
+
+    #[inline(always)]
+    fn main(&self) -> f64 {
+        match self {
+            Self::Count(count) => *count as f64,
+            Self::Sum(total) => total.get(),
+            Self::Mean(total, count) => total.get() / *count as f64,
+            Self::Min(value)
+            | Self::Max(value)
+            | Self::First(Stamped { value, .. })
+            | Self::Last(Stamped { value, .. }) => *value,
+            Self::Quantile(ranked) => ranked.lower.peek().map_or(0.0, |value| from_ordered(*value)),
+            Self::Ohlc(bar) => bar.close.value,
+            Self::Distinct(seen) => seen.len() as f64,
+            Self::Pairs(pairs) => pairs.value(),
+            Self::Binned(binned) => binned.value(),
+        }
+    }
+}
+
+/// Each left event pairs with each right one, so the pairs need not be made to be counted.
+#[derive(Debug, Clone)]
+struct Pairs {
+    sides: Arc<[Option<Side>]>,
+    is_sum: bool,
+    /// By side. The right sum is never read, but to add to it is quicker than to ask for the side.
+    counts: [u64; 2],
+    sums: [Total; 2],
+}
+
+impl Pairs {
+    #[inline]
+    fn add(&mut self, source: u32, value: f64) {
+        if let Some(side) = self.sides[source as usize] {
+            self.counts[side as usize] += 1;
+            self.sums[side as usize].add(value);
+        }
+    }
+
+    fn value(&self) -> f64 {
+        let [left, right] = self.counts.map(|count| count as f64);
+        right * if self.is_sum { self.sums[Side::Left as usize].get() } else { left }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Stamped {
+    stamp: Stamp,
+    value: f64,
+}
+
+impl Stamped {
+    fn keep_earlier(&mut self, other: Self) {
+        if other.stamp <= self.stamp {
+            *self = other;
+        }
+    }
+
+    fn keep_later(&mut self, other: Self) {
+        if other.stamp >= self.stamp {
+            *self = other;
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Bar {
+    open: Stamped,
+    close: Stamped,
+    high: f64,
+    low: f64,
+    volume: Total,
+}
+
+impl Bar {
+    fn merge(&mut self, other: &Self) {
+        self.open.keep_earlier(other.open);
+        self.close.keep_later(other.close);
+        self.high = self.high.max(other.high);
+        self.low = self.low.min(other.low);
+        self.volume.merge(other.volume);
+    }
+}
+
+/// All values, in two heaps that meet at the quantile, so that a correction needs no new sort.
+#[derive(Debug, Clone, Default)]
+struct Ranked {
+    q: f64,
+    lower: BinaryHeap<i64>,
+    upper: BinaryHeap<Reverse<i64>>,
+}
+
+impl Ranked {
+    fn add(&mut self, value: f64) {
+        let mut value = flip(value.to_bits() as i64);
+        if self.lower.len() < nearest_rank(self.q, self.lower.len() + self.upper.len() + 1) {
+            if let Some(mut least) = self.upper.peek_mut().filter(|least| least.0 < value) {
+                std::mem::swap(&mut least.0, &mut value);
+            }
+            self.lower.push(value);
+        } else {
+            if let Some(mut most) = self.lower.peek_mut().filter(|most| **most > value) {
+                std::mem::swap(&mut *most, &mut value);
+            }
+            self.upper.push(Reverse(value));
+        }
+    }
+}
+
+/// Between a float's bits and an integer that sorts as the float does; its own inverse.
+fn flip(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
+fn from_ordered(ordered: i64) -> f64 {
+    f64::from_bits(flip(ordered) as u64)
+}
+
+/// A histogram with its count and sum.
+#[derive(Debug, Clone)]
+struct Binned {
+    aggregate: Aggregate,
+    histogram: Histogram,
+    total: Total,
+    count: u64,
+}
+
+impl Binned {
+    fn value(&self) -> f64 {
+        match self.aggregate {
+            Aggregate::Count => self.count as f64,
+            Aggregate::Sum => self.total.get(),
+            Aggregate::Mean => self.total.get() / self.count as f64,
+            Aggregate::Min => self.histogram.quantile(0.0),
+            Aggregate::Max => self.histogram.quantile(1.0),
+            Aggregate::Quantile(q) => self.histogram.quantile(q),
+            Aggregate::First | Aggregate::Last | Aggregate::Ohlc | Aggregate::Distinct => {
+                unreachable!("refused when the scenario is checked")
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Events at times 5, 1, 9, 9, 3, in that order of arrival, split between two accumulators that then merge.
+    fn value(aggregate: Aggregate, split: usize) -> Value {
+        let mut parts = [aggregate.accumulator(), aggregate.accumulator()];
+        for (row, (time, value)) in [(5, 4.0), (1, -2.0), (9, 8.0), (9, 3.0), (3, -7.0)].into_iter().enumerate() {
+            parts[usize::from(row >= split)].add_sample(&Sample {
+                time,
+                value,
+                volume: 10.0,
+                row: row as u32,
+                source: 0,
+            });
+        }
+        let [mut all, rest] = parts;
+        all.merge(rest);
+        all.value()
+    }
+
+    #[test]
+    fn each_aggregate_gives_its_value_by_hand() {
+        use Aggregate::*;
+        let expected = [
+            (Count, 5.0),
+            (Sum, 6.0),
+            (Mean, 1.2),
+            (Min, -7.0),
+            (Max, 8.0),
+            (First, -2.0),
+            (Last, 3.0),
+            (Distinct, 5.0),
+        ];
+        let quantiles = [(Quantile(0.0), -7.0), (Quantile(0.4), -2.0), (Quantile(0.41), 3.0), (Quantile(1.0), 8.0)];
+        for split in 1..=5 {
+            for (aggregate, expected) in expected.into_iter().chain(quantiles) {
+                assert_eq!(value(aggregate, split), expected.into(), "{aggregate}");
+            }
+            assert_eq!(value(Ohlc, split), Value { main: 3.0, bar: Some(Box::new([-2.0, 8.0, -7.0, 50.0])) });
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Scores the emissions of a simulation against the truth.
+
+use rustc_hash::FxHashMap;
+
+use super::tally::Tally;
+use super::{Scope, Scored, Truth};
+use crate::engine::{Accounts, Simulation};
+use crate::error::Result;
+use crate::operator::{Emission, EmissionKind, Handled};
+use crate::query::{Value, Window};
+use crate::time::{Nanos, seconds};
+
+/// A window's first and last emission.
+#[derive(Clone, Copy)]
+struct Published {
+    first_at: Nanos,
+    first_error: f64,
+    /// The absolute error of the first result.
+    first_deviation: f64,
+    last_at: Nanos,
+    last_error: f64,
+    corrections: u32,
+    flushed: bool,
+    retracted: bool,
+}
+
+/// The first that readers were told of a true window.
+pub struct FirstResult<'a> {
+    pub window: &'a Window,
+    /// It is 1 if there was no result.
+    pub error: f64,
+    pub at: Option<Nanos>,
+}
+
+impl FirstResult<'_> {
+    /// In seconds.
+    pub fn latency(&self) -> Option<f64> {
+        self.at.map(|at| seconds(i128::from(at) - i128::from(self.window.end)))
+    }
+}
+
+/// What a run has done in its last few thousand steps.
+pub struct Progress<'a> {
+    pub simulation: &'a Simulation<'a>,
+    pub emissions: &'a [Emission],
+    /// Empty unless the simulation is [watched](Simulation::watched).
+    pub handled: &'a [Handled],
+    /// How many windows that are not in the truth had a result before these emissions.
+    pub spurious: usize,
+}
+
+/// What a run published for each window, set against the truth.
+pub struct Scorer<'a> {
+    truth: &'a Truth,
+    scope: Scope,
+    accounts: Accounts,
+    /// One for each true window.
+    published: Vec<Option<Published>>,
+    spurious: FxHashMap<Window, Option<Published>>,
+    revisions: u64,
+    /// Where the next emission's window probably is.
+    hint: usize,
+}
+
+impl<'a> Scorer<'a> {
+    /// Runs `simulation` to its end. This is the one loop that scores a run: whatever else wants to see it is `watch`.
+    pub fn run(
+        truth: &'a Truth,
+        scope: Scope,
+        mut simulation: Simulation<'_>,
+        mut watch: impl FnMut(Progress<'_>) -> Result<()>,
+    ) -> Result<Self> {
+        let mut scorer = Self::new(truth, scope);
+        let mut emissions = Vec::new();
+        scorer.accounts = simulation.run(|simulation| {
+            simulation.move_emissions(&mut emissions);
+            let handled = simulation.take_handled();
+            watch(Progress { simulation, emissions: &emissions, handled: &handled, spurious: scorer.spurious.len() })?;
+            emissions.iter().for_each(|emission| scorer.add(emission));
+            Ok(())
+        })?;
+        Ok(scorer)
+    }
+
+    fn new(truth: &'a Truth, scope: Scope) -> Self {
+        Self {
+            truth,
+            scope,
+            accounts: Accounts::default(),
+            published: vec![None; truth.windows.len()],
+            spurious: FxHashMap::default(),
+            revisions: 0,
+            hint: 0,
+        }
+    }
+
+    fn add(&mut self, emission: &Emission) {
+        let is_next = self.truth.windows.get(self.hint).is_some_and(|next| next.0 == emission.window);
+        let (published, truth) = match if is_next { Some(self.hint) } else { self.truth.find(&emission.window) } {
+            Some(index) => {
+                self.hint = index + 1;
+                (&mut self.published[index], Some(&self.truth.windows[index].1))
+            }
+            None => (self.spurious.entry(emission.window.clone()).or_default(), None),
+        };
+        let both = emission.value.as_ref().zip(truth);
+        let (at, error) = (emission.at, both.map_or(1.0, |(got, truth)| got.error(truth)));
+        let earlier = match *published {
+            Some(earlier) => {
+                self.revisions += 1;
+                Published { corrections: earlier.corrections.saturating_add(1), ..earlier }
+            }
+            None => Published {
+                first_at: at,
+                first_error: error,
+                first_deviation: both.map_or(0.0, |(got, truth)| (got.main - truth.main).abs()),
+                last_at: at,
+                last_error: error,
+                corrections: 0,
+                flushed: emission.kind == EmissionKind::Flush,
+                retracted: false,
+            },
+        };
+        *published = Some(Published { last_at: at, last_error: error, retracted: emission.value.is_none(), ..earlier });
+    }
+
+    /// That of each true window, scored or not.
+    pub fn first_results(&self) -> impl Iterator<Item = FirstResult<'a>> {
+        self.truth.windows.iter().zip(&self.published).map(|((window, _), published)| FirstResult {
+            window,
+            error: published.map_or(1.0, |published| published.first_error),
+            at: published.map(|published| published.first_at),
+        })
+    }
+
+    /// The windows that got a result and are not in the truth, in no order.
+    pub fn spurious(&self) -> impl ExactSizeIterator<Item = &Window> {
+        self.spurious.keys()
+    }
+
+    /// The scored true windows, each with the error of its first result.
+    pub fn first_errors(&self) -> impl Iterator<Item = (&Window, f64)> {
+        let scored = self.in_scope().filter(|(_, published)| !published.is_some_and(|published| published.flushed));
+        scored.map(|(window, published)| (window, published.map_or(1.0, |published| published.first_error)))
+    }
+
+    /// The scored true windows that got a result, each with its latency.
+    pub fn latencies(&self) -> impl Iterator<Item = (&Window, i128)> {
+        let answered = self
+            .in_scope()
+            .filter_map(|(window, published)| Some((window, published.filter(|published| !published.flushed)?)));
+        answered.map(|(window, published)| (window, i128::from(published.first_at) - i128::from(window.end)))
+    }
+
+    pub fn set_scope(&mut self, scope: Scope) {
+        self.scope = scope;
+    }
+
+    fn in_scope(&self) -> impl Iterator<Item = (&Window, Option<Published>)> {
+        let all = self.truth.windows.iter().zip(&self.published).map(|((window, _), published)| (window, *published));
+        all.filter(|(window, _)| self.scope.includes(window))
+    }
+
+    /// `goal` is the handler's own tolerance, if it has one.
+    pub fn finish(&self, goal: Option<f64>) -> Scored {
+        let (mut tally, ranks, tolerance) =
+            (Tally::new(self.truth, self.scope), self.truth.key_ranks(), self.scope.tolerance);
+        tally.revisions = self.revisions;
+        let judge = |tally: &mut Tally<'_>, first: f64, last: Option<f64>| {
+            tally.first.add(first, tolerance);
+            goal.inspect(|&goal| tally.against_goal.add(first, goal));
+            last.inspect(|&last| tally.last.add(last, tolerance));
+        };
+        for (((window, _), published), &rank) in self.truth.windows.iter().zip(&self.published).zip(&ranks.of_window) {
+            let first_error = match *published {
+                _ if !self.scope.includes(window) => continue,
+                Some(published) if published.flushed => {
+                    tally.add_flushes(1, window.end, published.first_at);
+                    continue;
+                }
+                Some(published) => {
+                    judge(&mut tally, published.first_error, Some(published.last_error));
+                    tally.add_answers(1, window.end, published.first_at, published.last_at);
+                    tally.deviations.count += 1;
+                    tally.deviations.sum += published.first_deviation;
+                    published.first_error
+                }
+                None => {
+                    judge(&mut tally, 1.0, Some(1.0));
+                    1.0
+                }
+            };
+            let is_within = Value::is_within(first_error, tolerance);
+            let period = tally.period(window.end);
+            period.within += u64::from(is_within);
+            period.missing += u64::from(published.is_none());
+            period.corrections += published.map_or(0, |published| published.corrections.into());
+            let key = &mut tally.keys[rank as usize];
+            key.windows += 1;
+            key.within += u32::from(is_within);
+        }
+        // Every error here is 1, so the map's order cannot change a sum.
+        for (window, published) in self.spurious.iter().filter(|(window, _)| self.scope.includes(window)) {
+            let Some(published) = published else { continue };
+            if published.flushed {
+                tally.add_flushes(1, window.end, published.first_at);
+                continue;
+            }
+            judge(&mut tally, 1.0, (!published.retracted).then_some(1.0));
+            let is_within = Value::is_within(1.0, tolerance);
+            let period = tally.period(window.end);
+            period.spurious += 1;
+            period.within += u64::from(is_within);
+            period.corrections += u64::from(published.corrections);
+            if let Some(rank) = ranks.of_key(window.key) {
+                tally.keys[rank].spurious += 1;
+                tally.keys[rank].within += u32::from(is_within);
+            }
+        }
+        tally.finish(&self.accounts)
+    }
+}

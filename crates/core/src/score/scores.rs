@@ -1,0 +1,182 @@
+//! The scores by name, and one run's value for each.
+
+use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+
+use crate::units::{grouped, human_duration, percent, rounded};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    Seconds,
+    Share,
+    Number,
+}
+
+impl Unit {
+    pub fn show(self, value: f64) -> String {
+        match self {
+            Self::Seconds => human_duration(value),
+            Self::Share => percent(value),
+            Self::Number if (1000.0..1e15).contains(&value) => grouped(value.round() as u64),
+            Self::Number => rounded(value, 3),
+        }
+    }
+}
+
+macro_rules! scores {
+    ($($score:ident $name:literal $unit:ident $title:literal,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+        pub enum Score { $(#[serde(rename = $name)] $score),* }
+
+        impl Score {
+            pub const ALL: &[Self] = &[$(Self::$score),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$score => $name),* }
+            }
+
+            pub fn unit(self) -> Unit {
+                match self { $(Self::$score => Unit::$unit),* }
+            }
+
+            pub fn title(self) -> &'static str {
+                match self { $(Self::$score => $title),* }
+            }
+        }
+    };
+}
+
+scores! {
+    Windows "windows" Number "Windows scored",
+    Flushed "flushed" Number "Windows flushed",
+    Missing "missing" Number "Windows missing",
+    Spurious "spurious" Number "Spurious windows",
+    LatencyMean "latency_mean_s" Seconds "Mean latency of first results",
+    LatencyP50 "latency_p50_s" Seconds "Median latency of first results",
+    LatencyP99 "latency_p99_s" Seconds "99th percentile of latency",
+    SettleMean "settle_mean_s" Seconds "Mean time to settle",
+    FirstError "first_error" Share "Mean error of first results",
+    FirstWithin "first_within" Share "First results within tolerance",
+    FirstExact "first_exact" Share "First results exact",
+    FinalError "final_error" Share "Mean error of final results",
+    FinalWithin "final_within" Share "Final results within tolerance",
+    FinalExact "final_exact" Share "Final results exact",
+    Revisions "revisions" Number "Revisions",
+    PeakState "peak_state" Number "Peak state (entries)",
+    Work "work" Number "Work (accumulator updates, without sorting or statistics)",
+    Events "events" Number "Events",
+    OutOfOrder "out_of_order" Number "Events out of order",
+    OnTime "on_time" Number "Events on time",
+    Corrected "corrected" Number "Events corrected",
+    Quarantined "quarantined" Number "Events quarantined",
+    Forwarded "forwarded" Number "Events forwarded",
+    Dropped "dropped" Number "Events dropped",
+    Partial "partial" Number "Events in only some windows",
+    Duplicate "duplicate" Number "Duplicates removed",
+    Outside "outside" Number "Events in no window",
+    GoalWithin "goal_within" Share "First results within the handler's own tolerance",
+    LatencyP95 "latency_p95_s" Seconds "95th percentile of latency",
+    FirstAbsoluteError "first_absolute_error" Number "Mean absolute error of first results",
+    WorstKeyWithin "worst_key_within" Share "The worst key's first results within tolerance",
+    Overdue "overdue" Number "Windows overdue at the stop",
+    Bookkeeping "bookkeeping" Number "Bookkeeping (steps of sorting and statistics)",
+    Compensated "compensated" Number "Results scaled by compensation",
+    Recall "recall" Share "Recall (share of true results found)",
+}
+
+impl Score {
+    pub fn more_is_better(self) -> bool {
+        use Score::*;
+        matches!(
+            self,
+            FirstWithin
+                | FirstExact
+                | FinalWithin
+                | FinalExact
+                | GoalWithin
+                | WorstKeyWithin
+                | OnTime
+                | Windows
+                | Recall
+        )
+    }
+}
+
+/// A value for each score; `None` for a score over no windows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Scores(Vec<Option<f64>>);
+
+impl Default for Scores {
+    fn default() -> Self {
+        Self(vec![None; Score::ALL.len()])
+    }
+}
+
+impl Scores {
+    pub fn count(&self, score: Score) -> f64 {
+        self[score].unwrap_or(0.0)
+    }
+
+    pub fn missing_share(&self) -> f64 {
+        self.count(Score::Missing) / self.count(Score::Windows).max(f64::MIN_POSITIVE)
+    }
+
+    pub fn flushed_share(&self) -> f64 {
+        self.share_of_all_windows(Score::Flushed)
+    }
+
+    pub fn overdue_share(&self) -> f64 {
+        self.share_of_all_windows(Score::Overdue)
+    }
+
+    fn share_of_all_windows(&self, score: Score) -> f64 {
+        self.count(score) / (self.count(Score::Windows) + self.count(Score::Flushed)).max(f64::MIN_POSITIVE)
+    }
+
+    /// So many windows got no result that the latency flatters.
+    pub fn loses_windows(&self) -> bool {
+        self.missing_share() > 0.05
+    }
+
+    /// So many windows were flushed that the scores say little about the handler.
+    pub fn flushes_many(&self) -> bool {
+        self.flushed_share() > 0.10
+    }
+
+    /// The watermark stopped while windows waited. They were flushed, and so are in neither latency nor accuracy.
+    pub fn hangs(&self) -> bool {
+        self.overdue_share() > 0.01
+    }
+
+    /// The scores leave out so much that the setting is never named the best.
+    pub fn is_stalled(&self) -> bool {
+        self.hangs() || self.flushes_many()
+    }
+
+    /// The worst key's share within tolerance, if it is so far below the whole that the whole misleads.
+    pub fn neglected_key(&self) -> Option<f64> {
+        self[Score::WorstKeyWithin].filter(|worst| self.count(Score::FirstWithin) - worst > 0.25)
+    }
+
+    pub fn compensates(&self) -> bool {
+        self.count(Score::Compensated) > 0.0
+    }
+}
+
+impl Index<Score> for Scores {
+    type Output = Option<f64>;
+
+    fn index(&self, score: Score) -> &Option<f64> {
+        &self.0[score as usize]
+    }
+}
+
+impl IndexMut<Score> for Scores {
+    fn index_mut(&mut self, score: Score) -> &mut Option<f64> {
+        &mut self.0[score as usize]
+    }
+}

@@ -1,0 +1,84 @@
+//! Structured Streaming's micro-batches. Its watermark lags one batch, and its filter for late events two.
+
+use std::collections::VecDeque;
+
+use straggler_core::{Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
+
+use straggler_core::time::{EARLIEST, NEVER, next_multiple};
+
+pub(super) fn kind() -> Kind {
+    let summary = "Spark Structured Streaming: a micro-batch at each multiple of `trigger`";
+    Kind::new("spark", Family::Engine, summary, |arguments, context| {
+        context.grid("Spark's rule has been recorded only for windows of a fixed size")?;
+        Ok(Spark {
+            bound: arguments.duration("bound")?,
+            trigger: arguments.duration("trigger")?,
+            update: arguments.choice("mode")? == "update",
+            unread: VecDeque::new(),
+            newest_read: EARLIEST,
+            next_batch: NEVER,
+        })
+    })
+    .with_gist("follows Spark's batches")
+    .with(Parameter::duration("bound", "The delay threshold of `withWatermark`"))
+    .with(Parameter::period("trigger", "The processing-time trigger"))
+    .with(Parameter::choice("mode", &["append", "update"], "The output mode").default("append"))
+}
+
+struct Spark {
+    bound: Nanos,
+    trigger: Nanos,
+    update: bool,
+    unread: VecDeque<Event>,
+    newest_read: Nanos,
+    next_batch: Nanos,
+}
+
+impl Spark {
+    fn schedule(&mut self, operator: &mut Operator) {
+        self.next_batch = next_multiple(operator.now() + 1, self.trigger);
+        operator.wake_at(self.next_batch);
+    }
+}
+
+impl Handler for Spark {
+    fn on_start(&mut self, operator: &mut Operator) {
+        operator.advance(0);
+    }
+
+    #[inline(always)]
+    fn on_event(&mut self, event: Event, operator: &mut Operator) {
+        self.unread.push_back(event);
+        if self.next_batch == NEVER {
+            self.schedule(operator);
+        }
+    }
+
+    fn on_timer(&mut self, operator: &mut Operator) {
+        let watermark = self.newest_read.saturating_sub(self.bound);
+        while let Some(event) = self.unread.pop_front_if(|event| event.arrival() < operator.now()) {
+            self.newest_read = self.newest_read.max(event.time());
+            operator.pass(event);
+        }
+        if self.update {
+            operator.publish_open();
+        }
+        operator.advance(watermark);
+        self.next_batch = NEVER;
+        if !self.unread.is_empty() || self.newest_read.saturating_sub(self.bound) > operator.watermark() {
+            self.schedule(operator);
+        }
+    }
+
+    fn on_stop(&mut self, operator: &mut Operator) {
+        self.unread.drain(..).for_each(|event| operator.pass(event));
+    }
+
+    fn state(&self) -> usize {
+        self.unread.len()
+    }
+
+    fn late_policy(&self) -> Option<LatePolicy> {
+        Some(LatePolicy::Drop)
+    }
+}

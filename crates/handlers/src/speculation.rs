@@ -1,0 +1,134 @@
+//! Assumes that readers can take revisions. Costs those, and the state of every window within the horizon.
+
+use rustc_hash::FxHashMap;
+use straggler_core::{Arguments, Event, Family, Grid, Handler, Kind, LatePolicy, Nanos, Operator, Parameter, Window};
+
+use super::buffer::mp_k_slack::SlackMeter;
+use straggler_core::time::{EARLIEST, next_multiple};
+
+pub(super) fn kind() -> Kind {
+    let summary = "Answers when the newest event time is `wait` past the end, and revises on each late event";
+    Kind::new("speculation", Family::Speculation, summary, |arguments, context| {
+        let (wait, alpha) =
+            (arguments.optional("wait", Arguments::duration)?, arguments.optional("alpha", Arguments::number)?);
+        if wait.is_some() && alpha.is_some() {
+            return Err("`wait` and `alpha` both set the wait. Keep one".into());
+        }
+        let early = arguments.optional("early", Arguments::duration)?;
+        if early.is_some() && context.aggregate().is_none() {
+            return Err("a pattern or an interval join has no running result to publish. Remove `early`".into());
+        }
+        let panes = arguments.optional("early_after", Arguments::duration)?.map(|delay| {
+            if early.is_some() {
+                return Err("`early` and `early_after` both set the early results. Keep one".to_string());
+            }
+            let grid = context.grid("`early_after` keeps a timer for each window")?;
+            Ok(Box::new(EarlyPanes { grid, delay, waiting: FxHashMap::default() }))
+        });
+        Ok(Speculation {
+            panes: panes.transpose()?,
+            wait: wait.unwrap_or(0),
+            adaptive: alpha.map(|alpha| (alpha, SlackMeter::new(0.0))),
+            horizon: arguments.optional("horizon", Arguments::duration)?,
+            throttle: arguments.optional("throttle", Arguments::duration)?.unwrap_or(0),
+            early,
+            newest: EARLIEST,
+        })
+    })
+    .with_gist("answers, then revises")
+    .with(
+        Parameter::duration("wait", "The wait before the first answer; 0 if neither this nor `alpha` is given")
+            .optional(),
+    )
+    .with(Parameter::share("alpha", "Makes the wait this share of the `mp-k-slack` slack").optional())
+    .with(Parameter::duration("throttle", "The least time between two emissions of a window").optional())
+    .with(
+        Parameter::period("early", "Also publish running results at multiples of this on the arrival clock").optional(),
+    )
+    .with(
+        Parameter::period(
+            "early_after",
+            "Or, as in Beam: publish a window this long after its first unpublished event",
+        )
+        .optional(),
+    )
+}
+
+/// Beam's early firings. A *pane* is what a window has taken since it last fired.
+struct EarlyPanes {
+    grid: Grid,
+    delay: Nanos,
+    /// The windows whose timer is set, and for when.
+    waiting: FxHashMap<Window, Nanos>,
+}
+
+impl EarlyPanes {
+    fn hear(&mut self, event: &Event, operator: &mut Operator) {
+        let now = operator.now();
+        for window in self.grid.windows_of(event) {
+            match self.waiting.get(&window) {
+                // Beam fires a timer before it takes an event of the same instant. Our timers come after.
+                Some(&due) if due <= now => operator.publish(&window),
+                Some(_) => continue,
+                None => {}
+            }
+            if window.end() > operator.watermark() {
+                let due = now.saturating_add(self.delay);
+                operator.wake_window_at(&window, due);
+                self.waiting.insert(window, due);
+            }
+        }
+    }
+}
+
+struct Speculation {
+    panes: Option<Box<EarlyPanes>>,
+    wait: Nanos,
+    adaptive: Option<(f64, SlackMeter)>,
+    horizon: Option<Nanos>,
+    throttle: Nanos,
+    early: Option<Nanos>,
+    newest: Nanos,
+}
+
+impl Handler for Speculation {
+    fn on_start(&mut self, operator: &mut Operator) {
+        operator.throttle(self.throttle);
+    }
+
+    #[inline(always)]
+    fn on_event(&mut self, event: Event, operator: &mut Operator) {
+        self.newest = self.newest.max(event.time());
+        if let Some((alpha, meter)) = &mut self.adaptive {
+            meter.observe(event.time());
+            operator.charge_bookkeeping(1);
+
+            self.wait = meter.share(*alpha);
+        }
+        if let Some(panes) = &mut self.panes {
+            panes.hear(&event, operator);
+        }
+        operator.pass(event);
+        operator.advance(self.newest.saturating_sub(self.wait));
+        if let Some(early) = self.early {
+            operator.wake_at(next_multiple(operator.now(), early));
+        }
+    }
+
+    fn on_timer(&mut self, operator: &mut Operator) {
+        operator.publish_open();
+    }
+
+    fn on_window_timer(&mut self, window: Window, operator: &mut Operator) {
+        self.panes.as_mut().map(|panes| panes.waiting.remove(&window));
+        operator.publish(&window);
+    }
+
+    fn late_policy(&self) -> Option<LatePolicy> {
+        Some(LatePolicy::Correct { horizon: self.horizon })
+    }
+
+    fn current_wait(&self) -> Option<Nanos> {
+        self.adaptive.as_ref().map(|_| self.wait)
+    }
+}

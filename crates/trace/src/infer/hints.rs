@@ -1,0 +1,131 @@
+//! When a column is not found: a look at the first rows, for the fields inside JSON text and for those that hold times.
+
+use std::ops::ControlFlow;
+
+use indexmap::IndexMap;
+
+use crate::batch::{Batch, SLOTS};
+use crate::format::Opened;
+use crate::infer::columns::{self, Miss, VacantRoles};
+use crate::infer::number::{Decimal, is_missing};
+use crate::infer::time_column::{is_zero, looks_like_time};
+use crate::options::{Options, remedy};
+use crate::role::Role;
+use crate::selection::Selection;
+use crate::sink::Visitor;
+use crate::text::json::{self, Lister};
+use straggler_core::error::{Result, quoted, shortened, suggest};
+
+const ROWS: usize = 1000;
+const MOST_COLUMNS: usize = 2000;
+const MOST_NAMES: usize = 10_000;
+const CELLS: usize = 10;
+
+/// The names of a file's fields, each with its first few cells.
+#[derive(Default, Clone)]
+pub(crate) struct Examples(IndexMap<String, Vec<String>>);
+
+impl Examples {
+    pub fn add(&mut self, name: &str, cell: &[u8]) {
+        if !self.0.contains_key(name)
+            && (self.0.len() < MOST_NAMES || VacantRoles::OPTIONAL.would_take(name.as_bytes()))
+        {
+            self.0.insert(name.into(), Vec::new());
+        }
+        if let Some(cells) = self.0.get_mut(name).filter(|cells| cells.len() < CELLS) {
+            let text = String::from_utf8_lossy(cell);
+            cells.extend(
+                Some(text.trim()).filter(|text| !is_missing(text) && !is_zero(text)).map(|text| shortened(text, 100)),
+            );
+        }
+    }
+
+    /// Adds those of `others` that are new and wanted.
+    pub fn extend(&mut self, others: Self, is_wanted: impl Fn(&String) -> bool) {
+        for (name, cells) in others.0.into_iter().filter(|(name, _)| is_wanted(name)) {
+            self.0.entry(name).or_insert(cells);
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.0.keys()
+    }
+
+    /// What cannot be read gives no examples. It is refused later, if it is wanted.
+    pub fn of(file: &Opened) -> Self {
+        if let Some(known) = &file.examples {
+            return known.clone();
+        }
+        let mut examples = Self::default();
+        let readable = (0..file.names.len()).filter(|position| !file.unreadable.contains(position));
+        for positions in Vec::from_iter(readable.take(MOST_COLUMNS)).chunks(SLOTS) {
+            let selection = Selection::of_columns(&file.names, positions.iter().copied().map(Some));
+            let _ = file.visit(&selection, &mut Sampler { selection: &selection, examples: &mut examples, rows: 0 }, 0);
+        }
+        examples
+    }
+
+    /// The fields in which most cells are numbers.
+    pub fn number_columns(&self) -> impl Iterator<Item = &String> {
+        let is_number =
+            |cell: &&String| [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.normalise(cell).is_some());
+        self.0
+            .iter()
+            .filter(move |(_, cells)| cells.iter().filter(is_number).count() * 2 > cells.len())
+            .map(|(name, _)| name)
+    }
+
+    /// The fields in which most cells look like dates.
+    pub fn time_columns(&self, options: &Options) -> Vec<String> {
+        let holds_times = |(name, cells): &(&String, &Vec<String>)| {
+            let times = cells.iter().filter(|cell| looks_like_time(cell, options.time_format.as_deref()));
+            // The first item of an array stands for the others.
+            let is_later_item = name.split('.').skip(1).any(|step| step.parse().is_ok_and(|index: u64| index > 0));
+            times.count() * 2 > cells.len() && !columns::names_a_counter(name) && !is_later_item
+        };
+        self.0.iter().filter(holds_times).map(|(name, _)| name.clone()).collect()
+    }
+}
+
+struct Sampler<'a> {
+    selection: &'a Selection,
+    examples: &'a mut Examples,
+    rows: usize,
+}
+
+impl Visitor for Sampler<'_> {
+    fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
+        let mut lister = Lister::new(|name, cell| self.examples.add(name, cell));
+        for (slot, name) in (0..SLOTS).filter_map(|slot| Some((slot, self.selection.name_in(slot)?))) {
+            for row in 0..batch.len().min(ROWS) {
+                let _ = json::walk_field(&mut lister, name, &batch.text(row, slot));
+            }
+        }
+        self.rows += batch.len();
+        Ok(if self.rows >= ROWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    fn unusable(&mut self, _: u64, _: String) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Why the columns were not found, and what there is to choose from.
+pub(crate) fn explain(miss: &Miss, names: &[String], times: &[String]) -> String {
+    let (key, wanted) = match miss {
+        Miss::Absent { key, wanted } => (*key, wanted),
+        Miss::Other(why) => return why.clone(),
+    };
+    let listed = |names: &[String]| Vec::from_iter(names.iter().map(|name| shortened(name, 200))).join(", ");
+    let choices = match times {
+        _ if !Role::TIMES.map(Role::key).contains(&key) => suggest(wanted, names),
+        [] => format!("No column looks like dates. {}", suggest(wanted, names)),
+        [only] => format!(
+            "Only {} looks like dates, and a trace needs two times: when each event happened, and when it arrived",
+            quoted(only)
+        ),
+        _ => format!("The columns that hold times are: {}", listed(times)),
+    };
+    let example = if key == "where" { "COLUMN=VALUE" } else { "COLUMN" };
+    format!("there is no column {}. Name the right one with {}. {choices}", quoted(wanted), remedy(key, example))
+}

@@ -1,0 +1,328 @@
+//! A first look at a trace, which settles each column's conventions before any row is taken.
+
+use std::ops::ControlFlow;
+
+use crate::Reading;
+use crate::batch::{Batch, Cells, Values, quoted_cell};
+use crate::infer::columns;
+use crate::infer::date::{self, Order, PlainStamps};
+use crate::infer::number::{Decimal, is_missing, plain_integer};
+use crate::infer::time_column::{
+    PLAUSIBLE, TimeColumn, is_spreadsheet_day, is_zero, looks_rounded, plausible_unit, unit_name,
+};
+use crate::infer::zones::Zones;
+use crate::options::{Options, remedy};
+use crate::role::Role;
+use crate::sink::Visitor;
+use straggler_core::error::{Result, quoted};
+use straggler_core::time::{DAY, Nanos};
+use straggler_core::units::{UNITS, decimal_nanos};
+
+/// The survey ends after so many rows, unless something is still ambiguous.
+const ENOUGH: u64 = 1000;
+/// The roles whose cells may be numbers.
+const NUMERIC: [Role; 5] = [Role::EventTime, Role::ArrivalTime, Role::Value, Role::Volume, Role::Sequence];
+
+/// Each role's decimal mark.
+pub(crate) type Marks = [Option<Decimal>; Role::COUNT];
+
+/// A cell and its line.
+type Witness = Option<(u64, String)>;
+
+/// The first cell that reads only the first way, only the second, and differently in both.
+#[derive(Default)]
+struct Evidence([Witness; 3]);
+
+impl Evidence {
+    fn weigh<T: PartialEq>(&mut self, first: Option<T>, second: Option<T>, line: u64, text: &str) {
+        let case = match (first, second) {
+            (Some(_), None) => 0,
+            (None, Some(_)) => 1,
+            (Some(first), Some(second)) if first != second => 2,
+            _ => return,
+        };
+        self.0[case].get_or_insert_with(|| (line, text.into()));
+    }
+
+    /// The way that the earliest telling cell shows. A later cell that disagrees is an error when it is read.
+    fn verdict(&self) -> Option<(usize, &(u64, String))> {
+        self.0[..2]
+            .iter()
+            .enumerate()
+            .filter_map(|(way, witness)| Some((way, witness.as_ref()?)))
+            .min_by_key(|found| found.1.0)
+    }
+
+    fn doubt(&self) -> Option<&(u64, String)> {
+        self.0[2].as_ref().filter(|_| self.verdict().is_none())
+    }
+}
+
+pub(crate) struct Survey<'a> {
+    reading: &'a Reading<'a>,
+    rows: u64,
+    pub has_typed_event_times: bool,
+    /// A line that it must reach.
+    through: u64,
+    decimals: [Evidence; Role::COUNT],
+    orders: [Evidence; 2],
+    /// The first cells of the two time columns, with their lines.
+    times: [Vec<(u64, String)>; 2],
+    stamps: PlainStamps,
+}
+
+impl Visitor for Survey<'_> {
+    fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
+        let event_times = batch.column(Role::EventTime).map(|column| &column.values);
+        self.has_typed_event_times |= matches!(event_times, Some(Values::Times { .. }));
+        Ok((0..batch.len()).try_for_each(|row| self.row(batch.lines[row], &batch.cells(row))))
+    }
+
+    fn unusable(&mut self, line: u64, why: String) -> Result<()> {
+        if self.reading.options.skip_bad_rows { Ok(()) } else { Err(self.reading.unusable(line, &why)) }
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(reading: &'a Reading<'a>, through: u64) -> Self {
+        let (decimals, orders, times, stamps) = Default::default();
+        Self { reading, rows: 0, through, has_typed_event_times: false, decimals, orders, times, stamps }
+    }
+
+    fn row(&mut self, line: u64, cells: &Cells<'_>) -> ControlFlow<()> {
+        self.rows += 1;
+        for role in NUMERIC {
+            // The commonest cells show nothing, and a survey may have far to go.
+            let mut is_plain =
+                |cell: &[u8]| cell.is_empty() || plain_integer(cell).is_some() || self.stamps.read(cell).is_some();
+            if self.times.get(role.slot()).is_none_or(|times| times.len() >= ENOUGH as usize) && is_plain(&cells[role])
+            {
+                continue;
+            }
+            let text = String::from_utf8_lossy(&cells[role]);
+            let text = text.trim();
+            self.decimals[role].weigh(Decimal::Point.normalise(text), Decimal::Comma.normalise(text), line, text);
+            if role.is_time() && !is_missing(text) {
+                self.orders[role].weigh(
+                    date::parse(text, Order::DayFirst).ok(),
+                    date::parse(text, Order::MonthFirst).ok(),
+                    line,
+                    text,
+                );
+                // A zero shows no unit, and a snapshot may start with millions. One is kept, in case there is nothing else.
+                let times = &mut self.times[role];
+                times.pop_if(|(_, last)| is_zero(last) && !is_zero(text));
+                if times.len() < ENOUGH as usize && (times.is_empty() || !is_zero(text)) {
+                    times.push((line, text.into()));
+                }
+            }
+        }
+        let options = self.reading.options;
+        let marks_settled =
+            options.decimal.is_some() || self.decimals.iter().all(|evidence| evidence.doubt().is_none());
+        let order_settled =
+            options.date_order.is_some() || self.orders.iter().all(|evidence| evidence.doubt().is_none());
+        let has_times = self.times.iter().all(|times| times.first().is_some_and(|(_, text)| !is_zero(text)));
+        if self.rows >= ENOUGH && line >= self.through && marks_settled && order_settled && has_times {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    /// Each role's decimal mark. A column that does not settle it follows one that does. `None` if it has no marks.
+    pub fn decimals(&self, notes: &mut Vec<String>) -> Result<Marks> {
+        let mut marks = [self.reading.options.decimal; Role::COUNT];
+        for (role, evidence) in
+            Role::ALL.into_iter().zip(&self.decimals).filter(|_| self.reading.options.decimal.is_none())
+        {
+            marks[role] = evidence.0.iter().any(Option::is_some).then_some(Decimal::Point);
+            let borrowed = || self.decimals.iter().find_map(Evidence::verdict).filter(|_| evidence.doubt().is_some());
+            match (evidence.verdict().or_else(borrowed), evidence.doubt()) {
+                (Some((1, (_, text))), _) => {
+                    marks[role] = Some(Decimal::Comma);
+                    notes.push(format!(
+                        "{} is read with a decimal comma, as in {}",
+                        self.reading.column(role),
+                        quoted(text)
+                    ));
+                }
+                // The point in a value that is not computed with changes no answer.
+                (None, Some((_, text)))
+                    if !text.contains(',')
+                        && !self.reading.first.selection.has_amounts
+                        && matches!(role, Role::Value | Role::Volume) => {}
+                (None, Some((line, text))) if text.contains(',') || self.reading.may_group_with_points => {
+                    let cause = format!(
+                        "{} in {} is ambiguous: its {} may mark decimals or thousands",
+                        quoted(text),
+                        self.reading.column(role),
+                        if text.contains(',') { "comma" } else { "point" }
+                    );
+                    return Err(self
+                        .reading
+                        .error(*line, format!("{cause}. Say which with {} or `point`", remedy("decimal", "comma"))));
+                }
+                _ => {}
+            }
+        }
+        Ok(marks)
+    }
+
+    /// How to read the event times and the arrival times.
+    pub fn clocks(
+        &self,
+        marks: &Marks,
+        notes: &mut Vec<String>,
+        warnings: &mut Vec<String>,
+    ) -> Result<[TimeColumn; 2]> {
+        let clocks = [self.clock(Role::EventTime, marks, notes)?, self.clock(Role::ArrivalTime, marks, notes)?];
+        if let (Some(pattern), [None, None]) =
+            (&self.reading.options.time_format, clocks.each_ref().map(|clock| clock.pattern.as_ref()))
+            && let Some((line, text)) = self.times[Role::EventTime].first()
+            && let Err(cause) = date::parse_with(pattern, text)
+        {
+            return Err(self.reading.error(
+                *line,
+                format!(
+                    "{} does not fit the time format {}: {cause}. Correct `time_format`",
+                    quoted(text),
+                    quoted(pattern)
+                ),
+            ));
+        }
+        for role in Role::TIMES {
+            let (numbers, key) = (self.numbers(role, marks[role]), ["event_unit", "arrival_unit"][role]);
+            let other_has_dates = clocks[role.other_time()].holds_dates
+                || self.numbers(role.other_time(), marks[role.other_time()]).is_empty();
+            if let Some(unit) = usual_unit(&numbers)
+                .filter(|unit| clocks[role].unit.is_some_and(|given| given != *unit) && other_has_dates)
+            {
+                let name = unit_name(unit);
+                warnings.push(format!(
+                    "mixed units: {} gives a plausible date only in {name}. Use {}",
+                    self.reading.column(role),
+                    remedy(key, name)
+                ));
+            }
+        }
+        Ok(clocks)
+    }
+
+    pub fn first_event_time(&self) -> &str {
+        self.times[Role::EventTime].first().map_or("", |(_, text)| text)
+    }
+
+    fn numbers(&self, role: Role, mark: Option<Decimal>) -> Vec<String> {
+        let mark = mark.unwrap_or(Decimal::Point);
+        self.times[role].iter().filter_map(|(_, text)| mark.normalise(text)).collect()
+    }
+
+    fn clock(&self, role: Role, marks: &Marks, notes: &mut Vec<String>) -> Result<TimeColumn> {
+        let decimal = marks[role];
+        let (reading, cells) = (self.reading, &self.times[role]);
+        let (options, column): (&Options, _) = (reading.options, reading.column(role));
+        let pattern = options
+            .time_format
+            .clone()
+            .filter(|pattern| cells.iter().any(|cell| date::parse_with(pattern, &cell.1).is_ok()));
+        let given = options.units[if reading.has_one_time() { Role::EventTime } else { role }].or(options.unit);
+        let mut clock = TimeColumn {
+            pattern,
+            unit: given,
+            order: options.date_order,
+            decimal,
+            zones: Zones::new(options.zone.clone()),
+            ..TimeColumn::default()
+        };
+        let numbers = self.numbers(role, decimal);
+        let Some((line, first)) = cells
+            .iter()
+            .find(|cell| decimal.unwrap_or(Decimal::Point).normalise(&cell.1).is_some())
+            .or(cells.first())
+            .filter(|_| clock.pattern.is_none())
+        else {
+            return Ok(clock);
+        };
+
+        let own = &self.orders[role];
+        match own.verdict().or(self.orders[role.other_time()].verdict().filter(|_| own.doubt().is_some())) {
+            _ if clock.order.is_some() => {}
+            Some((way, (_, text))) => {
+                clock.order = Some([Order::DayFirst, Order::MonthFirst][way]);
+                notes.push(format!(
+                    "{column} is read with the {} first, as in {}",
+                    ["day", "month"][way],
+                    quoted(text)
+                ));
+            }
+            None => {
+                if let Some((line, text)) = own.doubt() {
+                    let cause = format!(
+                        "{} in {column} is ambiguous: no date in the file shows whether the day or the month comes first",
+                        quoted(text)
+                    );
+                    return Err(reading.error(
+                        *line,
+                        format!(
+                            "{cause}. Say which with {} or `mdy`, or give --time-format",
+                            remedy("date_order", "dmy")
+                        ),
+                    ));
+                }
+            }
+        }
+        if numbers.len() * 2 < cells.len() {
+            return Ok(clock);
+        }
+
+        // R spells a time so if it is exactly that round. Few times are.
+        let rounded = Vec::from_iter(cells.iter().filter(|cell| looks_rounded(&cell.1)));
+        if let Some((line, first)) = rounded.first().filter(|_| rounded.len() * 2 > cells.len()) {
+            let cause = format!("{} in {column} has lost its last digits, as happens in a spreadsheet", quoted(first));
+            return Err(reading.error(*line, format!("{cause}. Export the column as whole numbers or as text")));
+        }
+        let are_spreadsheet_days =
+            numbers.iter().filter(|number| is_spreadsheet_day(number)).count() * 2 > numbers.len();
+        if are_spreadsheet_days && clock.unit == Some(DAY) {
+            notes.push(format!("{column} is read as a spreadsheet's day numbers, which count from the end of 1899"));
+            return Ok(TimeColumn { counts_spreadsheet_days: true, ..clock });
+        }
+        if clock.unit.is_none() {
+            let is_hour = |text: &str| {
+                text.len() == 10
+                    && date::parse_with("%Y%m%d%H", text).is_ok_and(|stamp| PLAUSIBLE.contains(&stamp.nanos))
+            };
+            let (named, usual) = (
+                columns::unit_in(reading.name(role)),
+                usual_unit(&numbers).filter(|_| !cells.iter().all(|cell| is_hour(&cell.1))),
+            );
+            let Some(unit) = named.or(usual) else {
+                return Err(reading.error(*line, format!(
+                    "the unit of {} in {column} is ambiguous: it cannot be told from the date that it would give. Give it with {}, \
+                     where the choices are {}; for digits such as 20240131, give {}{}",
+                    quoted_cell(first),
+                    remedy("unit", "ms"),
+                    UNITS.map(|unit| unit.0).join(", "),
+                    remedy("time_format", "%Y%m%d"),
+                    if are_spreadsheet_days { ". If these are a spreadsheet's day numbers, give --unit d" } else { "" },
+                )));
+            };
+            let reason = if named.is_some() { "as its name says" } else { "the only unit that gives a plausible date" };
+            notes.push(format!("{column} is inferred to be in {}, {reason}", unit_name(unit)));
+            (clock.unit, clock.is_inferred) = (Some(unit), true);
+        }
+        let gives_date = |number: &&String| {
+            clock.unit.and_then(|unit| decimal_nanos(number, unit)).is_some_and(|time| PLAUSIBLE.contains(&time))
+        };
+        clock.holds_dates = numbers.iter().filter(gives_date).count() * 2 >= numbers.len();
+        Ok(clock)
+    }
+}
+
+/// The unit in which at least half of the numbers are plausible dates.
+fn usual_unit(numbers: &[String]) -> Option<Nanos> {
+    let units: Vec<_> = numbers.iter().map(|number| plausible_unit(number)).collect();
+    let is_usual = |unit: &Nanos| units.iter().filter(|found| **found == Some(*unit)).count() * 2 >= units.len().max(1);
+    UNITS[..4].iter().map(|unit| unit.1).find(is_usual)
+}

@@ -1,0 +1,53 @@
+//! Where a trace has its event times and how it writes them, for code that is to read them too.
+
+use crate::Reading;
+use crate::infer::survey::Survey;
+use crate::infer::time_column::TimeColumn;
+use crate::role::Role;
+use crate::selection::Origin;
+use straggler_core::time::Nanos;
+
+#[derive(Debug, Clone)]
+pub struct TimeField {
+    /// The column's name, or the steps to a nested field.
+    pub path: Vec<String>,
+    pub spelling: Spelling,
+    /// Whether the file gives the column the type of a timestamp, where others have text or numbers.
+    pub is_typed: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Spelling {
+    /// A number of this unit.
+    Count(Nanos),
+    /// ISO 8601 with an offset, or a timestamp in UTC.
+    Instant,
+    /// ISO 8601 or a timestamp with no offset, in the zone of this name.
+    Local(String),
+    Other,
+}
+
+impl TimeField {
+    pub(crate) fn of(reading: &Reading<'_>, clock: &TimeColumn, survey: &Survey<'_>) -> Self {
+        let (table, name, example) = (&reading.first, reading.name(Role::EventTime), survey.first_event_time());
+        let is_inside = |field: &crate::selection::Field| matches!(field.origin, Origin::Inside { .. });
+        let is_nested =
+            table.file.separator.is_none() || table.selection.fields[Role::EventTime].as_ref().is_some_and(is_inside);
+        let path = if is_nested { name.split('.').map(Into::into).collect() } else { vec![name.into()] };
+        let zone = reading.options.zone.as_ref().and_then(|zone| zone.iana_name()).unwrap_or("UTC");
+        let spelling = match (clock.unit, after_iso_time(example).map(str::as_bytes)) {
+            _ if clock.pattern.is_some() || clock.counts_spreadsheet_days => Spelling::Other,
+            (_, Some([])) => Spelling::Local(zone.into()),
+            (_, Some([b'Z'] | [b'+' | b'-', _, _, b':', _, _])) => Spelling::Instant,
+            (Some(unit), _) if example.parse::<f64>().is_ok() => Spelling::Count(unit),
+            _ => Spelling::Other,
+        };
+        Self { path, spelling, is_typed: survey.has_typed_event_times }
+    }
+}
+
+/// What follows the date and time in such as `2024-01-31T14:00:00.5`.
+fn after_iso_time(text: &str) -> Option<&str> {
+    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', ..])
+        .then(|| text[14..].trim_start_matches(|c: char| c.is_ascii_digit() || ":.".contains(c)))
+}

@@ -1,0 +1,199 @@
+//! Which of a file's fields go into the slots of a batch, and where their cells come from.
+
+use crate::batch::{Positions, SLOTS};
+use crate::dataset::Partition;
+use crate::format::Opened;
+use crate::infer::columns::{self, Miss, VacantRoles};
+use crate::infer::hints::{self, Examples};
+use crate::options::{Condition, Options};
+use crate::role::Role;
+use crate::text::json;
+use crate::values::ValueUse;
+use straggler_core::error::{Error, Result};
+use straggler_core::limits;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Origin {
+    Column(usize),
+    /// The JSON text in a column.
+    Inside {
+        position: usize,
+        column: String,
+    },
+    /// A folder's name such as `year=2024`, which gives every row this value.
+    Folder(String),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Field {
+    pub name: String,
+    pub origin: Origin,
+}
+
+pub(crate) struct Test {
+    pub slot: usize,
+    pub condition: Condition,
+}
+
+impl Test {
+    pub fn holds(&self, cell: &[u8]) -> bool {
+        (cell == self.condition.value.as_bytes()) == self.condition.is_equal
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Selection {
+    pub fields: [Option<Field>; SLOTS],
+    pub tests: Vec<Test>,
+    pub vacant: VacantRoles,
+    /// Whether the values and volumes may be added up.
+    pub has_amounts: bool,
+}
+
+/// What is looked for in a file. A format needs it to tell its header, or its array of events.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'a> {
+    pub options: &'a Options,
+    pub partitions: &'a [Partition],
+}
+
+impl Wanted<'_> {
+    /// A file's own column hides a folder of the same name.
+    fn fields(self, names: &[String]) -> Vec<Field> {
+        let own = names
+            .iter()
+            .enumerate()
+            .map(|(position, name)| Field { name: name.clone(), origin: Origin::Column(position) });
+        let folders = self.partitions.iter().filter(|folder| !names.contains(&folder.column));
+        own.chain(
+            folders.map(|folder| Field { name: folder.column.clone(), origin: Origin::Folder(folder.value.clone()) }),
+        )
+        .collect()
+    }
+
+    pub fn is_among(self, names: &[String]) -> bool {
+        Selection::among(&self.fields(names), self.options).is_ok()
+    }
+
+    /// Whether these fields settle the selection. A further field could then only fill a vacant role.
+    pub fn is_settled_by(self, names: &[String]) -> bool {
+        let options = self.options;
+        Selection::among(&self.fields(names), options).is_ok_and(|selection| {
+            !(options.lists_all_fields
+                || options.lacks_needed_values(selection.name(Role::Value).is_some())
+                || (selection.has_one_time() && options.columns[Role::ArrivalTime].is_none())
+                || (options.records.is_none() && selection.name(Role::EventTime).is_some_and(json::is_of_an_item)))
+        })
+    }
+
+    /// For how many of the two times there is a column.
+    pub fn times_among(self, names: &[String]) -> usize {
+        let names = names_of(&self.fields(names));
+        Role::TIMES.into_iter().filter(|&role| columns::find_role(&names, self.options, role).is_ok()).count()
+    }
+
+    pub fn select(self, file: &Opened) -> Result<Selection> {
+        let mut fields = self.fields(&file.names);
+        let mut selection = self.select_among(&mut fields, file)?;
+        // Many events may share a time, a source or a key. But a page's `id` or `sequence` is not that of each.
+        let own_columns = file.page.as_ref().map_or(usize::MAX, |page| page.own_columns);
+        for role in Role::ALL.into_iter().filter(|&role| role >= Role::Value && self.options.columns[role].is_none()) {
+            selection.fields[role].take_if(|field| matches!(field.origin, Origin::Column(at) if at >= own_columns));
+        }
+        if let [Some(event), Some(arrival), ..] = &selection.fields
+            && (file.examples.is_some() || matches!(event.origin, Origin::Inside { .. }))
+            && self.options.records.is_none()
+        {
+            json::refuse_first_items(file, &names_of(&fields), &event.name, &arrival.name)?;
+        }
+        Ok(selection)
+    }
+
+    /// If the file's own `fields` will not do, those in the JSON text of its cells are added.
+    fn select_among(self, fields: &mut Vec<Field>, file: &Opened) -> Result<Selection> {
+        if let Ok(selection) = Selection::among(fields, self.options) {
+            return Ok(selection);
+        }
+        let examples = Examples::of(file);
+        fields.extend(examples.names().filter(|name| !file.names.contains(name)).filter_map(|name| {
+            let position = file.names.iter().position(|column| columns::is_below(name, column))?;
+            Some(Field {
+                name: name.clone(),
+                origin: Origin::Inside { position, column: file.names[position].clone() },
+            })
+        }));
+        Selection::among(fields, self.options).map_err(|miss| {
+            let why = hints::explain(&miss, &names_of(fields), &examples.time_columns(self.options));
+            match file.header_line {
+                Some(line) if file.place == "line" => file.input.error_at(line, format!("in the header, {why}")),
+                Some(line) => Error::input(format!("{}, {} {line}: in the header, {why}", file.input.name, file.place)),
+                None => file.input.error(why),
+            }
+        })
+    }
+
+    /// `None` if all the wanted columns are found.
+    pub fn candidates(self, file: &Opened) -> Option<Vec<String>> {
+        let mut fields = self.fields(&file.names);
+        self.select_among(&mut fields, file).err()?;
+        let times = Examples::of(file).time_columns(self.options);
+        Some(if times.len() >= Role::TIMES.len() { times } else { names_of(&fields) })
+    }
+}
+
+fn names_of(fields: &[Field]) -> Vec<String> {
+    fields.iter().map(|field| field.name.clone()).collect()
+}
+
+impl Selection {
+    fn among(fields: &[Field], options: &Options) -> Result<Self, Miss> {
+        let (names, mut selection) = (names_of(fields), Self::default());
+        selection.vacant = VacantRoles::among(&names, options);
+        selection.has_amounts = matches!(options.values, ValueUse::Copied | ValueUse::Numbers);
+        for (slot, position) in columns::find(&names, options)?.into_iter().enumerate() {
+            selection.fields[slot] = position.map(|position| fields[position].clone());
+        }
+        let mut tested = Vec::new();
+        for condition in &options.conditions {
+            let position = columns::find_named(&names, "where", &condition.column)?;
+            if !tested.contains(&position) {
+                tested.push(position);
+            }
+            limits::FILTERED.check(tested.len() as u64).map_err(Miss::Other)?;
+            let slot = Role::COUNT + tested.iter().take_while(|other| **other != position).count();
+            selection.fields[slot] = Some(fields[position].clone());
+            selection.tests.push(Test { slot, condition: condition.clone() });
+        }
+        Ok(selection)
+    }
+
+    /// These columns of a file, one to a slot.
+    pub fn of_columns(names: &[String], mut positions: impl Iterator<Item = Option<usize>>) -> Self {
+        let field = |position: usize| Field { name: names[position].clone(), origin: Origin::Column(position) };
+        Self { fields: std::array::from_fn(|_| positions.next().flatten().map(field)), ..Self::default() }
+    }
+
+    pub fn name(&self, role: Role) -> Option<&str> {
+        self.name_in(role.slot())
+    }
+
+    pub fn name_in(&self, slot: usize) -> Option<&str> {
+        self.fields[slot].as_ref().map(|field| field.name.as_str())
+    }
+
+    pub fn has_one_time(&self) -> bool {
+        self.name(Role::EventTime) == self.name(Role::ArrivalTime)
+    }
+
+    pub fn positions(&self) -> Positions {
+        self.fields.each_ref().map(|field| match field.as_ref()?.origin {
+            Origin::Column(position) | Origin::Inside { position, .. } => Some(position),
+            Origin::Folder(_) => None,
+        })
+    }
+
+    /// Whether the file's columns can be handed on as they are.
+    pub fn is_plain(&self) -> bool {
+        self.tests.is_empty() && self.fields.iter().flatten().all(|field| matches!(field.origin, Origin::Column(_)))
+    }
+}

@@ -1,0 +1,194 @@
+//! How handlers meet a goal: over time, against what was asked, and as the scenario varies.
+
+use super::FigureData;
+use super::curves::{Line, caveats, compensation_note, framed, overlay, point};
+use super::tradeoff::FAR;
+use crate::experiment::findings::{Curve, Findings};
+use crate::experiment::{Layout, Summary};
+use crate::figures::axes;
+use crate::styles::styles;
+use straggler_core::error::shortened;
+use straggler_core::kind::Goal;
+use straggler_core::score::{Score, Unit};
+use straggler_core::units::human_duration;
+use straggler_plot::Axis;
+use straggler_plot::Figure;
+use straggler_plot::geometry::{Xy, xy};
+use straggler_plot::style::Key;
+use straggler_plot::style::{GREY, PALE, Style};
+use straggler_plot::{Panel, Point, Series};
+
+pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &FigureData) -> Option<Figure> {
+    let timelines = &figure_data.timelines;
+    let (variant, styles) = (findings.summary.variant, styles(findings));
+    let time = || axes::time("Time since the stream began");
+    let mut waits = Panel::new("The wait that each handler chose", time(), axes::of("Wait", Unit::Seconds));
+    let share = axes::share(format!("Share of first results {}", findings.closeness()));
+    let mut within = Panel::new("The quality that it got", time(), share);
+    within.series.push(Series::guide(Style::guide(), [xy(-FAR, variant.confidence), xy(FAR, variant.confidence)]));
+    let (mut wait_lines, mut within_lines, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    let mut shows_compensation = false;
+    for timeline in timelines {
+        let setting = variant.settings.get(timeline.setting)?;
+        let index = findings.curves.iter().position(|curve| curve.name == setting.curve)?;
+        let line = |points: &[Xy], size| {
+            let series = Series::new(Style { size, ..styles[index] }, points.iter().copied());
+            Line::new(&findings.curves[index], series)
+        };
+        wait_lines.push(line(&timeline.waits, 0.0));
+        within_lines.push(line(&timeline.within, 4.0));
+        within.series.push(Series::unseen(timeline.within.first().map(|first| xy(first.x, variant.confidence))));
+        labels.push(&*setting.label);
+        shows_compensation |= findings.curves[index].compensates();
+    }
+    let delays = Style { width: 9.0, ..Style::line(PALE) };
+    waits.series.push(Series::guide(delays, figure_data.sketch.periods.iter().map(|&[time, _, high]| xy(time, high))));
+    overlay(&mut waits, &wait_lines);
+    // These cross too often for labels, and have the colours of the waits.
+    within.series.extend(within_lines.into_iter().map(|line| line.series));
+    let extremes = |line: &Line| {
+        let waits = || line.series.points.iter().map(|point| point.at.y);
+        [waits().fold(f64::INFINITY, f64::min), waits().fold(0.0, f64::max)]
+    };
+    let mean =
+        |line: &&Line| line.series.points.iter().map(|point| point.at.y).sum::<f64>() / line.series.points.len() as f64;
+    let quickest =
+        wait_lines.iter().filter(|line| !line.series.points.is_empty()).min_by(|a, b| mean(a).total_cmp(&mean(b)));
+    let title = quickest.map_or("The wait over time".into(), |line| {
+        let [least, most] = extremes(line).map(human_duration);
+        format!("A handler that adapts follows the delays: {} waits from {least} to {most}", line.name)
+    });
+    let mut figure = framed(layout, findings, title, vec![waits, within].into());
+    figure.legend =
+        vec![Key::new(delays, "the delay that 99% of events stay under"), Key::new(Style::guide(), "the goal")];
+    figure.notes.insert(0, format!("The first replication, with these settings: {}.", labels.join("; ")));
+    figure.notes.extend(compensation_note(findings).filter(|_| shows_compensation));
+    (!timelines.is_empty()).then_some(figure)
+}
+
+/// What one setting was asked for, and what it achieved.
+struct Promise {
+    panel: usize,
+    wanted: f64,
+    achieved: Point,
+    is_kept: bool,
+}
+
+fn promises(curve: &Curve<'_>) -> Vec<Promise> {
+    let confidence = |summary: &Summary<'_>| match summary.setting.goal {
+        Some(Goal::Accuracy { confidence, .. }) => confidence,
+        _ => 0.0,
+    };
+    let sweeps_confidence = curve.points.iter().any(|summary| confidence(summary) != confidence(curve.best));
+    let promise = |summary: &&Summary<'_>| {
+        let (panel, x, wanted, score) = match summary.setting.goal? {
+            Goal::Accuracy { confidence, .. } if sweeps_confidence => (1, confidence, confidence, Score::GoalWithin),
+            Goal::Accuracy { tolerance, confidence } => (0, tolerance, confidence, Score::GoalWithin),
+            Goal::Latency(budget) => (2, budget, budget, Score::LatencyMean),
+        };
+        let got = point(summary, score, score)?;
+        let shortfall = if score.more_is_better() { wanted - got.at.y } else { got.at.y - wanted };
+        let achieved = Point { at: xy(x, got.at.y), spread: xy(0.0, got.spread.y), ..got };
+        Some(Promise { panel, wanted, achieved, is_kept: shortfall <= got.spread.y + 1e-12 })
+    };
+    curve.points.iter().filter_map(promise).collect()
+}
+
+pub(super) fn quality(layout: &Layout, findings: &Findings<'_>) -> Option<Figure> {
+    let achieved = || axes::share("Achieved: share within the tolerance");
+    let seconds = |title| axes::of(title, Unit::Seconds);
+    let mut panels = [
+        Panel::new("By tolerance", axes::of("Requested tolerance", Unit::Share), achieved()),
+        Panel::new("By confidence", axes::share("Requested share of first results"), achieved()),
+        Panel::new("By latency budget", seconds("Requested mean latency"), seconds("Achieved mean latency")),
+    ];
+    let (mut claims, mut legend) = (Vec::new(), Vec::new());
+    for (curve, style) in findings.curves.iter().zip(styles(findings)) {
+        let promises = promises(curve);
+        let Some(panel) = promises.first().map(|first| &mut panels[first.panel]) else { continue };
+        let style_of_request =
+            if promises.len() > 1 { Style::guide() } else { Style { filled: false, ..Style::dots(GREY, 0, 8.0) } };
+        let requested =
+            Series::new(style_of_request, promises.iter().map(|promise| xy(promise.achieved.at.x, promise.wanted)));
+        let line = Line::new(
+            curve,
+            Series { style, points: promises.iter().map(|promise| promise.achieved).collect(), is_guide: false },
+        );
+        legend.push(Key::new(style_of_request, "requested"));
+        panel.labels.push(line.label());
+        panel.series.push(Series { style: Style { width: 0.0, ..style }, ..line.series.clone() });
+        panel.series.insert(0, requested);
+        panel.series.push(line.series);
+        let kept = promises.iter().filter(|promise| promise.is_kept).count();
+        claims.push(format!("{} keeps {kept} of {}", curve.shown_name(), promises.len()));
+    }
+    let panels: Vec<_> = panels.into_iter().filter(|panel| !panel.series.is_empty()).collect();
+    let mut figure = framed(layout, findings, format!("Promises kept: {}", claims.join("; ")), panels.into());
+    figure.subtitle =
+        "A handler is asked to get a share of its first results (the confidence) within some error (the tolerance)."
+            .into();
+    figure.legend = legend;
+    figure.notes.insert(
+        0,
+        "Each point is one request. It counts as kept if the result, or its 95% interval, reaches it.".into(),
+    );
+    figure.notes.extend(caveats(findings));
+    (!claims.is_empty()).then_some(figure)
+}
+
+pub(super) fn vary(layout: &Layout, all: &[Findings<'_>]) -> Option<Figure> {
+    let first = all.first().filter(|first| !first.summary.variant.varied.is_empty())?;
+    let varied = |findings: &Findings<'_>| findings.summary.variant.varied.clone();
+    let quantity = |findings| if let [one] = &varied(findings)[..] { one.quantity } else { None };
+    let quantities: Option<Vec<_>> = all.iter().map(quantity).collect();
+    let keys: Vec<_> = varied(first).into_iter().map(|varied| varied.key).collect();
+    let mut axis = Axis { is_position: true, ..axes::of(keys.join(", "), Unit::Number) };
+    let mut notes = Vec::new();
+    let places: Vec<f64> = if let Some(quantities) = quantities {
+        let unit = quantities.iter().map(|&(_, unit)| unit).find(|unit| *unit != Unit::Number);
+        axis = Axis { is_position: true, ..axes::of(axis.title, unit.unwrap_or(Unit::Number)) };
+        quantities.iter().map(|&(value, _)| value).collect()
+    } else {
+        axis.names = all
+            .iter()
+            .map(|findings| varied(findings).into_iter().map(|varied| varied.text).collect::<Vec<_>>().join(", "))
+            .collect();
+        if axis.names.iter().any(|name| name.len() * all.len() > 40) {
+            notes.extend(
+                axis.names.iter().zip(1..=12).map(|(name, number)| format!("{number}: {}", shortened(name, 150))),
+            );
+            axis.names = (1..=all.len()).map(|number| number.to_string()).collect();
+        }
+        (0..all.len()).map(|index| index as f64).collect()
+    };
+
+    let mut lines = Vec::new();
+    for (curve, style) in first.curves.iter().zip(styles(first)) {
+        let reached = |(findings, &x): (&Findings<'_>, &f64)| {
+            let best = findings.curves.iter().find(|other| other.name == curve.name && other.is_accurate)?.best;
+            let got = point(best, Score::LatencyMean, Score::LatencyMean)?;
+            Some(Point { at: xy(x, got.at.y), spread: xy(0.0, got.spread.y), ..got })
+        };
+        let mut points: Vec<_> = all.iter().zip(&places).filter_map(reached).collect();
+        points.sort_by(|a, b| a.at.x.total_cmp(&b.at.x));
+        if points.len() < all.len() {
+            notes.push(format!(
+                "{} misses the goal in {} of {} variants, and has no point there.",
+                shortened(curve.name, 60),
+                all.len() - points.len(),
+                all.len()
+            ));
+        }
+        lines.push(Line::new(curve, Series { style, points, is_guide: false }));
+    }
+    if lines.iter().flat_map(|line| &line.series.points).any(|point| point.is_doubtful) {
+        notes
+            .push("✕ marks a setting that never answered over 5% of the windows. Its latency leaves those out.".into());
+    }
+    let mut panel = Panel::new("", axis, axes::of(Score::LatencyMean.title(), Unit::Seconds));
+    overlay(&mut panel, &lines);
+    let mut figure = Figure::new("", &layout.title, vec![panel].into());
+    figure.subtitle = format!("The least latency at which each handler gets {}.", first.goal());
+    figure.notes = notes.into_iter().chain(compensation_note(first)).collect();
+    Some(figure)
+}

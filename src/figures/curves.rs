@@ -1,0 +1,165 @@
+//! What the figures of a run share: each curve's style and name, and a way to draw curves that may coincide.
+
+use crate::experiment::findings::{Curve, Findings};
+use crate::experiment::{Layout, Summary};
+use straggler_core::score::Score;
+use straggler_core::units::{counted, listed};
+use straggler_plot::Label;
+use straggler_plot::geometry::{Xy, coinciding_sets, xy};
+use straggler_plot::style::Key;
+use straggler_plot::style::{GREY, Style};
+use straggler_plot::{Body, Figure};
+use straggler_plot::{Panel, Point, Series};
+
+/// Curves coincide on a panel where they are within this share of its width and height.
+const ALIKE: f64 = 0.015;
+/// With more curves than this, labels would crowd out the data, and a legend names them.
+pub(super) const MOST_LABELLED: usize = 12;
+
+pub(super) fn is_doubtful(summary: &Summary<'_>) -> bool {
+    summary.mean.loses_windows() || summary.mean.is_stalled()
+}
+
+pub(super) fn point(summary: &Summary<'_>, x: Score, y: Score) -> Option<Point> {
+    Some(Point {
+        at: xy(summary.mean[x]?, summary.mean[y]?),
+        spread: xy(summary.interval.count(x), summary.interval.count(y)),
+        is_doubtful: is_doubtful(summary),
+    })
+}
+
+/// A curve on one panel.
+#[derive(Clone)]
+pub(super) struct Line {
+    pub series: Series,
+    /// With its family, and without.
+    pub full_name: String,
+    pub name: String,
+}
+
+impl Line {
+    pub fn new(curve: &Curve<'_>, series: Series) -> Self {
+        Self { series, full_name: curve.full_name(), name: curve.shown_name() }
+    }
+
+    pub fn of_scores(curve: &Curve<'_>, style: Style, x: Score, y: Score) -> Self {
+        let points = curve.points.iter().filter_map(|summary| point(summary, x, y)).collect();
+        Self::new(curve, Series { style, points, is_guide: false })
+    }
+
+    pub fn key(&self) -> Key {
+        Key::new(self.series.style, &self.full_name)
+    }
+
+    /// Its points, and the middles between them.
+    pub fn anchors(&self) -> Vec<Xy> {
+        let places = self.series.places();
+        let middles = places.windows(2).map(|pair| pair[0].towards(pair[1], 0.5));
+        let is_straight = |middle: &Xy| places.iter().any(|place| place.y == middle.y);
+        places.iter().copied().chain(middles.filter(is_straight)).collect()
+    }
+
+    pub fn label(&self) -> Label {
+        let family = self.full_name.strip_suffix(&self.name).unwrap_or("").trim();
+        let in_two_lines =
+            if family.is_empty() { vec![self.name.clone()] } else { vec![family.into(), self.name.clone()] };
+        Label {
+            anchors: self.anchors(),
+            wordings: vec![vec![self.full_name.clone()], in_two_lines, vec![self.name.clone()]],
+            colour: self.series.style.colour,
+            is_bold: true,
+            is_level: false,
+            keys: vec![self.key()],
+        }
+    }
+}
+
+/// The positions of `lines`, in sets that would lie on top of each other on this panel, which does not have them yet.
+pub(super) fn coinciding(panel: &mut Panel, lines: &[&Line]) -> Vec<Vec<usize>> {
+    let before = panel.series.len();
+    panel.series.extend(lines.iter().map(|line| line.series.clone()));
+    let [x, y] = panel.scales(8, 8);
+    panel.series.truncate(before);
+    let shape = |line: &&Line| {
+        let points = line.series.points.iter().step_by(line.series.points.len().div_ceil(100).max(1));
+        let mut shape: Vec<_> =
+            points.map(|point| xy(x.place(point.at.x) / ALIKE, y.place(point.at.y) / ALIKE)).collect();
+        shape.sort_by(|a, b| a.x.total_cmp(&b.x));
+        shape
+    };
+    // A curve of settings ends where its sweep did. A line without marks is a distribution, and its end is its tail.
+    let tail = |index: usize| match &lines[index].series {
+        Series { style, points, .. } if style.size == 0.0 => points.last().map_or(0.0, |last| x.place(last.at.x)),
+        _ => 0.0,
+    };
+    let by_tail = |set: Vec<usize>| {
+        let (alike, apart): (Vec<_>, Vec<_>) = set.iter().partition(|&&line| (tail(line) - tail(set[0])).abs() < 0.2);
+        std::iter::once(alike).chain(apart.into_iter().map(|line| vec![line]))
+    };
+    coinciding_sets(&lines.iter().map(shape).collect::<Vec<_>>()).into_iter().flat_map(by_tail).collect()
+}
+
+/// Adds labelled lines to a panel. Those that coincide are drawn in grey, with one label for them all.
+pub(super) fn overlay(panel: &mut Panel, lines: &[Line]) {
+    if lines.len() > MOST_LABELLED {
+        panel.series.extend(lines.iter().map(|line| line.series.clone()));
+        panel.labels.extend(lines.iter().map(|line| Label { anchors: Vec::new(), ..line.label() }));
+        return;
+    }
+    let drawn = lines.iter().filter(|line| !line.series.points.is_empty());
+    let (zeros, others): (Vec<_>, Vec<_>) = drawn.partition(|line| line.series.places().iter().all(|at| at.y == 0.0));
+    panel.series.extend(zeros.iter().map(|line| Series::unseen(line.series.places())));
+    let sets = coinciding(panel, &others).into_iter().map(|set| set.iter().map(|&index| others[index]).collect());
+    let mut sets: Vec<Vec<&Line>> = sets.chain((!zeros.is_empty()).then(|| zeros.clone())).collect();
+    sets.sort_by_key(|set| std::cmp::Reverse(set.len()));
+    let is_alone = sets.len() == 1;
+    for set in sets {
+        if let [line] = set[..] {
+            panel.series.push(line.series.clone());
+            panel.labels.push(line.label());
+            continue;
+        }
+        let is_a_point = set.iter().all(|line| line.series.points.len() == 1);
+        let style = Style { size: if is_a_point { 5.0 } else { 0.0 }, ..Style::line(GREY) };
+        panel.series.extend(set.iter().map(|line| Series { style, ..line.series.clone() }));
+        let names: Vec<_> = set.iter().map(|line| line.name.clone()).collect();
+        if zeros.iter().any(|zero| std::ptr::eq(*zero, set[0])) {
+            panel
+                .subtitles
+                .push(if is_alone { "None, for any handler" } else { "The grey line at 0 is all the others" }.into());
+            continue;
+        }
+        let wordings =
+            if is_alone { vec![vec!["the same for all".into()]] } else { vec![vec![listed(&names)], names.clone()] };
+        let anchors = set.iter().flat_map(|line| line.anchors()).collect();
+        // Grey stands for other curves on other panels.
+        let place = if panel.title.is_empty() { String::new() } else { format!("{}: ", panel.title) };
+        let keys = vec![Key::new(style, place + &listed(&names))];
+        panel.labels.push(Label { anchors, wordings, colour: GREY, is_bold: true, is_level: false, keys });
+    }
+}
+
+/// A figure of one variant, which says what stream and query it is of.
+pub(super) fn framed(layout: &Layout, findings: &Findings<'_>, title: String, body: Body) -> Figure {
+    let mut figure = Figure::new(&layout.title, title, body);
+    figure.notes.push(format!("{}.", straggler_core::units::capitalised(&findings.subject())));
+    figure
+}
+
+/// What a reader must know of a figure that has a point for each setting.
+pub(super) fn caveats(findings: &Findings<'_>) -> Vec<String> {
+    let settings = &findings.summary.settings;
+    let unscored = settings.iter().filter(|summary| summary.mean[Score::LatencyMean].is_none()).count() as u64;
+    let notes = [
+        settings.iter().any(is_doubtful).then(|| {
+            "✕ marks a setting that stalled, or never answered over 5% of the windows. Its latency leaves those out.".into()
+        }),
+        (unscored > 0).then(|| format!("Not drawn: {} with no result before the clock stopped.", counted(unscored, "setting"))),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+pub(super) fn compensation_note(findings: &Findings<'_>) -> Option<String> {
+    let note = "Compensation scales a result up for the events still on their way.";
+    findings.curves.iter().any(Curve::compensates).then(|| note.into())
+}

@@ -1,0 +1,39 @@
+//! A table of bars: what each handler pays to meet the goal.
+
+use straggler_core::score::verdict;
+use straggler_plot::{Bar, BarColumn, BarRow, BarTable, Body, Figure};
+
+use super::curves::{MOST_LABELLED, compensation_note, framed};
+use crate::experiment::Layout;
+use crate::experiment::findings::{COSTS, Cost, Curve, Findings};
+use crate::styles::styles;
+
+pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
+    let shown = || findings.curves.iter().take(MOST_LABELLED);
+    let bar = |curve: &Curve<'_>, Cost { score, .. }: Cost| {
+        let largest = shown().filter_map(|curve| curve.best.mean[score]).fold(0.0, f64::max);
+        let cost = curve.best.mean[score];
+        Bar {
+            text: cost.map_or("-".into(), |cost| score.unit().show(cost)),
+            share: cost.filter(|_| largest > 0.0).map_or(0.0, |cost| cost.max(0.0) / largest),
+        }
+    };
+    let rows = shown().zip(styles(findings)).map(|(curve, style)| BarRow {
+        name: curve.full_name(),
+        detail: curve.best.setting.tag.clone(),
+        warning: verdict::doubts(&curve.best.mean, findings.summary.variant.confidence).join("; "),
+        colour: style.colour,
+        bars: COSTS.map(|cost| bar(curve, cost)).into(),
+    });
+    let columns = COSTS.map(|Cost { title, meaning, .. }| BarColumn { title, meaning }).into();
+    let title = format!("What each handler pays to get {}", findings.goal());
+    let mut figure = framed(layout, findings, title, Body::Bars(BarTable { columns, rows: rows.collect() }));
+    let or_else =
+        if findings.curves.iter().all(|curve| curve.is_accurate) { "" } else { ", or else its most accurate" };
+    figure.subtitle = format!("Each is at its fastest setting that meets this goal{or_else}. Less is better.");
+    figure.notes.push("A full bar is the largest in its column, however small that is.".into());
+    figure.notes.extend(compensation_note(findings));
+    let left_out = findings.curves.len().saturating_sub(MOST_LABELLED);
+    figure.notes.extend((left_out > 0).then(|| format!("It leaves out {left_out} more handlers; see summary.csv.")));
+    figure
+}

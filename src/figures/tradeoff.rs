@@ -1,0 +1,268 @@
+//! Latency against accuracy. Curves that would hide each other get a panel each, with the others in grey.
+
+use super::curves::{Line, MOST_LABELLED, caveats, coinciding, compensation_note, framed, overlay, point};
+use crate::experiment::findings::{Curve, Findings};
+use crate::experiment::{Layout, Summary};
+use crate::figures::axes;
+use crate::scenario;
+use crate::styles::styles;
+use straggler_core::score::{Score, Unit, verdict};
+use straggler_core::units::{counted, grouped, human_duration};
+use straggler_plot::Axis;
+use straggler_plot::Label;
+use straggler_plot::geometry::{Xy, xy};
+use straggler_plot::style::Key;
+use straggler_plot::style::{GREY, INK, PALE, Style};
+use straggler_plot::{Body, Figure};
+use straggler_plot::{Panel, Panels, Series};
+
+const MOST_PANELS: usize = 9;
+/// Further than any axis reaches.
+pub(super) const FAR: f64 = 1e12;
+
+struct Tradeoff<'a> {
+    findings: &'a Findings<'a>,
+    axes: [scenario::ScoreAxis; 2],
+    /// For each curve, its first results, and its final ones where they are better.
+    firsts: Vec<Line>,
+    finals: Vec<Option<Line>>,
+    bound: Vec<Xy>,
+}
+
+/// The score that says of final results what `score` says of first ones.
+fn of_final_results(score: Score) -> Option<Score> {
+    match score {
+        Score::FirstError => Some(Score::FinalError),
+        Score::FirstWithin => Some(Score::FinalWithin),
+        Score::FirstExact => Some(Score::FinalExact),
+        _ => None,
+    }
+}
+
+fn goal_style() -> Style {
+    Style { width: 1.2, ..Style::line(INK) }
+}
+
+impl<'a> Tradeoff<'a> {
+    fn new(findings: &'a Findings<'a>, axes: [scenario::ScoreAxis; 2]) -> Self {
+        let [x, y] = axes.map(|axis| axis.score);
+        let styled = || findings.curves.iter().zip(styles(findings));
+        let last = of_final_results(y).filter(|_| x == Score::LatencyMean);
+        let finals = styled().map(|(curve, style)| {
+            let last = last.filter(|&last| curve.points.iter().any(|point| point.mean[last] != point.mean[y]))?;
+            let size = if curve.points.len() > 1 { 0.0 } else { style.size };
+            Some(Line::of_scores(curve, Style { size, filled: false, ..style.dashed() }, Score::SettleMean, last))
+        });
+        let corners = if x == Score::LatencyMean { findings.summary.bound_on(y) } else { Vec::new() };
+        // A bound that ends far to the left of every setting is off the panel.
+        let least =
+            findings.summary.settings.iter().filter_map(|summary| summary.mean[x]).fold(f64::INFINITY, f64::min);
+        let corners = if corners.last().is_some_and(|last| last.latency < 0.8 * least) { Vec::new() } else { corners };
+        let corners: Vec<_> = corners.iter().map(|corner| xy(corner.latency, corner.error)).collect();
+        // The bound is straight between its corners, which a log axis bends.
+        let steps = if corners.len() < 100 { 16 } else { 1 };
+        let between = |pair: &[Xy]| {
+            Vec::from_iter((0..=steps).map(|step| pair[0].towards(pair[1], f64::from(step) / f64::from(steps))))
+        };
+        Self {
+            findings,
+            axes,
+            firsts: styled().map(|(curve, style)| Line::of_scores(curve, style, x, y)).collect(),
+            finals: finals.collect(),
+            bound: corners.windows(2).flat_map(between).collect(),
+        }
+    }
+
+    fn has_finals(&self) -> bool {
+        self.finals.iter().any(Option::is_some)
+    }
+
+    fn has_goal(&self) -> bool {
+        self.axes[1].score == Score::FirstWithin
+    }
+
+    fn axis(&self, axis: scenario::ScoreAxis) -> Axis {
+        let results = if self.has_finals() { "results" } else { "first results" };
+        let title = match axis.score {
+            Score::LatencyMean => "Latency: mean wait after a window's end".into(),
+            Score::FirstError => format!("Mean error of {results}"),
+            Score::FirstWithin => format!("Share of {results} {}", self.findings.closeness()),
+            Score::FirstExact => format!("Share of {results} exact"),
+            score => score.title().into(),
+        };
+        let is_a_share_of_hits = axis.score.unit() == Unit::Share && axis.score.more_is_better();
+        let usual = if is_a_share_of_hits { axes::share(title) } else { axes::of(title, axis.score.unit()) };
+        Axis {
+            log: axis.log.or(usual.log),
+            headroom: if is_a_share_of_hits && self.has_finals() { 0.12 } else { 0.0 },
+            ..usual
+        }
+    }
+
+    /// A panel with the guides, whose axes reach every curve.
+    fn empty_panel(&self) -> Panel {
+        let mut panel = Panel::new("", self.axis(self.axes[0]), self.axis(self.axes[1]));
+        let all = self.firsts.iter().chain(self.finals.iter().flatten());
+        panel.series.extend(all.map(|line| Series { style: Style::dots(PALE, 0, 0.0), ..line.series.clone() }));
+        panel.series.push(Series::guide(Style::guide(), self.bound.clone()));
+        if self.has_goal() {
+            let goal = self.findings.summary.variant.confidence;
+            panel.series.push(Series::guide(goal_style(), [xy(-FAR, goal), xy(FAR, goal)]));
+            let any = self.firsts.iter().find_map(|line| line.series.points.first());
+            panel.series.push(Series::unseen(any.map(|point| xy(point.at.x, goal))));
+        }
+        panel
+    }
+
+    fn place(&self, summary: &Summary<'_>) -> Option<Xy> {
+        point(summary, self.axes[0].score, self.axes[1].score).map(|point| point.at)
+    }
+
+    /// Marks the curve's fastest setting that meets the goal, and gives the label for it.
+    fn mark_best(&self, panel: &mut Panel, curve: &Curve<'_>, style: Style) -> Option<Label> {
+        let at = self.place(curve.best).filter(|_| curve.is_accurate)?;
+        panel.series.push(Series::new(Style::dots(INK, 0, 8.5), [at]));
+        panel.series.push(Series::new(Style::dots(style.colour, 0, 6.0), [at]));
+        Some(Label::at(at, human_duration(curve.best.mean[Score::LatencyMean]?), INK).bold())
+    }
+
+    fn add_final(&self, panel: &mut Panel, curve: usize, text: String) {
+        if let Some(line) = &self.finals[curve] {
+            panel.series.push(line.series.clone());
+            let keys = vec![Key::new(line.series.style, format!("Final results of {}", line.name))];
+            panel.labels.push(Label { wordings: vec![vec![text]], is_bold: false, keys, ..line.label() });
+        }
+    }
+
+    fn frontier_style() -> Style {
+        Style { width: 16.0, ..Style::line(PALE) }
+    }
+
+    fn together(&self) -> Panel {
+        let mut panel = self.empty_panel();
+        let on_frontier = self.findings.summary.settings.iter().filter(|summary| summary.frontier);
+        let mut frontier: Vec<_> = on_frontier.filter_map(|summary| self.place(summary)).collect();
+        frontier.sort_by(|a, b| a.x.total_cmp(&b.x));
+        panel.series.insert(0, Series::guide(Self::frontier_style(), frontier));
+        let with_latency = |(curve, line): (&Curve<'_>, &Line)| {
+            let latency = curve.best.mean[Score::LatencyMean].filter(|_| curve.is_accurate);
+            let latency = latency.map(|latency| format!(" ({})", human_duration(latency))).unwrap_or_default();
+            Line {
+                series: line.series.clone(),
+                full_name: line.full_name.clone() + &latency,
+                name: line.name.clone() + &latency,
+            }
+        };
+        overlay(&mut panel, &self.findings.curves.iter().zip(&self.firsts).map(with_latency).collect::<Vec<_>>());
+        for (index, (curve, line)) in self.findings.curves.iter().zip(&self.firsts).enumerate().take(MOST_LABELLED) {
+            self.mark_best(&mut panel, curve, line.series.style);
+            self.add_final(&mut panel, index, format!("Final results of {}", line.name));
+        }
+        panel
+    }
+
+    /// The curves of each panel: those of one kind of handler, unless they coincide. `None` if one panel will do, or has to.
+    fn groups(&self) -> Option<Vec<Vec<usize>>> {
+        let lines: Vec<_> = self.firsts.iter().take(MOST_LABELLED + 1).collect();
+        let sets = coinciding(&mut self.empty_panel(), &lines);
+        let kind = |curve: usize| &self.findings.curves[curve].best.setting.kind;
+        let mut groups = Vec::<Vec<usize>>::new();
+        for curve in 0..lines.len() {
+            let hides = |other: &usize| sets.iter().any(|set| set.contains(other) && set.contains(&curve));
+            match groups.iter_mut().find(|group| kind(group[0]) == kind(curve) && !group.iter().any(hides)) {
+                Some(group) => group.push(curve),
+                None => groups.push(vec![curve]),
+            }
+        }
+        (sets.len() < lines.len() && groups.len() <= MOST_PANELS && lines.len() <= MOST_LABELLED).then_some(groups)
+    }
+
+    fn apart(&self, group: &[usize]) -> Panel {
+        let (mut panel, first) = (self.empty_panel(), &self.findings.curves[group[0]]);
+        let family = first.best.setting.family;
+        panel.colour = crate::styles::family_colour(family);
+        panel.title = if group.len() == 1 { first.full_name() } else { family.title() };
+        panel.subtitles.push(first.best.setting.gist.clone());
+        panel.series.extend(self.firsts.iter().map(|line| line.series.in_background()));
+        panel.series.extend(group.iter().map(|&index| self.firsts[index].series.clone()));
+        let (curves, confidence) = (&self.findings.curves, self.findings.summary.variant.confidence);
+        let best =
+            group.iter().min_by(|&&a, &&b| verdict::order(&curves[a].best.mean, &curves[b].best.mean, confidence));
+        panel.subtitles.extend(best.map(|&best| other_costs(&curves[best], group.len() > 1)));
+        let label = best.and_then(|&best| self.mark_best(&mut panel, &curves[best], self.firsts[best].series.style));
+        panel.labels.extend(label);
+        for &index in group {
+            let line = &self.firsts[index];
+            let of_which = if group.len() > 1 { format!(" of {}", line.name) } else { String::new() };
+            self.add_final(&mut panel, index, format!("Final results{of_which}"));
+            if group.len() > 1 {
+                let wordings = vec![vec![line.name.clone()], line.name.split(' ').map(Into::into).collect()];
+                let keys = vec![Key::new(line.series.style, &line.name)];
+                panel.labels.push(Label { wordings, keys, ..line.label() });
+            } else if self.finals[index].is_some() {
+                let wordings = vec![vec!["First results".into()]];
+                panel.labels.push(Label { wordings, is_bold: false, keys: Vec::new(), ..line.label() });
+            }
+        }
+        panel
+    }
+}
+
+/// Curves that look alike differ in these.
+fn other_costs(curve: &Curve<'_>, is_named: bool) -> String {
+    let [memory, revisions] =
+        [Score::PeakState, Score::Revisions].map(|score| curve.best.mean.count(score).round() as u64);
+    let revisions = if revisions > 0 { format!(" {}", counted(revisions, "revision")) } else { String::new() };
+    let name = if is_named { format!(" ({})", curve.shown_name()) } else { String::new() };
+    format!("memory {}{}{revisions}{name}", grouped(memory), if revisions.is_empty() { "" } else { ";" })
+}
+
+pub(super) fn tradeoff(layout: &Layout, findings: &Findings<'_>) -> Figure {
+    let tradeoff = Tradeoff::new(findings, layout.axes);
+    let groups = tradeoff.groups();
+    let body = match &groups {
+        Some(groups) => {
+            Body::Panels(Panels { panels: groups.iter().map(|group| tradeoff.apart(group)).collect(), are_alike: true })
+        }
+        None => vec![tradeoff.together()].into(),
+    };
+    let mut figure = framed(layout, findings, layout.title.clone(), body);
+    figure.context = figure.notes.remove(0);
+    figure.subtitle = findings.caption();
+    let keys = [
+        (
+            findings.curves.iter().any(|curve| curve.is_accurate),
+            Style::dots(INK, 0, 7.0),
+            "fastest setting that meets the goal",
+        ),
+        (tradeoff.has_goal(), goal_style(), "the goal"),
+        (!tradeoff.bound.is_empty(), Style::guide(), "hindsight: knowing the future"),
+        (groups.is_some(), Series::new(Style::line(GREY), []).in_background().style, "the other handlers"),
+        (groups.is_none(), Tradeoff::frontier_style(), "frontier: settings that no other beats"),
+    ];
+    figure
+        .legend
+        .extend(keys.into_iter().filter(|(is_drawn, ..)| *is_drawn).map(|(_, style, name)| Key::new(style, name)));
+    let [x, y] = layout.axes.map(|axis| axis.score.more_is_better());
+    let corner = format!("{} {}", if y { "Upper" } else { "Lower" }, if x { "right" } else { "left" });
+    let intervals = if findings.summary.variant.replications > 1 {
+        ", with 95% intervals where they are wide enough to see"
+    } else {
+        ""
+    };
+    let memory = if groups.is_some() { " Memory is the entries that the marked setting holds." } else { "" };
+    figure.notes.push(format!("{corner} is better. Points are settings{intervals}.{memory}"));
+    if tradeoff.has_finals() {
+        figure.notes.push("Final results are drawn at the mean time that a window takes to stop changing.".into());
+    }
+    if layout.axes[1].score == Score::FirstError {
+        figure
+            .notes
+            .push("The goal is about how many results are close enough, which mean error does not show.".into());
+    }
+    let crossing = " Such a guess can beat hindsight, which only reports what has arrived.";
+    let crossing = if tradeoff.bound.is_empty() { "" } else { crossing };
+    figure.notes.extend(compensation_note(findings).map(|note| note + crossing));
+    figure.notes.extend(caveats(findings));
+    figure
+}

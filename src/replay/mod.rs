@@ -1,0 +1,141 @@
+//! Follows a run step by step: for `explain` and the timeline, and for the replays of the report and the playground.
+//!
+//! `recorder` makes the record, `narration` tells it in the `words` of its stream, and `view` hands it to the viewer.
+
+pub mod narration;
+mod recorder;
+mod story;
+mod stretch;
+mod survey;
+mod view;
+mod walk;
+pub mod words;
+
+use std::collections::BTreeSet;
+
+use straggler_core::error::Result;
+use straggler_host::parallel;
+
+pub use recorder::{Focus, OtherWindows, Outline, Recorder, sample};
+pub use story::{FollowedWindow, Story};
+use stretch::Excerpt;
+pub use survey::Survey;
+pub use view::Replay;
+use view::{Offer, RecordedLane, Stretch};
+pub use walk::Moment;
+use words::Words;
+
+use crate::experiment::{Monitor, Trial, VariantSummary};
+use crate::scenario::{Plan, Variant};
+
+/// A lane has so many steps for a heartbeat, a timer or a revision alone. In a long stream, the lanes share twice that.
+const MOST_MINOR_STEPS: usize = 60;
+/// So many settings are replayed together.
+pub const MOST_LANES: usize = 5;
+/// The report shows so many variants.
+pub const MOST_VARIANTS: usize = 40;
+
+/// What to record of one stream.
+pub struct ReplayScope {
+    /// Positions among the variant's settings. The stretches are those in which the `shown` ones differ.
+    pub shown: Vec<usize>,
+    pub others: Vec<usize>,
+    /// The position among the true windows of the one to record. Without it, the first `stretches` on offer are.
+    pub focus: Option<usize>,
+    pub stretches: usize,
+    /// About so many events are drawn in each stretch.
+    pub events: usize,
+}
+
+impl Replay {
+    pub fn record(trial: &Trial<'_>, scope: &ReplayScope, monitor: &Monitor) -> Result<Self> {
+        let entries = &trial.variant.entries;
+        let survey = Survey::of(trial, &Vec::from_iter(scope.shown.iter().map(|&setting| &entries[setting])), monitor)?;
+        let words = Words::for_replay(trial);
+        let offers = stretch::offers(&words, &survey);
+        let focuses: Vec<_> = match scope.focus.filter(|focus| *focus < trial.truth.windows.len()) {
+            Some(focus) => vec![focus],
+            None => offers.iter().take(scope.stretches).map(|Offer { focus, .. }| *focus).collect(),
+        };
+        let settings = [&scope.shown[..], &scope.others].concat();
+        let record = |&focus: &usize| {
+            let excerpt = Excerpt::around(trial, &survey, focus, scope.events);
+            Ok(Stretch::of(&words, &excerpt, &record_lanes(trial, &settings, &excerpt, monitor)?))
+        };
+        let stretches = focuses.iter().map(record).collect::<Result<_>>()?;
+        Ok(Self::new(&words, scope.shown.clone(), survey.scores, offers, stretches))
+    }
+}
+
+/// Each lane is recorded at the steps of all, so that it is up to date whichever of them the viewer shows.
+fn record_lanes(
+    trial: &Trial<'_>,
+    settings: &[usize],
+    excerpt: &Excerpt,
+    monitor: &Monitor,
+) -> Result<Vec<RecordedLane>> {
+    let focus = &excerpt.recorded;
+    let recorder = |setting: usize| Recorder { trial, entry: &trial.variant.entries[setting], focus, monitor };
+    let outlines = parallel::map(settings, |&setting| recorder(setting).outline());
+    let outlines = outlines.into_iter().collect::<Result<Vec<_>>>()?;
+    let most_minor =
+        MOST_MINOR_STEPS.min(if excerpt.is_whole { usize::MAX } else { 2 * MOST_MINOR_STEPS / settings.len() });
+    let own_steps =
+        |outline: &Outline| BTreeSet::from_iter(outline.positions(most_minor).chain(focus.arrivals_of_events(trial)));
+    let all_steps = Vec::from_iter(BTreeSet::from_iter(outlines.iter().flat_map(own_steps)));
+    let moments = parallel::map(settings, |&setting| recorder(setting).moments(&all_steps));
+    let lane = |((&setting, outline), moments): ((&usize, Outline), Result<Vec<Moment>>)| {
+        Ok(RecordedLane { setting, own_steps: own_steps(&outline), outline, moments: moments? })
+    };
+    settings.iter().zip(outlines).zip(moments).map(lane).collect()
+}
+
+/// The settings to replay first: all if they are few, or else the best of each curve. Each family comes before any
+/// gets a second lane, and the winner always has one.
+pub fn first_shown(summary: &VariantSummary<'_>) -> Vec<usize> {
+    if summary.settings.len() <= MOST_LANES {
+        return (0..summary.settings.len()).collect();
+    }
+    let ranked = summary.ranked_bests();
+    let family = |rank: usize| summary.settings[ranked[rank]].setting.family;
+    let mut ranks: Vec<_> = (0..ranked.len()).collect();
+    ranks.sort_by_cached_key(|&rank| (0..rank).any(|better| family(better) == family(rank)));
+    let mut shown: Vec<_> = ranks.into_iter().take(MOST_LANES).map(|rank| ranked[rank]).collect();
+    // A best setting alone teaches little: beside it goes one that waits less.
+    for curve in summary.curves() {
+        if shown.len() < 3 && !shown.contains(&curve[0]) {
+            shown.push(curve[0]);
+        }
+    }
+    shown.sort_unstable();
+    shown
+}
+
+impl ReplayScope {
+    /// The report stays a few megabytes in size, and its recordings take a few seconds at most, but for huge streams.
+    fn for_report(variant: &Variant, summary: &VariantSummary<'_>, variants: usize) -> Self {
+        const DRAWN_EVENTS: usize = 6000;
+        const SIMULATED_EVENTS: u64 = 30_000_000;
+        const MOST_SETTINGS: usize = 18;
+        let shown = first_shown(summary);
+        let by_time = SIMULATED_EVENTS / variants as u64 / variant.feed.expected_events().max(1);
+        let tracks = (DRAWN_EVENTS / variants / 100).min(by_time as usize);
+        let stretches = (tracks / shown.len()).clamp(1, 4);
+        let spread =
+            summary.curves().into_iter().flat_map(|curve| [0, 2, 1].map(|half| curve[half * (curve.len() - 1) / 2]));
+        let all = (0..summary.settings.len()).filter(|_| summary.settings.len() <= MOST_SETTINGS);
+        let wanted = shown.iter().copied().chain(summary.ranked_bests()).chain(all).chain(spread);
+        let wanted = indexmap::IndexSet::<usize>::from_iter(wanted).into_iter();
+        let others = wanted.take((tracks / stretches).min(MOST_SETTINGS)).skip(shown.len()).collect();
+        Self { others, focus: None, stretches, events: (DRAWN_EVENTS / variants / shown.len()).clamp(40, 100), shown }
+    }
+}
+
+/// The first replication of each variant that the report shows.
+pub fn for_report(plan: &Plan, summaries: &[VariantSummary<'_>], monitor: &Monitor) -> Result<Vec<Replay>> {
+    let count = plan.variants.len().min(MOST_VARIANTS);
+    let record = |(variant, summary)| {
+        Replay::record(&Trial::new(variant, 0)?, &ReplayScope::for_report(variant, summary, count), monitor)
+    };
+    plan.variants.iter().zip(summaries).take(count).map(record).collect()
+}

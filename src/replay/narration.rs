@@ -1,0 +1,267 @@
+//! The one narration: what happened at a step, and why a window ended as it did.
+//!
+//! `explain` prints these words, and the report and the playground show them.
+
+use straggler_core::engine::Step;
+use straggler_core::error::shortened;
+use straggler_core::operator::{Emission, EmissionKind, Fate, Handled};
+use straggler_core::query::{Query, Value, Window};
+use straggler_core::score::verdict::closeness;
+use straggler_core::time::Nanos;
+use straggler_core::units::{counted, percent};
+
+use super::words::{Spelling, Words, duration, fate, is_right};
+use super::{Moment, Story};
+
+/// One thing that a handler did at a step.
+pub enum Deed<'a> {
+    /// What became of the event that arrived. `None` if the handler holds it.
+    Meets(Option<Fate>),
+    /// It passed on events that it had held.
+    Releases(Vec<Handled>),
+    MovesWatermark(Nanos),
+    WaitsFor(usize),
+    Publishes(&'a Emission),
+}
+
+/// `is_followed` says whether the fate of the event that arrived, if one did, has been recorded.
+pub fn deeds(moment: &Moment, is_followed: bool) -> Vec<Deed<'_>> {
+    let own = if let Step::Event(row) = moment.step { Some(row) } else { None };
+    let (met, released): (Vec<Handled>, Vec<_>) = moment.handled.iter().partition(|event| Some(event.row) == own);
+    let has_moved = moment.watermark != moment.watermark_before;
+    let deeds = [
+        (own.is_some() && is_followed).then(|| Deed::Meets(met.first().map(|event| event.fate))),
+        (!released.is_empty()).then_some(Deed::Releases(released)),
+        (has_moved && !moment.trails_clock()).then_some(Deed::MovesWatermark(moment.watermark)),
+        moment.held_by.filter(|_| !has_moved).map(Deed::WaitsFor),
+    ];
+    deeds.into_iter().flatten().chain(moment.emissions.iter().map(Deed::Publishes)).collect()
+}
+
+impl Deed<'_> {
+    /// For a table, which has a column of its own for the watermark.
+    pub fn in_brief(&self, words: &Words<'_>) -> Option<String> {
+        Some(match self {
+            Self::Meets(how) => how.map_or("held", fate).into(),
+            Self::Releases(events) => {
+                let named = events.iter().map(|event| match event.fate {
+                    Fate::OnTime => words.event_number(event.row),
+                    how => format!("{} ({})", words.event_number(event.row), fate(how)),
+                });
+                format!("releases {}", Vec::from_iter(named).join(" "))
+            }
+            Self::MovesWatermark(_) => return None,
+            Self::WaitsFor(source) => format!("waits for {}", words.source(*source)),
+            Self::Publishes(emission) => emission_in_brief(words, emission),
+        })
+    }
+
+    /// To follow a handler's name. `spell` writes a result. With `is_whole`, every event of the stream is drawn.
+    pub fn in_full(&self, words: &Words<'_>, is_whole: bool, spell: &dyn Fn(&Window, &Value) -> String) -> String {
+        let stream = &*words.trial.stream;
+        match self {
+            Self::Meets(how) => how.map_or("holds it", meeting).into(),
+            Self::Releases(_) if !is_whole => "releases older events".into(),
+            Self::Releases(events) => match events[..] {
+                [only] if words.is_pattern() => format!("releases {}", words.event_number(only.row)),
+                [only] => format!("releases the event of {}", words.time(stream.rows.at(only.row).time)),
+                _ => format!("releases {}", counted(events.len() as u64, "older event")),
+            },
+            Self::MovesWatermark(watermark) => format!("moves its watermark to {}", words.time(*watermark)),
+            Self::WaitsFor(source) => format!("waits for “{}”", shortened(&stream.schema.sources[*source], 30)),
+            Self::Publishes(Emission { window, kind, value, .. }) => match (value, kind) {
+                (None, _) => format!("takes back {}", words.window(window)),
+                (Some(_), _) if window.is_match() => format!("reports {}", words.window(window)),
+                (Some(value), EmissionKind::Correction | EmissionKind::Adjustment) => {
+                    format!("revises {} to {}", words.window(window), spell(window, value))
+                }
+                (Some(value), _) => format!("publishes {} for {}", spell(window, value), words.window(window)),
+            },
+        }
+    }
+
+    /// What follows [`Self::in_full`] if the result is wrong. A challenge keeps it from the player.
+    pub fn judgement(&self, words: &Words<'_>, spell: &dyn Fn(&Window, &Value) -> String) -> Option<String> {
+        let Self::Publishes(Emission { window, value: Some(got), .. }) = self else { return None };
+        match words.trial.truth.value(window) {
+            truth if words.is_good(Some(got), truth) => None,
+            _ if window.is_match() => Some(", which is false".into()),
+            None => Some(" (not a true window)".into()),
+            Some(truth) => Some(format!(" (the truth is {})", spell(window, truth))),
+        }
+    }
+}
+
+fn meeting(fate: Fate) -> &'static str {
+    match fate {
+        Fate::OnTime => "takes it",
+        Fate::Corrected => "takes it, though its window has closed",
+        Fate::Quarantined => "sets it aside as late",
+        Fate::Forwarded => "books it into a later window",
+        Fate::Dropped => "drops it as late",
+        Fate::Partial => "takes it for its open windows alone",
+        Fate::Duplicate => "ignores it as a duplicate",
+        Fate::Outside => "has no window for it",
+    }
+}
+
+fn emission_in_brief(words: &Words<'_>, Emission { window, kind, value, .. }: &Emission) -> String {
+    let truth = words.trial.truth.value(window);
+    let judged = value.as_ref().map(|got| {
+        let value = if window.is_match() { String::new() } else { format!(" = {}", words.value(got)) };
+        match truth {
+            Some(_) if is_right(Some(got), truth) => format!("{value}, right"),
+            Some(truth) => {
+                let wrong = Words::wrong_fields([got].into_iter(), Some(truth));
+                format!("{value}, but the truth is {}", words.chosen_fields(truth, &wrong))
+            }
+            None => format!("{value}, not in the truth"),
+        }
+    });
+    format!("{}: {}{}", kind.name(), words.window(window), judged.unwrap_or_default())
+}
+
+/// What set a step off.
+pub fn occasion(words: &Words<'_>, step: Step, now: Nanos) -> String {
+    let what = match step {
+        Step::Event(index) => {
+            let row = words.trial.stream.rows.at(index);
+            let happened = words.time(row.time);
+            let when = match row.delay() {
+                0 => "It has just happened".into(),
+                delay @ 1.. => format!("It happened at {happened}, {} ago", duration(delay)),
+                delay => format!("It is stamped {happened}, which is {} in the future", duration(-delay)),
+            };
+            format!("event {} arrives. {when}", words.event_in_full(index))
+        }
+        Step::Heartbeat(_) => "a heartbeat arrives, with the time on its sender’s clock".into(),
+        Step::Timer => "a wait is over".into(),
+        Step::Stop => "the stream ends. What is still open is published as it stands".into(),
+    };
+    format!("At {}, {what}.", words.time(now))
+}
+
+/// A window's first result and its last, each with how good it was. `spell` writes a result.
+pub fn results(words: &Words<'_>, emissions: &[&Emission], spell: &dyn Fn(&Window, &Value) -> String) -> Vec<String> {
+    let told = |revisions: usize| {
+        let Emission { window, at, kind, value } = emissions[revisions];
+        let time = words.time(*at);
+        let Some(got) = value else { return format!("It was taken back at {time}.") };
+        let stop = if *kind == EmissionKind::Flush { " when the clock stopped," } else { "" };
+        let when = format!("{stop} at {time}, {}", words.since_end(window, *at));
+        if window.is_match() {
+            return format!("It was reported{when}.");
+        }
+        let verdict = match words.trial.truth.value(window) {
+            truth if is_right(Some(got), truth) => "right".into(),
+            truth if words.is_good(Some(got), truth) => {
+                format!("not exact, but {}", closeness(words.trial.scope.tolerance))
+            }
+            Some(truth) => format!("wrong: an error of {}", percent(got.error(truth))),
+            None => "wrong".into(),
+        };
+        let got = spell(window, got);
+        match revisions {
+            0 => format!("The first result was {got},{when}. That is {verdict}."),
+            _ => format!("After {} it was {got}, at {time}. That is {verdict}.", counted(revisions as u64, "revision")),
+        }
+    };
+    match emissions.len() {
+        0 => vec!["It never got a result.".into()],
+        1 => vec![told(0)],
+        count => vec![told(0), told(count - 1)],
+    }
+}
+
+/// All that there is to say of a window under one setting, a sentence each. Only a true window has a `story`.
+pub fn account(
+    words: &Words<'_>,
+    window: &Window,
+    emissions: &[&Emission],
+    story: Option<&Story>,
+    compensates: bool,
+    spelling: Spelling,
+) -> Vec<String> {
+    let truth = words.trial.truth.value(window);
+    let noun = if window.is_match() { words.match_word() } else { "window" };
+    let mut sentences = vec![match truth {
+        None => format!("With all events in their order, there is no such {noun}."),
+        Some(_) if window.is_match() => format!("This {noun} is true."),
+        Some(truth) => format!("The truth is {}.", spelling.of(truth)),
+    }];
+    sentences.extend(results(words, emissions, &|_, value| spelling.of(value)));
+    sentences.extend(story.filter(|_| !window.is_match()).into_iter().flat_map(|story| causes(words, story)));
+    let is_wrong = emissions.first().is_some_and(|first| !is_right(first.value.as_ref(), truth));
+    let remarks = [
+        (
+            is_wrong && compensates,
+            "This handler guesses: it scales what has arrived up by the share that is usually still on its way.",
+        ),
+        (
+            is_wrong && story.is_some_and(|story| story.missed.is_empty()),
+            "It missed none of its own events. So the error is that of an estimate, or of events that do not belong here.",
+        ),
+        (
+            !words.trial.scope.includes(window),
+            "It is not scored, as it is too near the start or the end of the stream.",
+        ),
+    ];
+    sentences.extend(remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark.into()));
+    sentences
+}
+
+fn closing(words: &Words<'_>, story: &Story) -> String {
+    if matches!(words.trial.variant.query, Query::IntervalJoin(_)) {
+        return "A pair does not wait for the watermark. That only says which events are late.".into();
+    }
+    let Some(closer) = &story.closed_by else {
+        return if story.emissions.iter().any(|emission| emission.kind != EmissionKind::Flush) {
+            "It was answered before the watermark reached its end.".into()
+        } else {
+            "The watermark never reached its end.".into()
+        };
+    };
+    let now = words.time(closer.now);
+    if closer.trails_clock() {
+        return format!("The watermark follows the arrival clock, and had passed its end at {now}.");
+    }
+    let [before, after] = [closer.watermark_before, closer.watermark].map(|time| words.watermark(time, closer));
+    if closer.watermark_before >= story.window.end() {
+        return format!("The watermark was past its end, at {before}, before any of its events arrived.");
+    }
+    let ahead = words.stamped_ahead(closer).map(|ahead| format!(" That event is stamped {ahead} in the future."));
+    let cause = match closer.step {
+        Step::Event(row) => {
+            let stream = &words.trial.stream;
+            let from =
+                (stream.schema.sources.len() > 1).then(|| format!(" from {}", shortened(stream.source(row), 20)));
+            let happened = words.time(stream.rows.at(row).time);
+            format!("event {}{}, which happened at {happened}", words.event_number(row), from.unwrap_or_default())
+        }
+        Step::Heartbeat(_) => format!("the {}", words.step(closer.step)),
+        Step::Timer => "a timer".into(),
+        Step::Stop => "the end of the stream".into(),
+    };
+    format!(
+        "At {now} the watermark moved from {before} to {after}, past its end. The cause was {cause}.{}",
+        ahead.unwrap_or_default()
+    )
+}
+
+/// What closed the window, what kept it waiting, and what it counted twice.
+pub fn causes(words: &Words<'_>, story: &Story) -> Vec<String> {
+    let repeats = story.repeats.first().map(|&row| {
+        format!("It counted {}, first {}.", counted(story.repeats.len() as u64, "duplicate"), words.event(row))
+    });
+    [closing(words, story)].into_iter().chain(holders(words, story).into_iter().take(3)).chain(repeats).collect()
+}
+
+/// The sources that kept the window waiting, the longest first.
+pub fn holders(words: &Words<'_>, story: &Story) -> Vec<String> {
+    let mut holders: Vec<_> = story.held_by.iter().filter(|(_, time)| **time > 0).collect();
+    holders.sort_by_key(|(_, time)| std::cmp::Reverse(**time));
+    let sentence = |(&source, &time): (&usize, &Nanos)| {
+        format!("Source {} held the watermark back for {}.", words.source(source), duration(time.into()))
+    };
+    holders.into_iter().map(sentence).collect()
+}

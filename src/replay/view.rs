@@ -1,0 +1,520 @@
+//! A replay as the viewer gets it. TypeScript's types are made from these.
+//!
+//! Every result is spelt out, judged and told here, so that the viewer only draws.
+
+use std::collections::{BTreeSet, HashMap};
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use straggler_core::engine::{Position, Step};
+use straggler_core::error::shortened;
+use straggler_core::operator::{Emission, EmissionKind, Fate, Handled};
+use straggler_core::query::{Aggregate, Query, Value, Window};
+use straggler_core::score::{Scores, verdict};
+use straggler_core::time::{EARLIEST, Nanos, SECOND, seconds};
+use straggler_core::time_format::TimeFormat;
+use straggler_core::units::{counted, exact_duration};
+
+use super::narration::{self, Deed};
+use super::stretch::Excerpt;
+use super::words::{Spelling, Words, duration, fate, is_right};
+use super::{Moment, Outline, Story};
+
+/// So many of a window's missed events are listed.
+const MOST_MISSED: usize = 8;
+const MOST_SOURCES: usize = 4;
+/// A track follows so many windows. Past that come only false matches, and sessions on their way to the true ones.
+const MOST_WINDOWS: usize = 120;
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Replay {
+    query: String,
+    short_query: String,
+    query_note: Option<String>,
+    is_pattern: bool,
+    /// What makes a result good, such as `within 1%`. It is null if only an exact one is.
+    closeness: Option<String>,
+    /// The settings to show first, and what each scored on this stream.
+    shown: Vec<usize>,
+    scores: Vec<Scores>,
+    offers: Vec<Offer>,
+    stretches: Vec<Stretch>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(super) struct Offer {
+    pub title: String,
+    pub focus: usize,
+}
+
+/// All times in it are seconds since `origin`, as JavaScript's numbers cannot hold a date in nanoseconds.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(super) struct Stretch {
+    focus: usize,
+    earlier: Option<usize>,
+    later: Option<usize>,
+    is_whole: bool,
+    /// In seconds on the stream's clock.
+    origin: i64,
+    clock: Clock,
+    clock_note: String,
+    /// The key that is followed, if not all are.
+    key: Option<String>,
+    keys: usize,
+    /// Empty unless there are a few, which can be told apart by colour.
+    sources: Vec<String>,
+    start: f64,
+    end: f64,
+    /// How many events arrive meanwhile, drawn or not.
+    arrivals: usize,
+    events: Vec<StreamEvent>,
+    /// Each track has a frame for each.
+    steps: Vec<ReplayStep>,
+    tracks: Vec<Track>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+enum Clock {
+    Seconds,
+    Elapsed,
+    TimeOfDay,
+    Weekday,
+    Date,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct StreamEvent {
+    row: usize,
+    /// Its line in the scenario, if it is written there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    line: Option<u64>,
+    number: String,
+    name: String,
+    /// What the query sees of it, in a few characters.
+    face: String,
+    /// Its position among the stretch's sources.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    source: Option<u32>,
+    /// If not, it is there for what its arrival set off, and no track has its fate.
+    is_followed: bool,
+    time: f64,
+    arrival: f64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct ReplayStep {
+    at: f64,
+    arrived: usize,
+    /// The row of the event that arrives, if one does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    row: Option<usize>,
+    /// Whether it is the end of the stream, which may be long after the last event.
+    is_stop: bool,
+    /// What sets it off.
+    occasion: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct Track {
+    setting: usize,
+    label: String,
+    /// The label's two parts, such as `watermark` and `bound=2s`. A handler with a name may show no parameters.
+    handler: String,
+    parameters: String,
+    family: String,
+    /// Its kind and all its parameters, as the scenario gives them.
+    kind: String,
+    arguments: String,
+    compensates: bool,
+    /// Whether its label leaves that unsaid.
+    hides_compensation: bool,
+    has_key_watermarks: bool,
+    leaves_out_windows: bool,
+    windows: Vec<TrackWindow>,
+    frames: Vec<Frame>,
+}
+
+/// A window under one setting.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct TrackWindow {
+    name: String,
+    /// For narrow boxes, the longest first.
+    short_names: Vec<String>,
+    key: String,
+    start: f64,
+    end: f64,
+    /// If its values are one field of a bar, that field's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    field: Option<&'static str>,
+    /// It is null if it is not a true window.
+    truth: Option<String>,
+    is_scored: bool,
+    /// What became of it and why, a sentence each.
+    account: Vec<String>,
+    missed_count: usize,
+    missed: Vec<MissedEvent>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct MissedEvent {
+    row: usize,
+    name: String,
+    time: f64,
+    arrival: f64,
+    delay: String,
+    fate: &'static str,
+}
+
+/// The state of a track after a step, and what has happened since the step before.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct Frame {
+    /// Whether this track has a reason to stop here. If not, the step is there for another's sake.
+    is_own: bool,
+    watermark: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    trail: Option<f64>,
+    held: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    waits_for: Option<String>,
+    fates: Vec<EventFate>,
+    open: Vec<OpenWindow>,
+    /// The latest of each window.
+    emissions: Vec<TrackEmission>,
+    deeds: Vec<Phrase>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct EventFate {
+    row: usize,
+    fate: Fate,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct OpenWindow {
+    /// Its position among the track's windows.
+    window: usize,
+    value: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct TrackEmission {
+    window: usize,
+    kind: EmissionKind,
+    at: f64,
+    revision: usize,
+    /// It is null for a retraction.
+    value: Option<String>,
+    /// Within the tolerance, and exact.
+    is_good: bool,
+    is_exact: bool,
+}
+
+/// Something that a handler did, to follow its name.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct Phrase {
+    text: String,
+    /// It follows the text, unless the truth is hidden.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    judgement: Option<String>,
+    /// With many lanes, it is too much to tell.
+    is_aside: bool,
+}
+
+impl Replay {
+    pub(super) fn new(
+        words: &Words<'_>,
+        shown: Vec<usize>,
+        scores: Vec<Scores>,
+        offers: Vec<Offer>,
+        stretches: Vec<Stretch>,
+    ) -> Self {
+        let query = &words.trial.variant.query;
+        let tolerance = words.trial.scope.tolerance;
+        Self {
+            query: query.describe(),
+            short_query: short_query(query),
+            query_note: words.query_note(),
+            is_pattern: words.is_pattern(),
+            closeness: (tolerance > 0.0).then(|| verdict::closeness(tolerance)),
+            shown,
+            scores,
+            offers,
+            stretches,
+        }
+    }
+}
+
+fn short_query(query: &Query) -> String {
+    match query {
+        Query::Grid(plain) if plain.join.is_none() && plain.rollup.is_none() => match plain.grid {
+            grid if grid.is_tumbling() && grid.calendar().is_none() => {
+                format!("{}, {} windows", plain.aggregate, exact_duration(grid.size()))
+            }
+            grid => format!("{}, {}", plain.aggregate, grid.describe()),
+        },
+        _ => query.describe(),
+    }
+}
+
+/// The record of one setting in one stretch.
+pub(super) struct RecordedLane {
+    pub setting: usize,
+    pub outline: Outline,
+    pub own_steps: BTreeSet<Position>,
+    pub moments: Vec<Moment>,
+}
+
+impl RecordedLane {
+    fn emissions(&self) -> impl Iterator<Item = &Emission> {
+        self.moments.iter().flat_map(|moment| &moment.emissions)
+    }
+}
+
+struct Writer<'a> {
+    words: &'a Words<'a>,
+    excerpt: &'a Excerpt,
+    origin: Nanos,
+    /// For each window, the same in all tracks, so that their results can be compared.
+    spellings: HashMap<&'a Window, Spelling>,
+}
+
+/// A track's windows by their identities, each with its emissions so far.
+type Windows<'a> = IndexMap<Window, (&'a Window, Vec<&'a Emission>)>;
+
+impl Stretch {
+    pub fn of(words: &Words<'_>, excerpt: &Excerpt, lanes: &[RecordedLane]) -> Self {
+        let stream = &words.trial.stream;
+        let start = *excerpt.times.start();
+        let origin = if words.format == TimeFormat::Seconds { 0 } else { start / SECOND * SECOND };
+        let mut results = HashMap::<_, Vec<_>>::new();
+        for emission in lanes.iter().flat_map(RecordedLane::emissions) {
+            results.entry(&emission.window).or_default().extend(&emission.value);
+        }
+        let spell = |(window, values): (_, Vec<_>)| (window, words.spelling(&values, words.trial.truth.value(window)));
+        let writer = Writer { words, excerpt, origin, spellings: results.into_iter().map(spell).collect() };
+        let steps =
+            Vec::from_iter(lanes.iter().take(1).flat_map(|lane| &lane.moments).map(|moment| writer.step(moment)));
+        let sources = stream.schema.sources.iter().filter(|_| writer.tells_sources());
+        Self {
+            focus: excerpt.focus,
+            earlier: excerpt.earlier,
+            later: excerpt.later,
+            is_whole: excerpt.is_whole,
+            origin: origin / SECOND,
+            clock: match words.format {
+                TimeFormat::Seconds => Clock::Seconds,
+                TimeFormat::Elapsed => Clock::Elapsed,
+                TimeFormat::TimeOfDay { .. } => Clock::TimeOfDay,
+                TimeFormat::Weekday { .. } => Clock::Weekday,
+                TimeFormat::Date => Clock::Date,
+            },
+            clock_note: words.format.key(),
+            key: excerpt.recorded.key.map(|key| shortened(&stream.keys.get(key), 30)),
+            keys: stream.keys.len(),
+            sources: sources.map(|name| shortened(name, 30)).collect(),
+            start: writer.since(start),
+            end: writer.since(*excerpt.times.end()),
+            arrivals: excerpt.events,
+            // An event that made a window close is drawn, even if it is not in the sample.
+            events: steps.iter().filter_map(|step| Some(writer.event(step.row?))).collect(),
+            steps,
+            tracks: lanes.iter().map(|lane| writer.track(lane)).collect(),
+        }
+    }
+}
+
+impl Writer<'_> {
+    fn since(&self, time: Nanos) -> f64 {
+        seconds(i128::from(time) - i128::from(self.origin))
+    }
+
+    fn tells_sources(&self) -> bool {
+        (2..=MOST_SOURCES).contains(&self.words.trial.stream.schema.sources.len())
+    }
+
+    fn spelling(&self, window: &Window) -> Spelling {
+        self.spellings.get(window).copied().unwrap_or_else(|| self.words.spelling(&[], None))
+    }
+
+    fn step(&self, &Moment { step, now, arrived, .. }: &Moment) -> ReplayStep {
+        let row = if let Step::Event(row) = step { Some(row) } else { None };
+        let occasion = narration::occasion(self.words, step, now);
+        ReplayStep { at: self.since(now), arrived, row, is_stop: step == Step::Stop, occasion }
+    }
+
+    fn event(&self, index: usize) -> StreamEvent {
+        let stream = &self.words.trial.stream;
+        let row = stream.rows.at(index);
+        StreamEvent {
+            row: index,
+            line: stream.lines.get(index).copied(),
+            number: self.words.event_number(index),
+            name: self.words.event_in_full(index),
+            face: match self.words.trial.variant.query.aggregate() {
+                None => shortened(stream.source(index), 4),
+                Some(Aggregate::Count) => String::new(),
+                Some(_) => self.words.number(row.value),
+            },
+            source: self.tells_sources().then_some(row.source),
+            is_followed: self.excerpt.recorded.events.contains(&index),
+            time: self.since(row.time),
+            arrival: self.since(row.arrival),
+        }
+    }
+
+    fn track(&self, lane: &RecordedLane) -> Track {
+        let entry = &self.words.trial.variant.entries[lane.setting];
+        let Outline { stories, compensates, has_key_watermarks, .. } = &lane.outline;
+        let mut windows: Windows<'_> =
+            stories.iter().map(|story| (story.window.identity(), (&story.window, Vec::new()))).collect();
+        let frames = lane.moments.iter().map(|moment| self.frame(lane, moment, &mut windows)).collect();
+        let window = |(position, (window, emissions)): (usize, &(&Window, Vec<&Emission>))| {
+            self.window(window, emissions, stories.get(position), *compensates)
+        };
+        let (label, kind) = (&entry.setting.label, &entry.setting.kind);
+        Track {
+            setting: lane.setting,
+            label: shortened(label, 120),
+            handler: shortened(&entry.handler, 120),
+            parameters: shortened(&entry.parameters, 120),
+            family: kind.family.name(),
+            kind: kind.name.clone(),
+            arguments: shortened(entry.written[kind.name.len()..].trim(), 120),
+            compensates: *compensates,
+            // A lane that is named after its family stands for all of it, and has no plain twin to be told from.
+            hides_compensation: *compensates && !label.contains("compensat") && *label != kind.family.name(),
+            has_key_watermarks: *has_key_watermarks,
+            leaves_out_windows: windows.len() > MOST_WINDOWS,
+            windows: windows.values().enumerate().take(MOST_WINDOWS).map(window).collect(),
+            frames,
+        }
+    }
+
+    fn window(
+        &self,
+        window: &Window,
+        emissions: &[&Emission],
+        story: Option<&Story>,
+        compensates: bool,
+    ) -> TrackWindow {
+        let trial = self.words.trial;
+        let missed = story.map_or(&[][..], |story| &story.missed);
+        let listed = |&Handled { row: index, fate: how }: &Handled| {
+            let row = trial.stream.rows.at(index);
+            MissedEvent {
+                row: index,
+                name: self.words.event_in_full(index),
+                time: self.since(row.time),
+                arrival: self.since(row.arrival),
+                delay: duration(row.delay()),
+                fate: if how == Fate::OnTime { "counted later, or elsewhere" } else { fate(how) },
+            }
+        };
+        let spelling = self.spelling(window);
+        let has_bars = trial.variant.query.aggregate() == Some(Aggregate::Ohlc);
+        TrackWindow {
+            name: self.words.window(window),
+            short_names: self.words.short_names(window),
+            key: shortened(&trial.stream.keys.get(window.key_id()), 20),
+            start: self.since(window.start()),
+            end: self.since(window.end()),
+            field: spelling.field_name().filter(|_| has_bars),
+            truth: trial.truth.value(window).map(|truth| spelling.unnamed(truth)),
+            is_scored: trial.scope.includes(window),
+            account: narration::account(self.words, window, emissions, story, compensates, spelling),
+            missed_count: missed.len(),
+            missed: missed.iter().take(MOST_MISSED).map(listed).collect(),
+        }
+    }
+
+    fn frame<'a>(&self, lane: &RecordedLane, moment: &'a Moment, windows: &mut Windows<'a>) -> Frame {
+        let mut latest = IndexMap::new();
+        for emission in &moment.emissions {
+            let window = windows.entry(emission.window.identity());
+            let position = window.index();
+            let (_, all) = window.or_insert((&emission.window, Vec::new()));
+            latest.insert(position, (emission, all.len()));
+            all.push(emission);
+        }
+        latest.retain(|position, _| *position < MOST_WINDOWS);
+        let open = moment.open.iter().filter_map(|(window, value)| {
+            let known = windows.entry(window.identity());
+            let position = known.index();
+            known.or_insert((window, Vec::new()));
+            (position < MOST_WINDOWS)
+                .then(|| OpenWindow { window: position, value: self.spelling(window).unnamed(value) })
+        });
+        let sources = &self.words.trial.stream.schema.sources;
+        let is_own = lane.own_steps.contains(&moment.position());
+        Frame {
+            is_own,
+            watermark: (moment.watermark > EARLIEST).then(|| self.since(moment.watermark)),
+            trail: moment.trail.map(seconds),
+            held: moment.held,
+            waits_for: moment.held_by.map(|source| shortened(&sources[source], 30)),
+            fates: moment.handled.iter().map(|&Handled { row, fate }| EventFate { row, fate }).collect(),
+            open: open.collect(),
+            deeds: if is_own { self.phrases(moment, &latest) } else { Vec::new() },
+            emissions: latest
+                .into_iter()
+                .map(|(window, (emission, revision))| self.emission(window, emission, revision))
+                .collect(),
+        }
+    }
+
+    fn emission(&self, window: usize, emission: &Emission, revision: usize) -> TrackEmission {
+        let got = emission.value.as_ref();
+        let truth = self.words.trial.truth.value(&emission.window);
+        TrackEmission {
+            window,
+            kind: emission.kind,
+            at: self.since(emission.at),
+            revision,
+            value: got.map(|value| self.spelling(&emission.window).unnamed(value)),
+            is_good: self.words.is_good(got, truth),
+            is_exact: is_right(got, truth),
+        }
+    }
+
+    /// Of the emissions, only the `latest` of each window are told, and more than two are only counted.
+    fn phrases(&self, moment: &Moment, latest: &IndexMap<usize, (&Emission, usize)>) -> Vec<Phrase> {
+        let spell = |window: &Window, value: &Value| self.spelling(window).of(value);
+        let is_followed = matches!(moment.step, Step::Event(row) if self.excerpt.recorded.events.contains(&row));
+        let is_told = |deed: &&Deed<'_>| match deed {
+            Deed::Publishes(emission) => {
+                latest.len() <= 2 && latest.values().any(|(kept, _)| std::ptr::eq(*kept, *emission))
+            }
+            _ => true,
+        };
+        let phrase = |deed: &Deed<'_>| Phrase {
+            text: deed.in_full(self.words, self.excerpt.is_whole, &spell),
+            judgement: deed.judgement(self.words, &spell),
+            is_aside: matches!(deed, Deed::MovesWatermark(_)),
+        };
+        let many = (latest.len() > 2).then(|| format!("publishes {}", counted(latest.len() as u64, "result")));
+        let many = many.map(|text| Phrase { text, judgement: None, is_aside: false });
+        narration::deeds(moment, is_followed).iter().filter(is_told).map(phrase).chain(many).collect()
+    }
+}

@@ -1,0 +1,69 @@
+//! What `explain` asks of the recorder: every step of a small stream, or the story of one window.
+
+use std::collections::BTreeSet;
+
+use straggler_core::engine::{Position, Step};
+use straggler_core::error::Result;
+use straggler_core::query::Window;
+use straggler_core::time::Nanos;
+
+use crate::experiment::{Monitor, Trial};
+use crate::replay::{Focus, FollowedWindow, Moment, OtherWindows, Recorder, Story, sample};
+use crate::scenario::Entry;
+
+/// A figure has room for about so many arrivals, and for so many other steps.
+const MOST_ARRIVALS: usize = 1200;
+const MOST_MINOR_STEPS: usize = 300;
+/// So many of a window's missed events are drawn, whether or not the sample has them.
+const MOST_MISSED: usize = 200;
+
+/// Every step, but for timers that changed nothing.
+pub(super) fn steps(trial: &Trial<'_>, entry: &Entry, monitor: &Monitor) -> Result<Vec<Moment>> {
+    let stream = &*trial.stream;
+    let arrivals = 0..stream.rows.len();
+    let focus = Focus { other_windows: OtherWindows::All, events: arrivals.clone().collect(), arrivals, ..Focus::NONE };
+    let recorder = Recorder { trial, entry, focus: &focus, monitor };
+    let stop = stream.stop(trial.variant.scoring.drain);
+    let heartbeats = stream.heartbeats.iter().enumerate().filter(|(_, mark)| mark.arrival <= stop);
+    let heartbeats = heartbeats.map(|(index, mark)| Position {
+        arrived: stream.rows.arrived_by(mark.arrival),
+        now: mark.arrival,
+        step: Step::Heartbeat(index),
+    });
+    let outline = recorder.outline()?;
+    let positions = outline.positions(usize::MAX).chain(focus.arrivals_of_events(trial)).chain(heartbeats);
+    recorder.moments(&Vec::from_iter(BTreeSet::from_iter(positions)))
+}
+
+/// A window's story, and the steps around it, thinned for a figure.
+pub(super) struct Scene {
+    pub story: Story,
+    pub moments: Vec<Moment>,
+}
+
+pub(super) fn scene(trial: &Trial<'_>, entry: &Entry, window: Window, monitor: &Monitor) -> Result<Scene> {
+    let rows = &trial.stream.rows;
+    let followed = FollowedWindow::among(trial, window.clone(), 0..rows.len());
+    let first_arrival = followed.members.first().map_or(window.start(), |&row| rows.at(row).arrival);
+    let last_arrival = followed.members.last().map_or(window.end(), |&row| rows.at(row).arrival);
+    let margin = window.end().saturating_sub(window.start()).max(1) / 2;
+    // In a backfill, the window's end lies long before anything that happens to it.
+    let earliest = window.end().max(first_arrival.saturating_sub(margin.saturating_mul(8)));
+    let from = first_arrival.min(earliest).saturating_sub(margin);
+    let arrivals_until =
+        |to: Nanos| rows.arrived_by(from.saturating_sub(1))..rows.arrived_by(to.saturating_add(margin));
+
+    let arrivals = arrivals_until(last_arrival.max(window.end()));
+    let mut focus = Focus { key: Some(window.key_id()), windows: vec![followed], arrivals, ..Focus::NONE };
+    let mut outline = Recorder { trial, entry, focus: &focus, monitor }.outline()?;
+    let story = outline.stories.remove(0);
+
+    let closing = story.closed_by.as_ref().map(Moment::position);
+    let last = closing.map_or(Nanos::MAX, |closing| closing.now.max(last_arrival));
+    let missed = story.missed.iter().take(MOST_MISSED).map(|event| event.row);
+    focus.events = sample(&Vec::from_iter(arrivals_until(last)), MOST_ARRIVALS).chain(missed).collect();
+    let positions = outline.positions(MOST_MINOR_STEPS).chain(closing).chain(focus.arrivals_of_events(trial));
+    let shown = BTreeSet::from_iter(positions.filter(|at| (from..=last.saturating_add(margin)).contains(&at.now)));
+    let moments = Recorder { trial, entry, focus: &focus, monitor }.moments(&Vec::from_iter(shown))?;
+    Ok(Scene { story, moments })
+}

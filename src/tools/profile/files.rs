@@ -1,0 +1,73 @@
+//! The files that `profile` can write.
+
+use std::path::{Component, Path, PathBuf};
+
+use straggler_core::error::{Error, Result};
+use straggler_plot::Medium;
+use straggler_trace::Trace;
+
+use super::{Profile, starter, text};
+use crate::experiment::sketch::StreamSketch;
+use crate::figures::{self, NamedFigure};
+use crate::inputs::Inputs;
+use crate::output::{Folder, create_file};
+use crate::report::figure_files;
+use crate::tools::TraceRequest;
+
+pub struct ProfileFiles<'a> {
+    pub request: &'a TraceRequest,
+    pub trace: &'a Trace,
+    pub profile: &'a Profile,
+}
+
+impl ProfileFiles<'_> {
+    pub fn write_plots(&self, folder: &Path) -> Result<()> {
+        let Self { request, trace, profile } = self;
+        let (name, dataset) = (request.name(), &request.dataset);
+        let stream = figures::stream(&name, &text::subject(profile), &StreamSketch::of(&trace.stream));
+        let mut figures = vec![NamedFigure::new("stream", stream)];
+        if profile.sources.len() > 1 {
+            figures
+                .push(NamedFigure::new("sources", figures::source_tails(&name, &profile.source_tails(&trace.stream))));
+        }
+        let mut inputs = Inputs::default();
+        dataset.paths().chain(dataset.folders.iter().map(AsRef::as_ref)).for_each(|path| inputs.add_trace(path));
+        let mut folder = Folder::open(folder, "profile", &[], &inputs)?;
+        folder.add_all(&figure_files(&figures, &Medium::default()))?;
+        folder.commit(serde_json::json!({ "name": name, "traces": [{ "sha256": dataset.sha256()? }] }))
+    }
+
+    /// A scenario that compares handlers on this trace. One that exists is never replaced.
+    pub fn write_scenario(&self, path: &Path) -> Result<()> {
+        let TraceRequest { paths, keys, .. } = self.request;
+        // `trace=` takes the place of this path when Python runs the scenario.
+        let paths = if paths.is_empty() { &["-".into()][..] } else { paths };
+        let paths = paths.iter().map(|trace| Ok(("path", relative(trace, path)?)));
+        let mut all = paths.collect::<std::io::Result<Vec<_>>>().map_err(|cause| Error::writing(path, cause))?;
+        all.extend_from_slice(keys);
+        create_file(path, &starter::replaying(&self.request.name(), &all, self.profile, &self.trace.stream))
+    }
+
+    /// A scenario that generates a stream like this trace.
+    pub fn write_lookalike(&self, path: &Path) -> Result<()> {
+        create_file(path, &starter::resembling(&self.request.name(), self.profile, &self.trace.stream))
+    }
+}
+
+/// The path of `trace` as seen from the folder of `scenario`.
+fn relative(trace: &Path, scenario: &Path) -> std::io::Result<String> {
+    if trace == Path::new("-") || trace.is_absolute() {
+        return Ok(trace.display().to_string());
+    }
+    let folder = Path::new(".").join(scenario.parent().unwrap_or(Path::new("")));
+    std::fs::create_dir_all(&folder)?;
+    // Only the steps of a glob before its first wildcard exist.
+    let existing = trace.ancestors().find(|above| above.exists()).unwrap_or(Path::new(""));
+    let pattern = trace.components().skip(existing.components().count());
+    let trace: PathBuf = Path::new(".").join(existing).canonicalize()?.components().chain(pattern).collect();
+    let folder = folder.canonicalize()?;
+    let shared = trace.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let steps: PathBuf = up.chain(trace.components().skip(shared)).collect();
+    Ok(if steps.as_os_str().is_empty() { ".".into() } else { steps.display().to_string() })
+}
