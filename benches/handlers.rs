@@ -6,9 +6,8 @@ mod replayer;
 
 use divan::Bencher;
 use divan::counter::ItemsCount;
-use straggler::Scenario;
-
 use replayer::Replayer;
+use straggler::Scenario;
 
 const SUM: &str = "window = { kind = 'tumbling', size = '1s' }, aggregate = 'sum'";
 const WATERMARK: &str = "kind = 'watermark', bound = '1s'";

@@ -6,9 +6,8 @@ mod replayer;
 
 use std::time::Instant;
 
-use straggler::Scenario;
-
 use replayer::Replayer;
+use straggler::Scenario;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();

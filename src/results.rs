@@ -9,8 +9,7 @@ use straggler_core::error::Result;
 use straggler_core::score::Score;
 use straggler_core::stats::mean_and_interval;
 
-use crate::experiment::findings;
-use crate::experiment::{self, Monitor, Options, Scoreboard, Shard};
+use crate::experiment::{self, Monitor, Options, Scoreboard, Shard, findings};
 #[cfg(feature = "files")]
 use crate::report::{Illustrator, open_folder, write_run};
 use crate::scenario::Plan;

@@ -43,6 +43,11 @@ jobs:
         run: |
           rustup update stable --no-self-update
           rustup target add "$TARGET"
+          # zstd is written in C.
+          if [[ $TARGET == *musl ]]; then
+            sudo apt-get update -qq && sudo apt-get install -y -qq musl-tools
+            export CC=musl-gcc
+          fi
           cargo build --release --locked --target "$TARGET"
       - name: Try the binary
         run: scripts/try-install.sh "target/$TARGET/release/straggler"

@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-
-use super::operator::{PyEvent, PyOperator, PyWindow, nanos};
 use straggler::{Event, Family, Handler, Kind, Nanos, Operator, Parameter, Window};
 use straggler_core::engine::{Compiled, Driver, Playback, Step};
 use straggler_core::kind::{Argument, Type};
+
+use super::operator::{PyEvent, PyOperator, PyWindow, nanos};
 
 /// The first exception that a handler raised.
 #[derive(Clone, Default)]
@@ -139,7 +139,8 @@ impl PyHandler {
             return;
         }
         let outcome = Python::attach(|py| {
-            let (object, lent) = (self.object.bind(py), self.operator.bind(py));
+            let object = self.object.bind(py);
+            let lent = self.operator.bind(py);
             std::mem::swap(&mut lent.try_borrow_mut()?.operator, operator);
             let outcome = object.getattr(method).and_then(|method| call(&method, lent)).and_then(|()| self.ask(object));
             let mut lent = lent.try_borrow_mut()?;

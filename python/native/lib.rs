@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
+use request::{Opened, ScenarioRequest};
 use straggler::Registry;
 use straggler::experiment::Monitor;
 use straggler::scenario::StreamPlan;
@@ -20,8 +21,6 @@ use straggler::tools::compare::Comparison;
 use straggler_core::error::{Error, choose};
 use straggler_plot::FigureSize;
 use straggler_trace::{export, table};
-
-use request::{Opened, ScenarioRequest};
 use work::{exception, interruptible};
 
 fn figure_size(name: &str) -> PyResult<FigureSize> {

@@ -3,7 +3,6 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rustc_hash::FxHashMap;
-
 use straggler::{Context, Event, Grid, Nanos, Operator, Window};
 
 #[pyclass(frozen, get_all, name = "Event", module = "straggler")]

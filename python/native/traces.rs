@@ -117,7 +117,9 @@ pub(super) fn profile(py: Python<'_>, trace: GivenTrace, keywords: Vec<(String, 
         let mut keywords = Keywords { given: keywords, known: Vec::new() };
         let [out, scenario, lookalike] =
             ["out", "scenario", "lookalike"].map(|name| keywords.take(name, |text| Ok(PathBuf::from(text))));
-        let (out, scenario, lookalike) = (out?, scenario?, lookalike?);
+        let out = out?;
+        let scenario = scenario?;
+        let lookalike = lookalike?;
         let request = keywords.into_request(trace)?;
         let trace = request.read(Purpose::Profile, ValueUse::Unused)?;
         let profile = Profile::of(&trace);

@@ -34,7 +34,7 @@ def read(csv: bytes) -> pd.DataFrame:
         na_values={name: [""] for name in header if name not in text},
         **exact,
     )
-    for name in text:
+    for name in text if b"'" in csv else ():
         # The apostrophe that keeps a spreadsheet from running a cell is not part of the text.
         frame[name] = frame[name].str.replace(r"(?s)^'.*", lambda cell: _native.plain_text(cell[0]), regex=True)
     return frame

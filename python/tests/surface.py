@@ -1,4 +1,4 @@
-"""Lists what the installed Straggler promises, a line for each thing. A release keeps this list in tests/releases."""
+"""Lists what the installed Straggler has and its docs show, a line for each. A release keeps that in tests/releases."""
 
 import inspect
 import json
@@ -9,7 +9,8 @@ from pathlib import Path
 
 import straggler
 
-SCENARIO = Path(__file__).parents[2] / "tests/releases/0.2.0/every-query.toml"
+ROOT = Path(__file__).parents[2]
+[SCENARIO] = ROOT.glob("tests/releases/*/every-query.toml")
 
 
 def output(*words, folder=None):
@@ -30,8 +31,6 @@ def signature(name, function):
         place = "keyword" if parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD) else position
         default = "" if parameter.default is parameter.empty else f" = {parameter.default!r}"
         yield f"python {name}({place}: {parameter.name}{default})"
-    required = [each for each in inspect.signature(function).parameters.values() if each.default is each.empty]
-    yield f"python {name} has {len(required)} parameters without a default"
 
 
 def python():
@@ -75,5 +74,22 @@ def surface():
     return {*flags(), *python(), *files()}
 
 
+def documented(lines, root=ROOT):
+    """The lines whose last name stands as code in the user docs. A JSON field is kept where it first occurs."""
+    pages = [
+        root / "README.md",
+        *(page for page in root.glob("docs/*.md") if page.stem not in ("maintaining", "engine")),
+    ]
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", "\n".join(page.read_text() for page in pages), re.DOTALL))
+    shown = {*re.findall(r"--[\w-]+|\w+", code), *re.findall(r"\w+\.\w+", code)}
+    kept = {}
+    for line in sorted(lines, key=lambda line: (line.count("."), line)):
+        kind, _, rest = line.partition(" ")
+        words = re.findall(r"[\w.-]+" if kind == "file" else r"[\w-]+", rest.removesuffix(" VALUE").partition(" = ")[0])
+        if words[-1] in shown and words[-1] != "self" and not rest.startswith("manifest.sha256."):
+            kept.setdefault((words[0], words[-1]) if kind == "field" else line, line)
+    return sorted(kept.values())
+
+
 if __name__ == "__main__":
-    print("\n".join(sorted(surface())))
+    print("\n".join(documented(surface())))

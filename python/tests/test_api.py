@@ -235,3 +235,24 @@ def test_a_handler_in_python_sees_open_windows_and_moves_one_key():
     }
     assert straggler.run(scenario, handlers=[ByKey], plots=False).summary["dropped"][0] == 0
     assert seen == [("sum", 1, [5]), ("sum", 1, [5, 6]), ("sum", 3, [6, 6]), ("sum", 11, [2, 6])]
+
+
+def test_a_run_is_recorded_only_for_a_figure_that_needs_it():
+    made = []
+
+    class Counted(straggler.Handler):
+        def __init__(self):
+            made.append(self)
+
+        def on_event(self, event, operator):
+            operator.pass_on(event)
+            operator.advance(event.time)
+
+    scenario = STREAM | {"handler": [{"kind": Counted}]}
+    straggler.run(scenario, plots=False)
+    without_plots = len(made)
+    results = straggler.run(scenario)
+    results.plot("tradeoff")
+    assert len(made) == 2 * without_plots
+    results.plot("consumer")
+    assert len(made) > 2 * without_plots

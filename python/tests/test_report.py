@@ -57,14 +57,14 @@ def test_the_recording_of_a_small_stream_has_all_its_emissions(report, tmp_path,
     recorded = [
         (
             track["label"],
-            track["windows"][post["window"]]["key"],
-            stretch["origin"] + post["at"],
-            post["kind"],
-            post["value"] or "",
+            track["windows"][emission["window"]]["key"],
+            stretch["origin"] + emission["at"],
+            emission["kind"],
+            emission["value"] or "",
         )
         for track in stretch["tracks"]
         for frame in track["frames"]
-        for post in frame.get("posts", [])
+        for emission in frame["emissions"]
     ]
     emitted = rows(tmp_path / "emissions.csv")
     assert recorded == [

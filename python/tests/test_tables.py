@@ -6,6 +6,7 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import straggler
 
@@ -70,3 +71,25 @@ def test_a_type_that_arrow_lacks_blocks_no_frame_and_keeps_names_apart(column):
 def test_text_that_is_no_unicode_blocks_no_frame():
     frame = EVENTS.to_pandas().assign(name=pd.Series(["\udcff", "\udcfe", "\udcff"], dtype=object))
     assert straggler.profile(frame, key="name")["keys"] == 2
+
+
+def test_parquet_is_read_across_row_groups_with_its_nulls_and_uuids(tmp_path):
+    rows = range(10_000)
+    columns = {
+        "event_time": pa.array([START + timedelta(seconds=row) for row in rows]),
+        "arrival_time": pa.array([START + timedelta(seconds=row + row % 3) for row in rows]),
+        "key": pa.array([(row % 5).to_bytes(16, "big") for row in rows], pa.uuid()),
+        "value": pa.array([None if row % 1000 == 999 else 1.5 for row in rows]),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "t.parquet", row_group_size=3000, use_deprecated_int96_timestamps=True)
+    profile = straggler.profile(tmp_path / "t.parquet", bad_rows="skip")
+    assert (profile["events"], profile["skipped_rows"], profile["keys"]) == (9990, 10, 5)
+    assert (profile["delay_s"]["min"], profile["delay_s"]["max"]) == (0, 2)
+
+
+def test_a_time_of_spark_past_the_clocks_end_is_refused_and_does_not_wrap_around(tmp_path):
+    times = pa.array([START, datetime(9999, 12, 31, tzinfo=UTC)], pa.timestamp("us", "UTC"))
+    table = pa.table({"event_time": times, "arrival_time": [START] * 2})
+    pq.write_table(table, tmp_path / "t.parquet", use_deprecated_int96_timestamps=True)
+    with pytest.raises(ValueError, match="row 2.*9999"):
+        straggler.profile(tmp_path / "t.parquet")

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
+use straggler_core::error::{Result, shown};
+use straggler_core::units::counted;
+
 use super::{Overrides, console};
 use crate::Registry;
 use crate::experiment::Monitor;
-use straggler_core::error::{Result, shown};
-use straggler_core::units::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use super::console;
-use crate::tools::compare::Comparison;
 use straggler_core::error::{Result, choose, shown};
 use straggler_plot::FigureSize;
+
+use super::console;
+use crate::tools::compare::Comparison;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

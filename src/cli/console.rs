@@ -6,10 +6,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use straggler_core::error::{Error, Result, shortened};
 
 use crate::experiment::Monitor;
 use crate::tools::Audience;
-use straggler_core::error::{Error, Result, shortened};
 
 /// A reader that has stopped reading, such as `head`, is no error.
 pub(super) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

@@ -1,13 +1,13 @@
 use std::path::{Path, PathBuf};
 
+use straggler_core::error::{Result, shown};
+
 use super::{Overrides, console};
-use crate::Registry;
 use crate::experiment::Monitor;
 use crate::figures::NamedFigure;
 use crate::output::Folder;
-use crate::report;
 use crate::tools::explain::Question;
-use straggler_core::error::{Result, shown};
+use crate::{Registry, report};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -1,13 +1,13 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::{Overrides, console};
-use crate::Registry;
-use crate::output;
-use crate::scenario::StreamPlan;
 use straggler_core::error::{Error, Result, shown};
 use straggler_core::units::counted;
 use straggler_trace::export;
+
+use super::{Overrides, console};
+use crate::scenario::StreamPlan;
+use crate::{Registry, output};
 
 const OTHER_FORMATS: [&str; 10] =
     ["arrow", "feather", "gz", "json", "jsonl", "ndjson", "parquet", "tsv", "xlsx", "zst"];

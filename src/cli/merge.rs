@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use crate::Registry;
+use straggler_core::error::Result;
+
 use crate::experiment::{Merged, ShardFile};
 use crate::inputs::Inputs;
-use crate::report;
 use crate::scenario::Plan;
-use straggler_core::error::Result;
+use crate::{Registry, report};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

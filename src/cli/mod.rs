@@ -18,12 +18,11 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use clap::{Parser, Subcommand};
+use straggler_core::error::{Error, Result};
 
-use crate::output;
 use crate::report::reference;
 use crate::scenario::Plan;
-use crate::{Registry, Scenario};
-use straggler_core::error::{Error, Result};
+use crate::{Registry, Scenario, output};
 
 /// Shows what each way of handling out-of-order events costs.
 #[derive(Parser)]

@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
+use straggler_core::error::{Result, shown};
+
 use super::console;
 use crate::output;
-use straggler_core::error::{Result, shown};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -1,17 +1,16 @@
 use std::path::{Path, PathBuf};
-
-use super::{Overrides, console};
-use crate::Registry;
-use crate::experiment::findings;
-use crate::experiment::{self, Monitor, Options, Scoreboard, Shard};
-use crate::inputs::Inputs;
-use crate::output::Folder;
-use crate::report;
-use crate::report::Illustrator;
-use crate::scenario::Plan;
 use std::sync::Arc;
+
 use straggler_core::error::{Error, Result, quoted, shown};
 use straggler_host::parallel;
+
+use super::{Overrides, console};
+use crate::experiment::{self, Monitor, Options, Scoreboard, Shard, findings};
+use crate::inputs::Inputs;
+use crate::output::Folder;
+use crate::report::Illustrator;
+use crate::scenario::Plan;
+use crate::{Registry, report};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -48,7 +47,8 @@ impl Args {
         let pool = parallel::thread_pool(self.threads.unwrap_or(0).into())?;
         // Every scenario and every folder is checked before any run takes its time.
         let plans = self.scenarios.iter().map(|path| pool.install(|| self.overrides.plan(path, registry)));
-        let (plans, mut inputs) = (plans.collect::<Result<Vec<_>>>()?, Inputs::default());
+        let plans = plans.collect::<Result<Vec<_>>>()?;
+        let mut inputs = Inputs::default();
         plans.iter().for_each(|plan| inputs.extend(&plan.inputs));
         let mut jobs = Vec::<Job>::new();
         for plan in plans {

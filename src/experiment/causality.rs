@@ -1,7 +1,5 @@
 //! The law that no handler can see the future: cut the stream, and everything emitted before the cut stays.
 
-use crate::registry::Registry;
-use crate::scenario::{Plan, Scenario, Variant};
 use straggler_core::error::{Error, Result};
 use straggler_core::kind::Setting;
 use straggler_core::operator::{Emission, EmissionKind};
@@ -9,6 +7,8 @@ use straggler_core::stream::Stream;
 use straggler_core::units::instant;
 
 use super::Monitor;
+use crate::registry::Registry;
+use crate::scenario::{Plan, Scenario, Variant};
 
 const CUTS: usize = 5;
 

@@ -4,16 +4,16 @@ use std::io::{self, Write};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-
-use super::spool::{Appender, Piece, Spool, spool_failed};
-use super::trial::{Monitor, Trial};
-use crate::scenario::Entry;
 use straggler_core::error::Result;
 use straggler_core::operator::{Emission, EmissionKind, Fate};
 use straggler_core::query::{Value, Window};
 use straggler_core::score::Scored;
 use straggler_core::time::Nanos;
 use straggler_trace::table::{self, Table};
+
+use super::spool::{Appender, Piece, Spool, spool_failed};
+use super::trial::{Monitor, Trial};
+use crate::scenario::Entry;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum DetailFile {
@@ -135,7 +135,8 @@ impl DetailWriter {
         revision: u64,
         rows: &mut RunRows<'_>,
     ) -> Result<()> {
-        let (window, value) = (&emission.window, emission.value.as_ref());
+        let window = &emission.window;
+        let value = emission.value.as_ref();
         let cells = [
             emission.at.to_string(),
             emission.kind.name().into(),
@@ -186,7 +187,8 @@ fn window_cells(trial: &Trial<'_>, window: &Window) -> [String; 3] {
 }
 
 fn add_event(trial: &Trial<'_>, index: usize, fate: Fate, rows: &mut RunRows<'_>) -> Result<()> {
-    let (stream, row) = (&*trial.stream, trial.stream.rows.at(index));
+    let stream = &*trial.stream;
+    let row = trial.stream.rows.at(index);
     rows.add(&[
         index.to_string(),
         row.time.to_string(),

@@ -1,11 +1,12 @@
 //! What a comparison found: each curve's best setting, which curves coincide, and what to beware of.
 
-use super::{Scoreboard, Summary, VariantSummary};
 use straggler_core::error::shortened;
 use straggler_core::kind::Goal;
 use straggler_core::score::{Hindsight, Score, Scores, verdict};
 use straggler_core::units::{counted, human_duration, listed, percent, percent_beside};
 use straggler_plot::geometry::{Xy, coinciding_sets, xy};
+
+use super::{Scoreboard, Summary, VariantSummary};
 
 /// Two curves coincide where they are within this factor in latency, or this one in error.
 const ALIKE_LATENCY: f64 = 1.06;
@@ -51,7 +52,8 @@ impl Curve<'_> {
 
     /// Such as `Buffer: k-slack`.
     pub fn full_name(&self) -> String {
-        let (family, name) = (self.best.setting.family.title(), self.shown_name());
+        let family = self.best.setting.family.title();
+        let name = self.shown_name();
         if family.eq_ignore_ascii_case(&name) { family } else { format!("{family}: {name}") }
     }
 }
@@ -101,7 +103,8 @@ impl<'a> Findings<'a> {
 
     /// The stream and the query, in a line.
     pub fn subject(&self) -> String {
-        let (variant, scores) = (self.summary.variant, &self.summary.settings[0].mean);
+        let variant = self.summary.variant;
+        let scores = &self.summary.settings[0].mean;
         let (events, out_of_order) = (scores.count(Score::Events), scores.count(Score::OutOfOrder));
         let replications =
             if variant.replications > 1 { format!("; {} replications", variant.replications) } else { String::new() };
@@ -139,7 +142,8 @@ impl<'a> Findings<'a> {
         let Some(winner) = ranked.first() else {
             return vec!["No setting can be judged, as each stalled or closed no window.".into()];
         };
-        let (best, goal) = (winner.best, self.goal());
+        let best = winner.best;
+        let goal = self.goal();
         let name = name_of(winner);
         let mut sentences = vec![if winner.is_accurate {
             format!("{name} is the fastest to get {goal}, at a mean latency of {}.", shown_latency(best))
@@ -167,7 +171,8 @@ impl<'a> Findings<'a> {
             .extend(best.mean.neglected_key().map(|worst| format!("But its worst key gets only {}.", percent(worst))));
         let slowest = ranked.iter().rfind(|curve| curve.is_accurate && latency(curve.best) > latency(best));
         sentences.extend(slowest.map(|curve| {
-            let (name, needed) = (curve.shown_name(), shown_latency(curve.best));
+            let name = curve.shown_name();
+            let needed = shown_latency(curve.best);
             if latency(curve.best) < ALIKE_LATENCY * latency(best) {
                 format!("That is nearly a tie: the slowest handler that gets there, {name}, needs only {needed}.")
             } else {

@@ -1,14 +1,14 @@
 //! What a comparison consists of, in words and numbers alone. Reports and shards need nothing else of the plan.
 
 use serde::{Deserialize, Serialize};
-
-use crate::scenario::{Entry, Plan, ScoreAxis, Variant, Varied};
 use straggler_core::kind::{Argument, Family, Goal};
 use straggler_core::query::{Aggregate, Query};
 use straggler_core::time::SECOND;
 use straggler_core::units::decimal;
 use straggler_host::digest::LazyHash;
 use straggler_plot::Medium;
+
+use crate::scenario::{Entry, Plan, ScoreAxis, Variant, Varied};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Layout {

@@ -13,18 +13,17 @@ mod trial;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-use straggler_core::error::{Error, Result};
-use straggler_core::kind::FixedWait;
-use straggler_core::score::{Block, Bounds, Scored, Sweep};
-use straggler_host::{MEMORY, parallel};
-
 use detail::{Detail, DetailFile, DetailWriter};
 pub use layout::{Layout, SettingLayout, VariantLayout};
 pub use scoreboard::{Run, Scoreboard};
 use scoreboard::{Share, StreamBounds};
+use serde::{Deserialize, Serialize};
 pub use shard::{Merged, Shard, ShardFile};
 use spool::Spool;
+use straggler_core::error::{Error, Result};
+use straggler_core::kind::FixedWait;
+use straggler_core::score::{Block, Bounds, Scored, Sweep};
+use straggler_host::{MEMORY, parallel};
 pub use summary::{Summary, VariantSummary};
 pub use trial::{Monitor, Trial};
 
@@ -64,8 +63,10 @@ struct Job {
 
 pub fn run(plan: &Plan, options: Options, monitor: &Monitor) -> Result<Scoreboard> {
     let mut board = Scoreboard::empty(Layout::of(plan), options);
-    let (own, has_bars) = (options.shard.runs(board.layout.runs()), board.layout.has_bars());
-    let (mut jobs, mut first) = (Vec::new(), 0);
+    let own = options.shard.runs(board.layout.runs());
+    let has_bars = board.layout.has_bars();
+    let mut jobs = Vec::new();
+    let mut first = 0;
     for (index, variant) in plan.variants.iter().enumerate() {
         let count = variant.entries.len() as u64;
         for replication in 0..variant.replications {
@@ -117,7 +118,8 @@ impl Job {
     fn run(&self, plan: &Plan, writer: Option<&DetailWriter>, monitor: &Monitor) -> Result<Share> {
         let variant = &plan.variants[self.variant];
         let trial = Trial::new(variant, self.replication)?;
-        let (stream, truth) = (&*trial.stream, &trial.truth);
+        let stream = &*trial.stream;
+        let truth = &trial.truth;
         let run = |setting, Scored { scores, breakdown }, detail| Run {
             variant: self.variant,
             setting,

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use straggler_core::error::{Error, Result, quoted, shown};
+use straggler_host::digest;
 
 use super::detail::DetailFile;
 use super::spool::{Piece, Spool, spool_failed};
 use super::{Layout, Options, Run, Scoreboard, SettingLayout, Share};
-use straggler_core::error::{Error, Result, quoted, shown};
-use straggler_host::digest;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
@@ -104,7 +104,8 @@ impl ShardFile {
 
     /// Writes the detail rows to `detail`, and gives what says where they are.
     pub fn pack(board: &Scoreboard, detail: &mut dyn Write) -> io::Result<Self> {
-        let (mut runs, mut offset) = (board.runs.clone(), 0);
+        let mut runs = board.runs.clone();
+        let mut offset = 0;
         for run in &mut runs {
             for file in DetailFile::ALL {
                 run.detail.copy(file, detail)?;
@@ -181,7 +182,8 @@ impl ShardFile {
         let mut shards = BTreeMap::<u32, (&Path, Self)>::new();
         for folder in folders {
             let file = Self::read(folder)?;
-            let (shard, here) = (file.options.shard, shown(folder));
+            let shard = file.options.shard;
+            let here = shown(folder);
             if let Some((other, what)) =
                 shards.values().next().and_then(|(other, known)| Some((other, file.difference(known)?)))
             {
@@ -202,7 +204,8 @@ impl ShardFile {
         let missing = (0..count).filter(|index| !shards.contains_key(index)).take(20);
         let missing: Vec<_> = missing.map(|index| Shard { index, count }.to_string()).collect();
         if let Some(first) = missing.first() {
-            let (absent, names) = (count as usize - shards.len(), missing.join(", "));
+            let absent = count as usize - shards.len();
+            let names = missing.join(", ");
             return Err(Error::input(format!(
                 "{absent} of {count} shards missing: {names}. Run each, as with --shard {first}, and give its folder too"
             )));
@@ -212,10 +215,13 @@ impl ShardFile {
 
     pub fn merge(folders: &[PathBuf]) -> Result<Merged<'_>> {
         let mut shards = Self::read_all(folders)?;
-        let (first_folder, first) = (shards[0].0, &mut shards[0].1);
+        let first_folder = shards[0].0;
+        let first = &mut shards[0].1;
         let outline = first.outline.take().ok_or_else(|| damaged(first_folder, "it does not describe the scenario"))?;
-        let (identity, options) = (first.identity.clone(), Options { shard: Shard::WHOLE, ..first.options });
-        let (mut all, spool) = (Scoreboard::empty(outline, options), options.detail.then(Spool::new).transpose()?);
+        let identity = first.identity.clone();
+        let options = Options { shard: Shard::WHOLE, ..first.options };
+        let mut all = Scoreboard::empty(outline, options);
+        let spool = options.detail.then(Spool::new).transpose()?;
         for (folder, mut file) in shards {
             spool.iter().try_for_each(|spool| file.move_detail(folder, spool))?;
             let unknown = || damaged(folder, "its runs are not those of the scenario");

@@ -25,7 +25,8 @@ impl StreamSketch {
         let since = |time: Nanos| seconds(i128::from(time) - i128::from(stream.begin));
         let first = stream.rows.len().saturating_sub(SHOWN_EVENTS) / 2;
         let stretch = stream.rows.iter().zip(stream.disorders()).skip(first).take(SHOWN_EVENTS);
-        let (count, size) = (stream.rows.len(), stream.rows.len().div_ceil(PERIODS).max(1));
+        let count = stream.rows.len();
+        let size = stream.rows.len().div_ceil(PERIODS).max(1);
         let periods = (0..count).step_by(size).map(|start| {
             let length = size.min(count - start);
             let delays = sorted(stream.rows.range(start..start + length).map(|row| row.delay()));

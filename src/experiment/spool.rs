@@ -3,7 +3,6 @@
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
-
 use straggler_core::error::{Error, Result};
 use straggler_host::shared_file::{SharedFile, temporary_file};
 

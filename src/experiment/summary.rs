@@ -1,9 +1,10 @@
 //! Means and intervals over replications, the frontier, and each setting's distance from hindsight.
 
-use super::{Scoreboard, SettingLayout, VariantLayout};
-use crate::scenario::{ScoreAxis, group_by_curve};
 use straggler_core::score::{Bounds, Corner, Hindsight, Score, Scores, verdict};
 use straggler_core::stats::mean_and_interval;
+
+use super::{Scoreboard, SettingLayout, VariantLayout};
+use crate::scenario::{ScoreAxis, group_by_curve};
 
 pub struct Summary<'a> {
     pub setting: &'a SettingLayout,

@@ -1,9 +1,9 @@
 //! One stream with its truth, on which all settings of a replication are tried.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::scenario::{Entry, Variant};
 use straggler_core::engine::Simulation;
 use straggler_core::error::{Error, Result, quoted};
 use straggler_core::kind::Goal;
@@ -15,6 +15,8 @@ use straggler_core::stream::Stream;
 use straggler_core::time_format::TimeFormat;
 use straggler_core::units::grouped;
 use straggler_host::MEMORY;
+
+use crate::scenario::{Entry, Variant};
 
 /// Lets another thread watch a run, and stop it.
 #[derive(Default)]
@@ -50,7 +52,8 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub fn new(variant: &'a Variant, replication: u32) -> Result<Self> {
         let stream = variant.feed.stream(replication)?;
-        let (truth, scope) = (Truth::of(&stream, &variant.query), variant.scoring.scope(&stream));
+        let truth = Truth::of(&stream, &variant.query);
+        let scope = variant.scoring.scope(&stream);
         Ok(Self { variant, replication, periods: Periods::of(&truth, scope), truth, scope, stream })
     }
 
@@ -66,7 +69,8 @@ impl<'a> Trial<'a> {
     }
 
     fn check_room(&self, entry: &Entry, simulation: &Simulation<'_>) -> Result<()> {
-        let (entries, held) = (simulation.peak_state(), simulation.held() as u64);
+        let entries = simulation.peak_state();
+        let held = simulation.held() as u64;
         // This is asked again when the state has grown by an eighth.
         let keys = if simulation.has_key_watermarks() { entries.min(self.stream.keys.len() as u64) } else { 0 };
         let need = bytes_to_go_on(entries, held, self.truth.windows.len() as u64) + keys * KEY_WITH_WATERMARK / 4;

@@ -1,5 +1,13 @@
 //! How handlers meet a goal: over time, against what was asked, and as the scenario varies.
 
+use straggler_core::error::shortened;
+use straggler_core::kind::Goal;
+use straggler_core::score::{Score, Unit};
+use straggler_core::units::human_duration;
+use straggler_plot::geometry::{Xy, xy};
+use straggler_plot::style::{GREY, Key, PALE, Style};
+use straggler_plot::{Axis, Figure, Panel, Point, Series};
+
 use super::FigureData;
 use super::curves::{Line, caveats, compensation_note, framed, overlay, point};
 use super::tradeoff::FAR;
@@ -7,26 +15,19 @@ use crate::experiment::findings::{Curve, Findings};
 use crate::experiment::{Layout, Summary};
 use crate::figures::axes;
 use crate::styles::styles;
-use straggler_core::error::shortened;
-use straggler_core::kind::Goal;
-use straggler_core::score::{Score, Unit};
-use straggler_core::units::human_duration;
-use straggler_plot::Axis;
-use straggler_plot::Figure;
-use straggler_plot::geometry::{Xy, xy};
-use straggler_plot::style::Key;
-use straggler_plot::style::{GREY, PALE, Style};
-use straggler_plot::{Panel, Point, Series};
 
 pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &FigureData) -> Option<Figure> {
     let timelines = &figure_data.timelines;
-    let (variant, styles) = (findings.summary.variant, styles(findings));
+    let variant = findings.summary.variant;
+    let styles = styles(findings);
     let time = || axes::time("Time since the stream began");
     let mut waits = Panel::new("The wait that each handler chose", time(), axes::of("Wait", Unit::Seconds));
     let share = axes::share(format!("Share of first results {}", findings.closeness()));
     let mut within = Panel::new("The quality that it got", time(), share);
     within.series.push(Series::guide(Style::guide(), [xy(-FAR, variant.confidence), xy(FAR, variant.confidence)]));
-    let (mut wait_lines, mut within_lines, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    let mut wait_lines = Vec::new();
+    let mut within_lines = Vec::new();
+    let mut labels = Vec::new();
     let mut shows_compensation = false;
     for timeline in timelines {
         let setting = variant.settings.get(timeline.setting)?;

@@ -1,5 +1,11 @@
 //! What a consumer of the results meets: how long it waits, and what goes wrong as the stream goes by.
 
+use straggler_core::score::{Breakdown, Period, Score, Unit};
+use straggler_core::units::{human_duration, listed, percent, rounded};
+use straggler_plot::geometry::xy;
+use straggler_plot::style::Style;
+use straggler_plot::{Axis, Figure, Panel, Series};
+
 use super::FigureData;
 use super::curves::{Line, compensation_note, framed, overlay};
 use crate::experiment::Layout;
@@ -7,13 +13,6 @@ use crate::experiment::findings::{Curve, Findings};
 use crate::figures::axes;
 use crate::figures::axes::AxisClock;
 use crate::styles::styles;
-use straggler_core::score::{Breakdown, Period, Score, Unit};
-use straggler_core::units::{human_duration, listed, percent, rounded};
-use straggler_plot::Axis;
-use straggler_plot::Figure;
-use straggler_plot::geometry::xy;
-use straggler_plot::style::Style;
-use straggler_plot::{Panel, Series};
 
 /// A curve's best setting, on the first replication.
 struct Shown<'a> {

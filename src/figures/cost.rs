@@ -1,14 +1,14 @@
 //! What each setting costs besides latency.
 
+use straggler_core::score::{Score, Unit};
+use straggler_core::units::grouped;
+use straggler_plot::{Figure, Panel};
+
 use super::curves::{Line, caveats, compensation_note, framed, overlay};
 use crate::experiment::Layout;
 use crate::experiment::findings::{Curve, Findings};
 use crate::figures::axes;
 use crate::styles::styles;
-use straggler_core::score::{Score, Unit};
-use straggler_core::units::grouped;
-use straggler_plot::Figure;
-use straggler_plot::Panel;
 
 pub(super) fn cost(layout: &Layout, findings: &Findings<'_>) -> Figure {
     let costs = [

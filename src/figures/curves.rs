@@ -1,15 +1,13 @@
 //! What the figures of a run share: each curve's style and name, and a way to draw curves that may coincide.
 
-use crate::experiment::findings::{Curve, Findings};
-use crate::experiment::{Layout, Summary};
 use straggler_core::score::Score;
 use straggler_core::units::{counted, listed};
-use straggler_plot::Label;
 use straggler_plot::geometry::{Xy, coinciding_sets, xy};
-use straggler_plot::style::Key;
-use straggler_plot::style::{GREY, Style};
-use straggler_plot::{Body, Figure};
-use straggler_plot::{Panel, Point, Series};
+use straggler_plot::style::{GREY, Key, Style};
+use straggler_plot::{Body, Figure, Label, Panel, Point, Series};
+
+use crate::experiment::findings::{Curve, Findings};
+use crate::experiment::{Layout, Summary};
 
 /// Curves coincide on a panel where they are within this share of its width and height.
 const ALIKE: f64 = 0.015;

@@ -1,17 +1,15 @@
 //! The stream itself: its two clocks, and the tails of delay and disorder.
 
-use super::curves::{Line, overlay};
-use crate::experiment::sketch::StreamSketch;
-use crate::figures::axes;
 use straggler_core::score::Unit;
 use straggler_core::stats::quantile;
 use straggler_core::units::human_duration;
-use straggler_plot::Axis;
-use straggler_plot::Figure;
 use straggler_plot::geometry::xy;
-use straggler_plot::style::Key;
-use straggler_plot::style::{BLUE, GREEN, INK, Style, VERMILION};
-use straggler_plot::{Panel, Series};
+use straggler_plot::style::{BLUE, GREEN, INK, Key, Style, VERMILION};
+use straggler_plot::{Axis, Figure, Panel, Series};
+
+use super::curves::{Line, overlay};
+use crate::experiment::sketch::StreamSketch;
+use crate::figures::axes;
 
 fn tail_panel(title: &str, of: &str) -> Panel {
     let share = Axis { log: Some(true), ..axes::of("Share of events at or above", Unit::Share) };

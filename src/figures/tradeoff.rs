@@ -1,20 +1,17 @@
 //! Latency against accuracy. Curves that would hide each other get a panel each, with the others in grey.
 
+use straggler_core::score::{Score, Unit, verdict};
+use straggler_core::units::{counted, grouped, human_duration};
+use straggler_plot::geometry::{Xy, xy};
+use straggler_plot::style::{GREY, INK, Key, PALE, Style};
+use straggler_plot::{Axis, Body, Figure, Label, Panel, Panels, Series};
+
 use super::curves::{Line, MOST_LABELLED, caveats, coinciding, compensation_note, framed, overlay, point};
 use crate::experiment::findings::{Curve, Findings};
 use crate::experiment::{Layout, Summary};
 use crate::figures::axes;
 use crate::scenario;
-use crate::styles::styles;
-use straggler_core::score::{Score, Unit, verdict};
-use straggler_core::units::{counted, grouped, human_duration};
-use straggler_plot::Axis;
-use straggler_plot::Label;
-use straggler_plot::geometry::{Xy, xy};
-use straggler_plot::style::Key;
-use straggler_plot::style::{GREY, INK, PALE, Style};
-use straggler_plot::{Body, Figure};
-use straggler_plot::{Panel, Panels, Series};
+use crate::styles::{family_colour, styles};
 
 const MOST_PANELS: usize = 9;
 /// Further than any axis reaches.
@@ -178,14 +175,16 @@ impl<'a> Tradeoff<'a> {
     }
 
     fn apart(&self, group: &[usize]) -> Panel {
-        let (mut panel, first) = (self.empty_panel(), &self.findings.curves[group[0]]);
+        let mut panel = self.empty_panel();
+        let first = &self.findings.curves[group[0]];
         let family = first.best.setting.family;
-        panel.colour = crate::styles::family_colour(family);
+        panel.colour = family_colour(family);
         panel.title = if group.len() == 1 { first.full_name() } else { family.title() };
         panel.subtitles.push(first.best.setting.gist.clone());
         panel.series.extend(self.firsts.iter().map(|line| line.series.in_background()));
         panel.series.extend(group.iter().map(|&index| self.firsts[index].series.clone()));
-        let (curves, confidence) = (&self.findings.curves, self.findings.summary.variant.confidence);
+        let curves = &self.findings.curves;
+        let confidence = self.findings.summary.variant.confidence;
         let best =
             group.iter().min_by(|&&a, &&b| verdict::order(&curves[a].best.mean, &curves[b].best.mean, confidence));
         panel.subtitles.extend(best.map(|&best| other_costs(&curves[best], group.len() > 1)));

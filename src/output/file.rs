@@ -5,13 +5,14 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::stage::Stage;
-use super::{changed, not_ours};
-use crate::inputs::Inputs;
 use straggler_core::error::{Error, Result};
 use straggler_core::stream::Stream;
 use straggler_host::digest::sha256_of_file;
 use straggler_trace::export;
+
+use super::stage::Stage;
+use super::{changed, not_ours};
+use crate::inputs::Inputs;
 
 /// The hidden file or folder beside `path`: `.NAME` and then `ending`.
 fn beside(path: &Path, ending: &str) -> PathBuf {
@@ -41,7 +42,8 @@ pub fn create_file(path: &Path, text: &str) -> Result<()> {
 pub fn export_stream(stream: &Stream, path: &Path, inputs: &Inputs) -> Result<()> {
     inputs.spare(path)?;
     inputs.keep_out(path)?;
-    let (stage, record) = (stage_for(path)?, beside(path, ".straggler"));
+    let stage = stage_for(path)?;
+    let record = beside(path, ".straggler");
     if record.symlink_metadata().is_ok_and(|file| !file.is_file()) {
         return Err(not_ours(&record));
     }

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
+use straggler_core::error::{Error, Result, quoted, shown};
+use straggler_host::parallel;
 
 use super::manifest::{MANIFEST, Manifest};
 use super::not_ours;
 use super::stage::{Stage, hold_off_interrupts};
 use crate::inputs::Inputs;
 use crate::scenario::FORMAT;
-use straggler_core::error::{Error, Result, quoted, shown};
-use straggler_host::parallel;
 
 const STAGE: &str = ".straggler-writing";
 
@@ -105,7 +105,8 @@ impl Folder {
         });
         about.as_object().into_iter().flatten().for_each(|(key, value)| manifest[key] = value.clone());
         self.write(MANIFEST, |file| writeln!(file, "{manifest:#}"))?;
-        let (new, old) = (self.stage.paths.new_files(), self.stage.paths.old_files());
+        let new = self.stage.paths.new_files();
+        let old = self.stage.paths.old_files();
         let coming = || self.files.keys().map(String::as_str);
         let leaving = self.replaceable(coming())?.into_iter().map(|name| Move::of(&name, &self.target, &old));
         Ok(leaving.chain(coming().chain([MANIFEST]).map(|name| Move::of(name, &new, &self.target))).collect())

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::Value as Json;
-
-use super::changed;
 use straggler_core::error::{Error, Result, shown};
 use straggler_host::digest::sha256_of_file;
+
+use super::changed;
 
 pub(super) const MANIFEST: &str = "manifest.json";
 

@@ -13,7 +13,6 @@ use std::path::Path;
 pub use file::{create_file, export_stream};
 pub use folder::{Folder, NewFile};
 pub use stage::abandon_and_exit;
-
 use straggler_core::error::{Error, shown};
 
 fn not_ours(path: &Path) -> Error {

@@ -8,10 +8,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::manifest::MANIFEST;
-use super::not_ours;
 use straggler_core::error::{Error, Result, shown};
 use straggler_host::digest::Hashing;
+
+use super::manifest::MANIFEST;
+use super::not_ours;
 
 /// The stages in use. Whoever holds this lock cannot be interrupted.
 static IN_USE: Mutex<Vec<StagePaths>> = Mutex::new(Vec::new());
@@ -90,7 +91,8 @@ impl StagePaths {
 
     /// `None` if another writer has the lock.
     fn lock(&self) -> io::Result<Option<File>> {
-        let (path, mut attempts) = (self.lock_file(), 0);
+        let path = self.lock_file();
+        let mut attempts = 0;
         loop {
             match fs::create_dir_all(&self.root).and_then(|()| File::create(&path)).and_then(|file| lock(file, &path)) {
                 // The last writer was just removing its stage.
@@ -122,7 +124,8 @@ pub(super) struct Stage {
 impl Stage {
     /// Takes the stage at `root`, which serves `target`. It still holds whatever a killed writer left.
     pub fn claim(root: PathBuf, target: &Path) -> Result<Self> {
-        let (mut in_use, paths) = (hold_off_interrupts(), StagePaths::at(root));
+        let mut in_use = hold_off_interrupts();
+        let paths = StagePaths::at(root);
         paths.check_ours()?;
         let lock = paths.lock().map_err(|cause| Error::writing(target, cause))?.ok_or_else(|| {
             Error::failure(format!(

@@ -13,11 +13,10 @@ pub mod words;
 
 use std::collections::BTreeSet;
 
-use straggler_core::error::Result;
-use straggler_host::parallel;
-
 pub use recorder::{Focus, OtherWindows, Outline, Recorder, sample};
 pub use story::{FollowedWindow, Story};
+use straggler_core::error::Result;
+use straggler_host::parallel;
 use stretch::Excerpt;
 pub use survey::Survey;
 pub use view::Replay;

@@ -114,7 +114,8 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn outline(self) -> Result<Outline> {
-        let (mut walk, mut outliner) = (self.walk()?, Outliner::new(self));
+        let mut walk = self.walk()?;
+        let mut outliner = Outliner::new(self);
         walk.skip_to(self.focus.arrivals.start, |handled, emissions| outliner.skim(&handled, &emissions))?;
         // A stamp from the future closes a window long before its events come, and that step belongs in its story.
         if self.focus.windows.iter().any(|own| walk.watermark_of(own.window.key_id()) >= own.window.end()) {

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::walk::Moment;
-use crate::experiment::Trial;
 use straggler_core::operator::{Emission, Fate, Handled};
 use straggler_core::query::{Query, Value, Window};
 use straggler_core::time::Nanos;
+
+use super::walk::Moment;
+use crate::experiment::Trial;
 
 pub struct Story {
     pub window: Window,

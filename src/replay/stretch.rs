@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
+use straggler_core::query::Window;
+use straggler_core::time::Nanos;
+
 use super::Survey;
 use super::recorder::{Focus, OtherWindows, sample};
 use super::story::FollowedWindow;
 use super::view::Offer;
 use super::words::Words;
 use crate::experiment::Trial;
-use straggler_core::query::Window;
-use straggler_core::time::Nanos;
 
 /// A stream of so few events and true windows is replayed whole.
 const WHOLE_EVENTS: usize = 40;
@@ -50,7 +51,8 @@ fn neighbours(trial: &Trial<'_>, focus: usize, each_side: usize) -> Vec<usize> {
 /// The true windows of the focus's key that its stretch shows.
 fn shown_windows(trial: &Trial<'_>, focus: usize) -> Vec<usize> {
     let end = |position: usize| trial.truth.windows[position].0.end();
-    let (mut near, reach) = (neighbours(trial, focus, WINDOWS - 1), trial.variant.query.reach().unsigned_abs());
+    let mut near = neighbours(trial, focus, WINDOWS - 1);
+    let reach = trial.variant.query.reach().unsigned_abs();
     // One far-off window, as a stamp from the future makes, would squeeze the others into a corner.
     let length = end(focus).abs_diff(trial.truth.windows[focus].0.start()).max(reach);
     near.retain(|&other| reach == 0 || end(other).abs_diff(end(focus)) <= length.saturating_mul(WINDOWS as u64 + 1));
@@ -109,13 +111,15 @@ impl Excerpt {
             |&position: &usize| FollowedWindow::among(trial, truth[position].0.clone(), inside.iter().copied());
         let windows: Vec<_> = positions.iter().map(true_window).collect();
 
-        let (first, filled) = (inside.first().map_or(0, |row| *row), inside.last().map_or(0, |row| row + 1));
+        let first = inside.first().map_or(0, |row| *row);
+        let filled = inside.last().map_or(0, |row| row + 1);
         let answered = positions.iter().filter_map(|&position| survey.last_first_result(position)).max();
         let arrivals = first..answered.map_or(0, |time| rows.arrived_by(time)).max(filled);
         let outside = |range: Range<usize>| -> Vec<_> {
             range.filter(|&row| !times.contains(&rows.at(row).time)).filter(is_followed).collect()
         };
-        let (meanwhile, afterwards) = (outside(first..filled), outside(filled..arrivals.end));
+        let meanwhile = outside(first..filled);
+        let afterwards = outside(filled..arrivals.end);
         let events = inside.len() + meanwhile.len() + afterwards.len();
         let [own_share, share_of_others] =
             if events <= most_drawn { [events; 2] } else { [most_drawn * 2 / 3, most_drawn / 6] };

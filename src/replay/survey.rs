@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::experiment::{Monitor, Trial};
-use crate::scenario::Entry;
 use straggler_core::error::{Error, Result, quoted, suggest};
 use straggler_core::query::{Value, Window};
 use straggler_core::score::Scores;
 use straggler_core::time::Nanos;
+
+use crate::experiment::{Monitor, Trial};
+use crate::scenario::Entry;
 
 /// The lanes have room for so many rows, each of which is one setting on one window.
 const MOST_ROWS: usize = 12;
@@ -128,7 +129,8 @@ impl<'a> Survey<'a> {
         let spurious_starts: BTreeSet<_> =
             self.spurious.keys().map(|window| (window.key_id(), window.start())).collect();
         self.greatest(|window, Spread { error, latency, .. }| {
-            let (start, is_scored) = (takes_latest_start.then_some(window.start()), self.trial.scope.includes(window));
+            let start = takes_latest_start.then_some(window.start());
+            let is_scored = self.trial.scope.includes(window);
             // Of windows that are equally wrong, the first shows how the trouble began.
             let waits = if error.most > 0.0 { [0.0; 2] } else { [latency.most - latency.least, latency.most] };
             let is_replaced = spurious_starts.contains(&(window.key_id(), window.start()));

@@ -1,7 +1,5 @@
 //! How text and figures name times, events, windows and outcomes.
 
-use super::Moment;
-use crate::experiment::Trial;
 use straggler_core::engine::Step;
 use straggler_core::error::{quoted, shortened};
 use straggler_core::operator::{Emission, EmissionKind, Fate};
@@ -10,6 +8,9 @@ use straggler_core::score::verdict::closeness;
 use straggler_core::time::{EARLIEST, MILLISECOND, Nanos, SECOND, seconds};
 use straggler_core::time_format::TimeFormat;
 use straggler_core::units::{grouped, human_duration, rounded};
+
+use super::Moment;
+use crate::experiment::Trial;
 
 /// A stream with more events than this is too large to be checked by hand.
 pub const SMALL: usize = 200;
@@ -120,7 +121,8 @@ impl<'a> Words<'a> {
     }
 
     fn numbering(trial: &'a Trial<'a>, numbers: Vec<u32>) -> Self {
-        let (stream, is_large) = (&*trial.stream, trial.stream.rows.len() > SMALL);
+        let stream = &*trial.stream;
+        let is_large = trial.stream.rows.len() > SMALL;
         let is_coarse = stream.rows.iter().all(|row| row.time % MILLISECOND == 0 && row.arrival % MILLISECOND == 0);
         let is_rounded = (is_large || is_coarse) && stream.span() > 10 * SECOND;
         Self { trial, format: trial.time_format(), is_large, is_rounded, shows_seconds: false, numbers }
@@ -313,8 +315,10 @@ impl<'a> Words<'a> {
 
     /// `last` is the window's last emission.
     pub fn ending(&self, window: &Window, last: Option<&Emission>) -> Ending {
-        let (got, truth) = (last.and_then(|last| last.value.as_ref()), self.trial.truth.value(window));
-        let (is_right, wrong) = (is_right(got, truth), Self::wrong_fields(got.into_iter(), truth));
+        let got = last.and_then(|last| last.value.as_ref());
+        let truth = self.trial.truth.value(window);
+        let is_right = is_right(got, truth);
+        let wrong = Self::wrong_fields(got.into_iter(), truth);
         let text = match (got, truth) {
             (None, None) if !window.is_match() => "not a true window, and taken back".into(),
             (None, None) => "false, and taken back".into(),

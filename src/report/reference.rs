@@ -1,7 +1,8 @@
 //! The handlers and their parameters, from their own declarations.
 
-use crate::registry::Registry;
 use straggler_core::kind::{COMMON, Parameter};
+
+use crate::registry::Registry;
 
 fn cells(parameter: &Parameter) -> [String; 4] {
     let default =

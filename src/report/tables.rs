@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use indexmap::IndexSet;
+use straggler_core::score::{Corner, Score};
+use straggler_trace::table::{self, Table};
 
 use crate::experiment::detail::DetailFile;
 use crate::experiment::{Layout, Scoreboard, SettingLayout, VariantLayout, VariantSummary};
-use straggler_core::score::{Corner, Score};
-use straggler_trace::table::{self, Table};
 
 const LEAD: [&str; 5] = ["variant", "setting", "handler", "kind", "family"];
 
@@ -29,7 +29,8 @@ fn arguments<'a>(setting: &'a SettingLayout, swept: &'a IndexSet<&str>) -> impl 
 }
 
 pub fn runs(board: &Scoreboard, sink: &mut dyn Write) -> io::Result<()> {
-    let (mut table, swept) = (Table::new(sink), swept(&board.layout));
+    let mut table = Table::new(sink);
+    let swept = swept(&board.layout);
     table.row(
         LEAD.into_iter()
             .chain(["replication"])
@@ -52,7 +53,8 @@ pub fn runs(board: &Scoreboard, sink: &mut dyn Write) -> io::Result<()> {
 }
 
 pub fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &mut dyn Write) -> io::Result<()> {
-    let (mut table, swept) = (Table::new(sink), swept(layout));
+    let mut table = Table::new(sink);
+    let swept = swept(layout);
     let scores = Score::ALL.iter().flat_map(|score| [score.name().into(), format!("{}_ci", score.name())]);
     let last = ["frontier", "hindsight_latency_gap_s", "hindsight_error_gap", "stalled"].map(String::from);
     table.row(LEAD.into_iter().chain(swept.iter().copied()).map(String::from).chain(scores).chain(last))?;

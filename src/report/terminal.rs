@@ -3,12 +3,12 @@
 use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
-
-use crate::experiment::Scoreboard;
-use crate::experiment::findings::{Curve, Findings, shown_latency};
 use straggler_core::error::shortened;
 use straggler_core::score::Score;
 use straggler_core::units::percent;
+
+use crate::experiment::Scoreboard;
+use crate::experiment::findings::{Curve, Findings, shown_latency};
 
 pub const WIDTH: usize = 100;
 
@@ -41,7 +41,8 @@ impl fmt::Display for Scoreboard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", shortened(&self.layout.title, 200))?;
         for summary in &self.summaries() {
-            let (findings, has_pairs) = (Findings::of(summary), summary.variant.has_pairs);
+            let findings = Findings::of(summary);
+            let has_pairs = summary.variant.has_pairs;
             writeln!(
                 f,
                 "\n{}\nOf the settings tried, each handler's fastest with {}:\n",

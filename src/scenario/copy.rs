@@ -7,11 +7,11 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use straggler_core::error::{Error, Result, shown};
+use straggler_trace::{Dataset, DatasetFile, Location, Partition};
 
 use super::{Plan, Scenario};
 use crate::registry::Registry;
-use straggler_core::error::{Error, Result, shown};
-use straggler_trace::{Dataset, DatasetFile, Location, Partition};
 
 const INDEX: &str = "shard-scenario.json";
 

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::node::{Node, Place};
-use super::traces::Traces;
-use super::{recorded, stream};
 use straggler_core::error::{Error, Result, quoted};
 use straggler_core::generate::{AddedDelay, GENERATED_EVENT, Generator};
 use straggler_core::stream::{Schema, Stream};
 use straggler_host::MEMORY;
+
+use super::node::{Node, Place};
+use super::traces::Traces;
+use super::{recorded, stream};
 
 pub struct Feed {
     pub seed: u64,

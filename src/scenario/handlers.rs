@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::node::{Data, Node};
-use super::sweep;
-use crate::registry::Registry;
 use straggler_core::error::{Result, quoted};
 use straggler_core::kind::{Argument, Arguments, COMMON, Context, Family, FixedWait, Parameter, Setting};
 use straggler_core::limits;
 use straggler_core::operator::LatePolicy;
 use straggler_core::score::Retention;
 use straggler_core::time::{NEVER, Nanos};
+
+use super::node::{Data, Node};
+use super::sweep;
+use crate::registry::Registry;
 
 /// A handler with more combinations of its other parameters than this is drawn as one curve.
 const MOST_CURVES: usize = 6;
@@ -59,7 +60,9 @@ pub(super) fn entries(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Entry>> {
     list.require(!list.items().is_empty(), "at least one [[handler]]")?;
-    let (mut entries, mut handlers, mut labels) = (Vec::new(), Unique::default(), Unique::default());
+    let mut entries = Vec::new();
+    let mut handlers = Unique::default();
+    let mut labels = Unique::default();
     for node in list.items() {
         let Some(kind) = node.get("kind") else {
             let parameters = registry.kinds().flat_map(|kind| &kind.parameters).chain(&*COMMON);
@@ -75,8 +78,8 @@ pub(super) fn entries(
         let mut given = Vec::new();
         for entry in node.entries() {
             if let Some(parameter) = parameters.iter().find(|parameter| parameter.name == entry.key) {
-                let (values, swept) =
-                    (sweep::values(entry, parameter)?, matches!(entry.data, Data::List(_) | Data::Table(_)));
+                let values = sweep::values(entry, parameter)?;
+                let swept = matches!(entry.data, Data::List(_) | Data::Table(_));
                 given.push(Given { parameter, labels: sweep::labels(&values, parameter), values, swept });
             }
         }

@@ -1,12 +1,13 @@
 //! Reads laws of delay and of value, and rates.
 
-use super::node::Node;
-use super::traces::{self, Traces};
 use straggler_core::error::{Result, quoted};
 use straggler_core::generate::{DelayLaw, MarkovState, Rate, Shape, ValueLaw};
 use straggler_core::time::{NEVER, Nanos};
 use straggler_core::units::parse_duration;
 use straggler_trace::ValueUse;
+
+use super::node::Node;
+use super::traces::{self, Traces};
 
 /// A plain duration is a constant delay.
 pub(super) fn delay(node: &Node, traces: &Traces<'_>) -> Result<DelayLaw> {

@@ -27,11 +27,10 @@ pub use plot::ScoreAxis;
 pub use query::value_use;
 use repeat::Recorded;
 pub use size::{Footprint, judge_tuning};
-pub use traces::Remarks;
-
 use straggler_core::error::{Error, Result, shortened, shown};
 use straggler_core::limits;
 use straggler_trace::{Dataset, decode};
+pub use traces::Remarks;
 
 /// The version of the scenario format and of result folders.
 pub const FORMAT: u32 = 1;
@@ -60,7 +59,8 @@ impl Scenario {
     /// # Errors
     /// If the file cannot be read or is not TOML. Its contents are checked when it is run.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        let path = path.as_ref();
+        let mut bytes = Vec::new();
         let shown = shown(path);
         if ["csv", "tsv", "jsonl", "ndjson", "parquet", "arrow", "feather", "xlsx", "gz", "zst"]
             .iter()

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use serde_json::Value as Json;
-use toml::de::{DeTable, DeValue};
-
 use straggler_core::error::{Error, Result, choose, quoted, shortened, suggest};
 use straggler_core::limits;
 use straggler_core::time::Nanos;
 use straggler_core::units::{parse_duration, parse_ratio, parse_share};
+use toml::de::{DeTable, DeValue};
 
 #[derive(Debug)]
 struct Origin {

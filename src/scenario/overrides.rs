@@ -1,8 +1,9 @@
 //! Dotted keys, as `--set` and `[vary]` use them.
 
-use super::node::{Data, Node, Place};
 use straggler_core::error::{Result, quoted, suggest};
 use straggler_core::limits;
+
+use super::node::{Data, Node, Place};
 
 /// Sets the value at a dotted key. In a list, a part of the key is a position from 0, a `name` or a `kind`;
 /// if it is none of those, the rest of the key applies to every element.
@@ -78,7 +79,8 @@ pub(super) fn overwritten<'a>(before: &'a Node, after: &Node) -> Option<&'a Plac
             _ => found.push(&node.place),
         }
     }
-    let (mut given, mut left) = (Vec::new(), vec![&after.place]);
+    let mut given = Vec::new();
+    let mut left = vec![&after.place];
     origins(before, &mut given);
     origins(after, &mut left);
     given.into_iter().find(|place| left.iter().all(|kept| kept.file() != place.file()))

@@ -3,6 +3,14 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use straggler_core::error::Result;
+use straggler_core::kind::Context;
+use straggler_core::limits;
+use straggler_core::query::Query;
+use straggler_core::score::{Scoring, Unit};
+use straggler_core::time::seconds;
+use straggler_core::units::{parse_duration, parse_ratio};
+use straggler_trace::Trace;
 
 use super::feed::Feed;
 use super::handlers::{self, Entry};
@@ -13,14 +21,6 @@ use super::traces::{Remarks, TraceFiles, Traces};
 use super::{FORMAT, Scenario, laws, overrides, query, repeat, size};
 use crate::inputs::Inputs;
 use crate::registry::Registry;
-use straggler_core::error::Result;
-use straggler_core::kind::Context;
-use straggler_core::limits;
-use straggler_core::query::Query;
-use straggler_core::score::{Scoring, Unit};
-use straggler_core::time::seconds;
-use straggler_core::units::{parse_duration, parse_ratio};
-use straggler_trace::Trace;
 
 pub struct Plan {
     pub name: String,
@@ -96,7 +96,9 @@ impl Plan {
 
     fn read(scenario: &Scenario, registry: &Registry) -> Result<Self> {
         let root = check_top(&scenario.root)?;
-        let (traces, mut warnings, mut variants) = (Traces::new(scenario), Vec::new(), Vec::new());
+        let traces = Traces::new(scenario);
+        let mut warnings = Vec::new();
+        let mut variants = Vec::new();
         let (mut settings, mut runs) = (0, 0);
         for choice in overrides::variants(root.get("vary"))? {
             let varied = choice.iter().map(|(key, value)| varied(key, value)).collect();
@@ -212,7 +214,8 @@ fn variant(
         );
         replications = 1;
     }
-    let (schema, query_node) = (feed.schema(), root.section("query", "[query]")?);
+    let schema = feed.schema();
+    let query_node = root.section("query", "[query]")?;
     let query = query::query(query_node, &schema)?;
     Ok(Variant {
         label: varied.iter().map(|varied| format!("{}={}", varied.key, varied.text)).collect::<Vec<_>>().join(" "),

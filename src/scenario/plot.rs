@@ -1,11 +1,11 @@
 //! Reads `[plot]`: what the tradeoff shows, and what the figures are made for.
 
 use serde::{Deserialize, Serialize};
-
-use super::node::Node;
 use straggler_core::error::Result;
 use straggler_core::score::Score;
 use straggler_plot::{FigureSize, Format, Medium};
+
+use super::node::Node;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

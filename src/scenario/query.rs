@@ -1,16 +1,16 @@
 //! Reads `[query]` and `[score]`.
 
-use super::node::Node;
 use straggler_core::error::{Result, quoted, suggest};
-use straggler_core::limits;
 use straggler_core::query::{
     Aggregate, Calendar, CalendarUnit, Grid, GridQuery, IntervalJoin, Join, Pattern, Query, Revisions, Rollup,
 };
 use straggler_core::score::Scoring;
 use straggler_core::stream::Schema;
 use straggler_core::time::NEVER;
-use straggler_core::zone;
+use straggler_core::{limits, zone};
 use straggler_trace::ValueUse;
+
+use super::node::Node;
 
 pub(super) fn query(node: &Node, schema: &Schema) -> Result<Query> {
     node.table(&["window", "aggregate", "pattern", "join", "rollup"])?;
@@ -42,7 +42,8 @@ pub(super) fn query(node: &Node, schema: &Schema) -> Result<Query> {
         ("session", &["gap"]),
         ("calendar", &["unit", "zone"]),
     ];
-    let (kind, aggregate) = (window.tagged(&kinds, &[])?, aggregate(node.need("aggregate")?)?);
+    let kind = window.tagged(&kinds, &[])?;
+    let aggregate = aggregate(node.need("aggregate")?)?;
     if let Some(extra) = node.get("join").or(node.get("rollup")) {
         let key = &extra.key;
         window.require(kind != "session", &format!("tumbling, sliding or calendar windows, or remove `{key}`"))?;
@@ -97,7 +98,8 @@ fn join(node: &Node, schema: &Schema) -> Result<Join> {
 
 fn rollup(node: &Node) -> Result<Rollup> {
     node.table(&["size", "revisions", "horizon"])?;
-    let (size, choices) = (node.need("size")?.period()?, [("replace", Revisions::Replace), ("add", Revisions::Add)]);
+    let size = node.need("size")?.period()?;
+    let choices = [("replace", Revisions::Replace), ("add", Revisions::Add)];
     Ok(Rollup {
         grid: Grid::new(size, size, 0),
         revisions: node.read("revisions", |revisions| revisions.choice(&choices))?.unwrap_or(Revisions::Replace),
@@ -136,7 +138,8 @@ fn pattern(node: &Node, schema: &Schema) -> Result<Query> {
 
 pub(super) fn scoring(node: &Node) -> Result<Scoring> {
     node.table(&["tolerance", "confidence", "warmup", "cooldown", "drain"])?;
-    let (usual, duration) = (Scoring::default(), |key| Ok(node.read(key, Node::duration)?.unwrap_or(0)));
+    let usual = Scoring::default();
+    let duration = |key| Ok(node.read(key, Node::duration)?.unwrap_or(0));
     Ok(Scoring {
         tolerance: node.read("tolerance", Node::share)?.unwrap_or(usual.tolerance),
         confidence: node.read("confidence", Node::share)?.unwrap_or(usual.confidence),

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use super::feed::Origin;
-use super::node::Node;
-use super::traces::{self, Traces};
-use super::{laws, query};
 use straggler_core::error::{Result, quoted};
 use straggler_core::generate::AddedDelay;
 use straggler_core::stream::Named;
 use straggler_trace::Trace;
 
+use super::feed::Origin;
+use super::node::Node;
+use super::traces::{self, Traces};
+use super::{laws, query};
+
 pub(super) fn origin(list: &Node, query: Option<&Node>, traces: &Traces<'_>) -> Result<Origin> {
     let nodes = list.items();
     list.require(!nodes.is_empty(), "at least one [[trace]]")?;
-    let (mut read, mut parts, mut added) = (Vec::new(), Vec::<Named>::new(), Vec::new());
+    let mut read = Vec::new();
+    let mut parts = Vec::<Named>::new();
+    let mut added = Vec::new();
     for node in nodes {
         node.table(&[&traces::keys()[..], &traces::ADDED_DELAY, &["name"]].concat())?;
         let name = node.read("name", Node::text)?;

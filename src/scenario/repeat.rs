@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use serde_json::Value as Json;
-
 use straggler_core::error::{Error, Result, quoted, shown};
 use straggler_host::digest::LazyHash;
 use straggler_trace::Trace;

@@ -1,15 +1,15 @@
 //! Judges whether a job is within the limits and fits in memory. It is judged once, so `check` agrees with `run`.
 
-use super::feed::{Feed, Origin};
-use super::plan::Plan;
 use straggler_core::error::Result;
 use straggler_core::query::Query;
 use straggler_core::score::{Retention, Size, check_times};
 use straggler_core::stream::Stream;
 use straggler_core::time::Nanos;
 use straggler_core::units::human_count;
-use straggler_host::MEMORY;
-use straggler_host::parallel;
+use straggler_host::{MEMORY, parallel};
+
+use super::feed::{Feed, Origin};
+use super::plan::Plan;
 
 /// Bytes for each run's scores, and for the copies made while they are sorted and written.
 const RUN: u64 = 1500;

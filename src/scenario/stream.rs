@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::laws;
-use super::node::Node;
-use super::traces::Traces;
 use straggler_core::error::{Result, quoted};
 use straggler_core::generate::{DelayLaw, Episodes, Generator, KeyLaw, Phase, Source, SourceKey, ValueLaw};
 use straggler_core::limits;
 use straggler_core::time::Nanos;
+
+use super::laws;
+use super::node::Node;
+use super::traces::Traces;
 
 const SOURCE_KEYS: [&str; 23] = [
     "name",
@@ -39,7 +40,8 @@ const SOURCE_KEYS: [&str; 23] = [
 pub(super) fn generator(node: &Node, traces: &Traces<'_>) -> Result<Generator> {
     node.table(&["duration", "keys", "source", "numbered"])?;
     let duration = node.need("duration")?.period()?;
-    let (mut sources, mut names) = (Vec::new(), BTreeSet::new());
+    let mut sources = Vec::new();
+    let mut names = BTreeSet::new();
     let listed = node.need("source")?;
     listed.require(!listed.items().is_empty(), "at least one [[stream.source]]")?;
     for (index, item) in listed.items().iter().enumerate() {
@@ -49,7 +51,8 @@ pub(super) fn generator(node: &Node, traces: &Traces<'_>) -> Result<Generator> {
         }
         sources.push(source);
     }
-    let (keys, is_numbered) = (node.read("keys", key_law)?, node.read("numbered", Node::flag)?);
+    let keys = node.read("keys", key_law)?;
+    let is_numbered = node.read("numbered", Node::flag)?;
     Ok(Generator { duration, keys: keys.unwrap_or(KeyLaw::ONE), sources, is_numbered: is_numbered.unwrap_or(true) })
 }
 
@@ -81,7 +84,8 @@ fn source(node: &Node, index: usize, traces: &Traces<'_>) -> Result<Source> {
     let cycle = node.read("cycle", Node::period)?;
     for (index, item) in node.get("phase").map_or(&[][..], Node::items).iter().enumerate() {
         let from = item.table(&["from", "rate", "delay", "value", "skew"])?.need("from")?;
-        let (start, before) = (from.duration()?, &phases[index]);
+        let start = from.duration()?;
+        let before = &phases[index];
         from.require(start > before.from || index == 0, "the phases in order, each later than the one before")?;
         from.require(cycle.is_none_or(|cycle| start < cycle), "a time within `cycle`")?;
         phases.push(Phase { from: start, ..phase(item, before, traces)? });

@@ -1,11 +1,12 @@
 //! Reads a parameter's value, list or range.
 
-use super::node::Node;
 use straggler_core::error::Result;
 use straggler_core::kind::{Argument, Parameter, Type};
 use straggler_core::limits;
 use straggler_core::time::SECOND;
 use straggler_core::units::{UNITS, rounded};
+
+use super::node::Node;
 
 pub(super) fn values(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
     node.require(!node.items().is_empty(), "at least one value")?;
@@ -25,7 +26,9 @@ fn range(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
     node.require(!matches!(parameter.of, Type::Flag | Type::Choice(_)), "a value or a list, as this is no number")?;
     node.table(&["from", "to", "steps", "scale"])?;
     let end = |key| node.need(key)?.parse(|text| parameter.parse(text));
-    let (from, to, steps) = (end("from")?, end("to")?, node.need("steps")?.count(&limits::SETTINGS)?);
+    let from = end("from")?;
+    let to = end("to")?;
+    let steps = node.need("steps")?.count(&limits::SETTINGS)?;
     node.need("steps")?.require(steps > 1 || from == to, "2 steps or more, for the two ends")?;
     let log = node.read("scale", |scale| scale.choice(&[("linear", false), ("log", true)]))?.unwrap_or(false);
     let (low, high) = (magnitude(from), magnitude(to));

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-
-use super::Scenario;
-use super::node::Node;
-use crate::inputs::Inputs;
 use straggler_core::error::{Result, quoted};
 use straggler_core::stream::{Named, Stream};
 use straggler_host::MEMORY;
 use straggler_trace::{Dataset, Input, Options, Purpose, Trace, ValueUse};
+
+use super::Scenario;
+use super::node::Node;
+use crate::inputs::Inputs;
 
 pub(super) fn keys() -> Vec<&'static str> {
     ["path", "rows", "sources"].into_iter().chain(Options::keys()).collect()
@@ -138,7 +138,8 @@ impl<'a> Traces<'a> {
 
     pub fn load(&self, node: &Node, values: ValueUse) -> Result<Arc<Trace>> {
         // Variants that add other delays share one reading.
-        let (mut description, adds_delay) = (node.to_json(), node.get("delay").is_some());
+        let mut description = node.to_json();
+        let adds_delay = node.get("delay").is_some();
         ADDED_DELAY.iter().for_each(|key| description[key] = adds_delay.into());
         if let Some(known) =
             self.loaded.borrow().iter().find(|known| known.description == description && known.values == values)

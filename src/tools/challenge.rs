@@ -4,15 +4,15 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-
-use crate::experiment::{self, Monitor, Options, Shard, Trial};
-use crate::scenario::Plan;
-use crate::{Registry, Scenario};
 use straggler_core::error::{Error, Result, quoted};
 use straggler_core::query::Value;
 use straggler_core::score::{Score, verdict};
 use straggler_core::time::seconds;
 use straggler_core::units::{counted, human_duration, percent};
+
+use crate::experiment::{self, Monitor, Options, Shard, Trial};
+use crate::scenario::Plan;
+use crate::{Registry, Scenario};
 
 /// The small streams have five windows of 10 s.
 const WINDOWS: usize = 5;
@@ -198,12 +198,15 @@ fn meet_the_goal(seed: u32, handler: &str, round: u32, registry: &Registry) -> R
     let text = format!("replications = {replications}\n{}{rival}", scenario(round));
     let plan = Plan::new(&Scenario::from_toml(&text)?, registry)?;
     let board = experiment::run(&plan, Options::of(&plan, false, false, Shard::WHOLE), &Monitor::default())?;
-    let (confidence, mut points, mut lines) = (plan.variants[0].scoring.confidence, 0.0, Vec::new());
+    let confidence = plan.variants[0].scoring.confidence;
+    let mut points = 0.0;
+    let mut lines = Vec::new();
     for own in board.runs.iter().filter(|run| run.setting == 0) {
         let rivals = board.runs.iter().filter(|run| run.setting > 0 && run.replication == own.replication);
         let accurate = rivals.filter(|run| verdict::is_accurate(&run.scores, confidence));
         let best = accurate.map(|run| run.scores.count(Score::LatencyMean)).fold(f64::INFINITY, f64::min);
-        let (latency, is_met) = (own.scores.count(Score::LatencyMean), verdict::is_accurate(&own.scores, confidence));
+        let latency = own.scores.count(Score::LatencyMean);
+        let is_met = verdict::is_accurate(&own.scores, confidence);
         let earned = if is_met { (best / latency).min(1.0) * 100.0 / f64::from(replications) } else { 0.0 };
         points += earned;
         let figures = format!(

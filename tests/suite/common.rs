@@ -3,15 +3,28 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::rc::Rc;
 
 pub const SECOND: f64 = 1e9;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Row(pub BTreeMap<String, String>);
+pub struct Row {
+    columns: Rc<[String]>,
+    cells: csv::StringRecord,
+}
 
 impl Row {
+    pub fn get(&self, column: &str) -> Option<&str> {
+        self.cells.get(self.columns.iter().position(|name| name == column)?)
+    }
+
+    /// Each column's name, with its cell.
+    pub fn cells(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.columns.iter().map(String::as_str).zip(&self.cells)
+    }
+
     pub fn text(&self, column: &str) -> &str {
-        self.0.get(column).unwrap_or_else(|| panic!("no column {column} in {self:?}"))
+        self.get(column).unwrap_or_else(|| panic!("no column {column} in {self:?}"))
     }
 
     pub fn number(&self, column: &str) -> f64 {
@@ -20,7 +33,9 @@ impl Row {
 }
 
 pub fn read_csv(path: impl AsRef<Path>) -> Vec<Row> {
-    csv::Reader::from_path(path).unwrap().deserialize().map(|row| Row(row.unwrap())).collect()
+    let mut reader = csv::Reader::from_path(path).unwrap();
+    let columns: Rc<[String]> = reader.headers().unwrap().iter().map(String::from).collect();
+    reader.records().map(|cells| Row { columns: Rc::clone(&columns), cells: cells.unwrap() }).collect()
 }
 
 pub fn of<'a>(rows: &'a [Row], setting: &str) -> Vec<&'a Row> {

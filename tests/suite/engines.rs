@@ -20,7 +20,7 @@ impl Recording {
         let input = read_csv(folder.join("input.csv"));
         let line = |(index, row): (usize, &Row)| {
             let [time, key, value] = ["event_time", "key", "value"].map(|column| row.text(column));
-            format!("{time},{},{key},{value},{}\n", arrival(index, row), row.0.get("source").map_or("", String::as_str))
+            format!("{time},{},{key},{value},{}\n", arrival(index, row), row.get("source").unwrap_or_default())
         };
         let trace = format!(
             "event_time,arrival_time,key,value,source\n{}",
@@ -86,7 +86,7 @@ fn firings(run: &Run) -> Vec<Firing> {
 
 fn recorded(row: &Row, at: i64, is_flush: bool, aggregate: &str) -> Firing {
     (
-        row.0.get("key").cloned().unwrap_or_default(),
+        row.get("key").unwrap_or_default().into(),
         row.number("window_start") as i64,
         row.number("window_end") as i64,
         at,

@@ -124,3 +124,38 @@ fn a_gap_of_decades_takes_a_few_lines() {
         assert!(told.lines().count() < 60, "{told}");
     }
 }
+
+/// The speculating lane stops at steps where the other two have nothing to publish. They must move on all the same.
+#[test]
+fn every_lane_of_a_replay_shows_its_state_at_the_present_step() {
+    let source = "rate = '20/s', delay = { kind = 'uniform', min = '0s', max = '2s' }";
+    let handlers = "handler = [{ kind = 'timeout', wait = '3s' }, { kind = 'watermark', bound = '6s' }, \
+                    { kind = 'speculation' }]";
+    let desk = Desk::with(&on_source("5m", source, SUM_10S, handlers));
+    desk.ok("run s.toml --out out --set plot.formats=svg");
+    let page = desk.read("out/report.html");
+    let data = page.split_once(r#"id="data""#).unwrap().1.split_once('>').unwrap().1.split_once("</script>").unwrap().0;
+    let data: serde_json::Value = serde_json::from_str(data).unwrap();
+    let stretch = &data["replays"][0]["stretches"][0];
+    let list = |value: &serde_json::Value| value.as_array().unwrap().clone();
+    let track = |kind: &str| list(&stretch["tracks"]).into_iter().find(|track| track["kind"] == kind).unwrap();
+    let [timeout, watermark] = ["timeout", "watermark"].map(track);
+    let sums = |track: &serde_json::Value, step: usize| {
+        let name =
+            |open: &serde_json::Value| track["windows"][open["window"].as_u64().unwrap() as usize]["name"].clone();
+        Vec::from_iter(list(&track["frames"][step]["open"]).iter().map(|open| (name(open), open["value"].clone())))
+    };
+
+    let mut compared = 0;
+    for (index, step) in list(&stretch["steps"]).iter().enumerate().filter(|(_, step)| step["is_stop"] == false) {
+        let shown = timeout["frames"][index]["watermark"].as_f64().unwrap();
+        assert_near(shown, step["at"].as_f64().unwrap() - 3.0, 1e-6);
+        // Neither loses an event, so a window that is open in both holds the same.
+        for (window, sum) in sums(&timeout, index) {
+            let other = sums(&watermark, index).into_iter().find(|(other, _)| *other == window).unwrap();
+            assert_eq!(sum, other.1, "{window} at step {index}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 20, "{compared}");
+}

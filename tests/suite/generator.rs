@@ -10,7 +10,7 @@ const ANY: &str = r#"handler = [{ kind = "timeout", wait = 0 }]"#;
 fn events_in(desk: &Desk) -> Vec<[f64; 3]> {
     desk.ok("generate s.toml --out g.csv");
     let time = |row: &Row, column| row.text(column).parse::<jiff::Timestamp>().unwrap().as_nanosecond() as f64 / SECOND;
-    let rows = desk.csv("g.csv").into_iter().filter(|row| row.0.get("heartbeat").is_none_or(|mark| mark == "false"));
+    let rows = desk.csv("g.csv").into_iter().filter(|row| row.get("heartbeat").is_none_or(|mark| mark == "false"));
     let mut events: Vec<_> =
         rows.map(|row| [time(&row, "event_time"), time(&row, "arrival_time"), row.number("value")]).collect();
     events.sort_by(|a, b| a.partial_cmp(b).unwrap());
@@ -341,7 +341,7 @@ fn a_stream_without_numbers_has_the_same_events() {
         .map(|text| Run::new(&text, "--detail").table("events"));
     for (numbered, plain) in numbered.iter().zip(&plain) {
         assert!(
-            numbered.0.iter().all(|(column, cell)| plain.text(column) == if column == "sequence" { "" } else { cell })
+            numbered.cells().all(|(column, cell)| plain.text(column) == if column == "sequence" { "" } else { cell })
         );
     }
     assert!(numbered.len() == plain.len() && plain.len() > 80);

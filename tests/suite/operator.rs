@@ -1,6 +1,7 @@
 //! Handlers from outside the crate that decide window by window and key by key. The cases are worked by hand.
 
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use straggler::{

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use proptest::prelude::*;
-
 use straggler::experiment::{Monitor, Trial};
 use straggler::scenario::{Entry, Plan};
 use straggler::{Registry, Scenario};
@@ -124,7 +124,8 @@ fn plan(rows: &str, query: &str, handlers: &[String], score: &str) -> Result<Pla
         "trace = {{ unit = 's', sources = ['A', 'B'], rows = '''{rows}''' }}\nquery = {{ {query} }}\nscore = {{ {score} }}\nhandler = [{}]",
         handlers.join(", ")
     );
-    Plan::new(&Scenario::from_toml(&text)?, &Registry::default())
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::default);
+    Plan::new(&Scenario::from_toml(&text)?, &REGISTRY)
 }
 
 /// Why the model says that a mix cannot work, in a word that the refusal has to contain.
@@ -241,52 +242,80 @@ fn each_invalid_mix_is_refused_with_its_reason() {
 mod every_valid_mix_is_causal_and_gives_each_event_one_fate {
     use super::*;
 
-    fn check(rows: &str, drain: u8, queries: Range<usize>) -> Result<(), TestCaseError> {
-        for query in &super::queries()[queries] {
+    /// Each query meets streams of its own, so that a handler meets some hundreds in all.
+    fn check(queries: Range<usize>) {
+        for (seed, query) in super::queries().iter().enumerate().take(queries.end).skip(queries.start) {
             let mixes = mixes(query, true).into_iter().map(|mix| mix.0);
             // Kafka Streams serves windows that overlap only if each source has its own keys.
             let overlaps = query.contains("sliding") || query.contains("session");
             let (by_task, others): (Vec<_>, Vec<_>) = mixes.partition(|mix| overlaps && mix.contains("kafka"));
-            for (rows, mixes) in [(rows.into(), others), (rows.replace(",A,k", ",A,a"), by_task)] {
-                if !mixes.is_empty() {
-                    check_fates(&plan(&rows, query, &mixes, &format!("drain = '{drain}s'")).unwrap(), query)?;
+            proptest!(seeded(seed as u64, 8), |(rows in trace(true), drain in 0..9u8)| {
+                for (rows, mixes) in [(rows.clone(), &others), (rows.replace(",A,k", ",A,a"), &by_task)] {
+                    if !mixes.is_empty() {
+                        check_fates(&plan(&rows, query, mixes, &format!("drain = '{drain}s'")).unwrap(), query)?;
+                    }
                 }
-            }
+            });
         }
-        Ok(())
     }
 
     fn of_window(window: usize) -> Range<usize> {
         window * AGGREGATES.len()..(window + 1) * AGGREGATES.len()
     }
 
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 25, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+    #[test]
+    fn in_tumbling_windows() {
+        check(of_window(0));
+    }
 
-        #[test]
-        fn in_tumbling_windows(rows in trace(true), drain in 0..9u8) {
-            check(&rows, drain, of_window(0))?;
-        }
+    #[test]
+    fn in_overlapping_windows() {
+        check(of_window(1));
+    }
 
-        #[test]
-        fn in_overlapping_windows(rows in trace(true), drain in 0..9u8) {
-            check(&rows, drain, of_window(1))?;
-        }
+    #[test]
+    fn in_windows_with_gaps() {
+        check(of_window(2));
+    }
 
-        #[test]
-        fn in_windows_with_gaps(rows in trace(true), drain in 0..9u8) {
-            check(&rows, drain, of_window(2))?;
-        }
+    #[test]
+    fn in_sessions() {
+        check(of_window(3));
+    }
 
-        #[test]
-        fn in_sessions(rows in trace(true), drain in 0..9u8) {
-            check(&rows, drain, of_window(3))?;
-        }
+    #[test]
+    fn in_patterns_joins_rollups_and_calendars() {
+        check(of_window(WINDOWS.len()).start..queries().len());
+    }
+}
 
-        #[test]
-        fn in_patterns_joins_rollups_and_calendars(rows in trace(true), drain in 0..9u8) {
-            check(&rows, drain, of_window(WINDOWS.len()).start..queries().len())?;
-        }
+fn seeded(seed: u64, cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: proptest::test_runner::RngSeed::Fixed(seed), ..Default::default() }
+}
+
+#[test]
+fn a_sweep_gives_the_scores_of_a_replay() {
+    let handlers = [
+        "kind = 'watermark', bound = ['0s', '1s', '1.5s', '4s', '2s', '1h']".into(),
+        "kind = 'timeout', wait = ['0s', '2s', '1s', '7s', '1h']".into(),
+    ];
+    let is_swept = |query: &String| {
+        let others = ["session", "quantile", "distinct", "join", "rollup"];
+        query.contains("window") && !others.iter().any(|word| query.contains(word))
+    };
+    for (seed, query) in (0..).zip(queries().into_iter().filter(is_swept)) {
+        proptest!(seeded(seed, 40), |(rows in trace(false), warmup in 0..4, cooldown in 0..4, drain in 0..6)| {
+            let score = format!("warmup = '{warmup}s', cooldown = '{cooldown}s', drain = '{drain}s'");
+            let plan = plan(&rows, &query, &handlers, &score).unwrap();
+            let variant = &plan.variants[0];
+            let trial = Trial::new(variant, 0).unwrap();
+            prop_assert!(Sweep::can_score(&trial.stream, &variant.query, &trial.truth));
+            let mut sweep = Sweep::new(&trial.stream, &trial.truth, variant.scoring.drain);
+            for entry in &variant.entries {
+                let swept = sweep.score(entry.fixed_wait.unwrap(), trial.scope);
+                prop_assert_eq!(swept, replay(&trial, entry), "{} on {}", &entry.setting.label, &query);
+            }
+        });
     }
 }
 
@@ -330,7 +359,7 @@ fn check_fates(plan: &Plan, query: &str) -> Result<(), TestCaseError> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(seeded(1, 150))]
 
     #[test]
     fn waiting_out_the_largest_disorder_is_exact(rows in trace(false), query in prop::sample::select(queries())) {
@@ -360,20 +389,6 @@ proptest! {
             Ok(())
         }).unwrap();
         prop_assert_eq!(total, trial.stream.rows.len() as f64);
-    }
-
-    #[test]
-    fn a_sweep_gives_the_scores_of_a_replay(rows in trace(false), (warmup, cooldown, drain) in (0..4, 0..4, 0..6)) {
-        let handlers = ["kind = 'watermark', bound = ['0s', '1s', '1.5s', '4s', '2s', '1h']".into(), "kind = 'timeout', wait = ['0s', '2s', '1s', '7s', '1h']".into()];
-        for query in queries().iter().filter(|query| query.contains("window") && !["session", "quantile", "distinct", "join", "rollup"].iter().any(|word| query.contains(word))) {
-            let plan = plan(&rows, query, &handlers, &format!("warmup = '{warmup}s', cooldown = '{cooldown}s', drain = '{drain}s'")).unwrap();
-            let (variant, trial) = (&plan.variants[0], Trial::new(&plan.variants[0], 0).unwrap());
-            prop_assert!(Sweep::can_score(&trial.stream, &variant.query, &trial.truth));
-            let mut sweep = Sweep::new(&trial.stream, &trial.truth, variant.scoring.drain);
-            for entry in &variant.entries {
-                prop_assert_eq!(sweep.score(entry.fixed_wait.unwrap(), trial.scope), replay(&trial, entry), "{} on {}", &entry.setting.label, query);
-            }
-        }
     }
 
     #[test]

@@ -10,7 +10,7 @@ fn handlers_keep_the_numbers_of_the_last_release() {
         let runs = Run::new(&scenario, "").table("runs");
         assert_eq!(runs.len(), released.len());
         for (run, released) in runs.iter().zip(&released) {
-            for (column, value) in &released.0 {
+            for (column, value) in released.cells() {
                 assert_eq!(run.text(column), value, "{column} of {} in {name}", run.text("setting"));
             }
         }

@@ -102,11 +102,13 @@ fn an_override_that_leads_nowhere_is_refused() {
 fn each_variant_equals_the_scenario_with_that_value_set() {
     let desk = Desk::with(&format!("{BASE}[vary]\nstream.source.delay.mean = [\"100ms\", \"3s\"]\n"));
     desk.ok("run s.toml --out out");
-    let mut varied = desk.csv("out/runs.csv").split_off(2);
-    for row in &mut varied {
-        assert_eq!(row.0.insert("variant".into(), String::new()).unwrap(), "stream.source.delay.mean=3s");
+    let varied = desk.csv("out/runs.csv").split_off(2);
+    let alone = Run::new(BASE, "--set stream.source.0.delay.mean=3s").table("runs");
+    assert_eq!(varied.len(), alone.len());
+    for (varied, alone) in varied.iter().zip(&alone) {
+        assert_eq!(varied.text("variant"), "stream.source.delay.mean=3s");
+        assert_eq!(Vec::from_iter(varied.cells().skip(1)), Vec::from_iter(alone.cells().skip(1)));
     }
-    assert_eq!(varied, Run::new(BASE, "--set stream.source.0.delay.mean=3s").table("runs"));
     assert!(desk.read("out/vary.svg").contains("stream.source.delay.mean") && desk.path("out/tradeoff-2.png").exists());
 }
 
@@ -163,7 +165,7 @@ fn scenarios_and_result_folders_of_every_released_format_still_open() {
             let new = desk.csv("new/runs.csv");
             assert_eq!(new.len(), old.len());
             assert!(
-                old.iter().zip(&new).all(|(old, new)| old.0.iter().all(|(column, value)| new.text(column) == value))
+                old.iter().zip(&new).all(|(old, new)| old.cells().all(|(column, value)| new.text(column) == value))
             );
         }
     }

@@ -85,8 +85,9 @@ fn set_position(list: &mut Item, position: usize, value: Option<Value>) -> Optio
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use serde_json::json;
+
+    use super::*;
 
     #[test]
     fn an_edit_keeps_comments_and_the_rest_of_the_text() {

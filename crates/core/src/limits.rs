@@ -19,7 +19,7 @@ impl Limit {
     }
 
     /// As [`Self::check`], for an amount that the user cannot see in the input, and so is told.
-    pub fn check_estimate(&self, amount: u64) -> Result<(), String> {
+    pub(crate) fn check_estimate(&self, amount: u64) -> Result<(), String> {
         self.check(amount).map_err(|refusal| format!("there would be about {}; {refusal}", human_count(amount)))
     }
 

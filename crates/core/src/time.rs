@@ -17,6 +17,7 @@ pub fn seconds(nanos: impl Into<i128>) -> f64 {
 }
 
 /// The least multiple of `period` that is at or after `time`.
+#[inline]
 pub fn next_multiple(time: Nanos, period: Nanos) -> Nanos {
     match time.rem_euclid(period) {
         0 => time,

@@ -93,8 +93,10 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
 
 /// `nanos / unit` as an exact decimal, where `unit` is a power of ten.
 pub fn decimal(nanos: impl Into<i128>, unit: Nanos) -> String {
-    let (nanos, unit) = (nanos.into(), u128::from(unit.unsigned_abs()));
-    let (whole, rest) = (nanos.unsigned_abs() / unit, nanos.unsigned_abs() % unit);
+    let nanos = nanos.into();
+    let unit = u128::from(unit.unsigned_abs());
+    let whole = nanos.unsigned_abs() / unit;
+    let rest = nanos.unsigned_abs() % unit;
     let text = format!("{}{whole}.{rest:0width$}", if nanos < 0 { "-" } else { "" }, width = unit.ilog10() as usize);
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
@@ -155,7 +157,7 @@ pub fn percent_beside(share: f64, goal: f64) -> String {
 }
 
 /// An amount of memory for people.
-pub fn human_bytes(bytes: u64) -> String {
+pub(crate) fn human_bytes(bytes: u64) -> String {
     let (shift, unit) = if bytes >= 1 << 30 { (30, "GiB") } else { (20, "MiB") };
     format!("{} {unit}", rounded(bytes as f64 / f64::from(1 << shift), 3))
 }
@@ -190,7 +192,7 @@ pub fn stamp(time: Nanos) -> String {
 }
 
 /// Whether a time is meant as a date. One within a year of zero counts from the stream's start.
-pub fn has_date(time: Nanos) -> bool {
+pub(crate) fn has_date(time: Nanos) -> bool {
     time.unsigned_abs() >= 365 * DAY as u64
 }
 
@@ -209,8 +211,9 @@ pub fn capitalised(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     #[test]
     fn a_share_is_not_rounded_up_to_a_goal_that_it_misses() {

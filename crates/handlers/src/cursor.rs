@@ -1,8 +1,7 @@
 //! An incremental load on `time > max(time)`. Whatever arrives behind the newest row that was loaded is lost for good.
 
-use straggler_core::{Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
-
 use straggler_core::time::{EARLIEST, next_multiple};
+use straggler_core::{Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
 
 pub(super) fn kind() -> Kind {
     let summary = "Each run loads the new arrivals that are later than the newest loaded so far, minus `lookback`";

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use straggler_core::{Arguments, Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
-
 use straggler_core::time::{DAY, EARLIEST, NEVER};
+use straggler_core::{Arguments, Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
 
 pub(super) fn kind() -> Kind {
     let summary = "dbt's microbatch: each run rebuilds the batch under way, and `lookback` batches before it";

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use straggler_core::{Event, Family, Grid, Handler, Kind, LatePolicy, Nanos, Operator, Parameter, Window};
-
 use straggler_core::collections::Tournament;
 use straggler_core::time::{EARLIEST, NEVER};
+use straggler_core::{Event, Family, Grid, Handler, Kind, LatePolicy, Nanos, Operator, Parameter, Window};
 
 pub(super) fn kind() -> Kind {
     let summary = "Kafka Streams: a window closes when its task's newest event time is `grace` past its end";
@@ -91,7 +90,8 @@ impl KafkaStreams {
         loop {
             operator.advance_key(key, self.told(watermark));
             self.close_on_the_edge(Some(key), watermark, operator);
-            let (at, reminders) = (operator.next_due(Some(key)).max(watermark + 1), &mut self.reminders[task]);
+            let at = operator.next_due(Some(key)).max(watermark + 1);
+            let reminders = &mut self.reminders[task];
             reminders.extend((at < NEVER).then_some(Reminder { at, key }));
             let Some(&next) = reminders.first().filter(|next| next.at <= watermark) else { return };
             reminders.remove(&next);
@@ -103,8 +103,11 @@ impl KafkaStreams {
 impl Handler for KafkaStreams {
     #[inline(always)]
     fn on_event(&mut self, event: Event, operator: &mut Operator) {
-        let (task, key, time) = (event.source(), event.key(), event.time());
-        let (before, slowest_before) = (self.watermarks.get(task), self.watermarks.least());
+        let task = event.source();
+        let key = event.key();
+        let time = event.time();
+        let before = self.watermarks.get(task);
+        let slowest_before = self.watermarks.least();
         let watermark = time.saturating_sub(self.grace).min(NEVER - 1).max(before);
         self.watermarks.set(task, watermark);
         operator.charge_bookkeeping((self.tasks > 1).into());

@@ -28,8 +28,6 @@ mod punctuation;
 mod quality;
 mod spark;
 mod speculation;
-#[cfg(test)]
-mod tests;
 
 use straggler_core::error::choose;
 use straggler_core::{Error, Kind};

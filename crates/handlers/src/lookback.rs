@@ -2,10 +2,9 @@
 //!
 //! A run that would change nothing is not carried out, but its work is counted.
 
-use straggler_core::{Arguments, Event, Family, Grid, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
-
 use straggler_core::collections::Slots;
 use straggler_core::time::{NEVER, next_multiple};
+use straggler_core::{Arguments, Event, Family, Grid, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
 
 pub(super) fn kind() -> Kind {
     let summary =
@@ -62,7 +61,8 @@ impl Lookback {
             for window in windows.clone() {
                 let end = self.grid.end(window);
                 if end.saturating_add(self.lookback) > previous {
-                    let (first_run, is_last) = (self.run_from(end.max(run)), window + 1 == windows.end);
+                    let first_run = self.run_from(end.max(run));
+                    let is_last = window + 1 == windows.end;
                     let partition = self.within_reach.entry(window);
                     partition.events += 1;
                     partition.first_runs += first_run;

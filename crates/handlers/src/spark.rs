@@ -2,9 +2,8 @@
 
 use std::collections::VecDeque;
 
-use straggler_core::{Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
-
 use straggler_core::time::{EARLIEST, NEVER, next_multiple};
+use straggler_core::{Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
 
 pub(super) fn kind() -> Kind {
     let summary = "Spark Structured Streaming: a micro-batch at each multiple of `trigger`";

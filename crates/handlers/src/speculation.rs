@@ -1,10 +1,10 @@
 //! Assumes that readers can take revisions. Costs those, and the state of every window within the horizon.
 
 use rustc_hash::FxHashMap;
+use straggler_core::time::{EARLIEST, next_multiple};
 use straggler_core::{Arguments, Event, Family, Grid, Handler, Kind, LatePolicy, Nanos, Operator, Parameter, Window};
 
 use super::buffer::mp_k_slack::SlackMeter;
-use straggler_core::time::{EARLIEST, next_multiple};
 
 pub(super) fn kind() -> Kind {
     let summary = "Answers when the newest event time is `wait` past the end, and revises on each late event";

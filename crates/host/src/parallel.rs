@@ -4,7 +4,6 @@
 mod threads {
     use rayon::prelude::*;
     pub use rayon::{current_num_threads as thread_count, join};
-
     use straggler_core::error::{Error, Result};
 
     /// In the order of `items`. Each is a task of its own, as they may take very different times.

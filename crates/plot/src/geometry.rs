@@ -95,7 +95,8 @@ impl Frame {
 
     /// The ends of the part of a segment that lies inside.
     pub fn clip(self, from: Xy, to: Xy) -> Option<[Xy; 2]> {
-        let (mut enter, mut leave) = (0.0f64, 1.0f64);
+        let mut enter = 0.0f64;
+        let mut leave = 1.0f64;
         for (start, end, low, high) in [(from.x, to.x, self.left, self.right), (from.y, to.y, self.top, self.bottom)] {
             if start != end {
                 let (a, b) = ((low - start) / (end - start), (high - start) / (end - start));

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::infer::date;
-use crate::input::trimmed;
-use crate::role::Role;
 use straggler_core::error::quoted;
 use straggler_core::limits;
 use straggler_core::time::Nanos;
+
+use crate::infer::date;
+use crate::input::trimmed;
+use crate::role::Role;
 
 /// A batch has a slot for each role, and then one for each column that `where` tests.
 pub(crate) const SLOTS: usize = Role::COUNT + limits::FILTERED.most as usize;
@@ -67,7 +68,9 @@ impl<'a> Texts<'a> {
     /// With any spaces around them.
     #[inline(always)]
     pub fn cells(&self, rows: Range<usize>) -> impl Iterator<Item = &[u8]> {
-        let (bytes, edges, stride) = (&*self.bytes, &*self.edges, self.stride);
+        let bytes = &*self.bytes;
+        let edges = &*self.edges;
+        let stride = self.stride;
         rows.map(move |row| &bytes[edges[row * stride]..edges[row * stride + 1] - 1])
     }
 

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
-
-use crate::infer::number::{Decimal, is_missing, plain_integer};
-use crate::options::remedy;
 use straggler_core::limits;
 use straggler_core::time::Nanos;
 use straggler_core::units::decimal_nanos;
+
+use crate::infer::number::{Decimal, is_missing, plain_integer};
+use crate::options::remedy;
 
 /// Why a cell gives no value. The texts follow the cell in a sentence.
 pub(crate) enum Fault {

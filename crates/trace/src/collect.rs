@@ -3,8 +3,13 @@
 use std::ops::{ControlFlow, Range};
 
 use indexmap::IndexSet;
+use straggler_core::error::{Result, quoted};
+use straggler_core::limits;
+use straggler_core::stream::{Heartbeat, Keys, Names, Row, Stream};
+use straggler_core::time::Nanos;
+use straggler_core::units::counted;
+use straggler_host::MEMORY;
 
-use crate::Reading;
 use crate::batch::{Batch, Cells, quoted_cell};
 use crate::cell::{self, Fault};
 use crate::infer::number::is_missing;
@@ -13,20 +18,13 @@ use crate::infer::time_column::{TimeColumn, unit_name};
 use crate::infer::zones;
 use crate::infer::zones::Seen;
 use crate::irregularities::Irregularities;
-use crate::options::Purpose;
-use crate::options::remedy;
+use crate::options::{Purpose, remedy};
 use crate::plain_rows::{Numbering, PlainRows};
-use crate::repeats;
 use crate::role::Role;
 use crate::sink::Visitor;
 use crate::text::apostrophes;
 use crate::values::ValueUse;
-use straggler_core::error::{Result, quoted};
-use straggler_core::limits;
-use straggler_core::stream::{Heartbeat, Keys, Names, Row, Stream};
-use straggler_core::time::Nanos;
-use straggler_core::units::counted;
-use straggler_host::MEMORY;
+use crate::{Reading, repeats};
 
 pub(crate) struct Collector<'a> {
     reading: &'a Reading<'a>,
@@ -61,7 +59,8 @@ impl Visitor for Collector<'_> {
             let before = self.stream.messages();
             self.take_plain(batch, &mut plain, start..row);
             if let Some(&line) = batch.lines.get(row) {
-                let (cells, seen) = (batch.cells(row), self.stamps_seen());
+                let cells = batch.cells(row);
+                let seen = self.stamps_seen();
                 if let Err((role, fault)) = self.take(line, &cells) {
                     self.forget_stamps_since(seen);
                     self.refuse(line, role, &cells[role], fault)?;
@@ -100,7 +99,7 @@ impl Visitor for Collector<'_> {
 
 impl<'a> Collector<'a> {
     pub fn new(reading: &'a Reading<'a>, clocks: [TimeColumn; 2], decimals: Marks) -> Self {
-        let (stream, keys, mut sources, ids, irregularities): (_, _, Numbering, _, _) = Default::default();
+        let mut sources = Numbering::default();
         sources.names = reading.options.sources.iter().map(String::as_str).collect();
         let options = reading.options;
         // Rows that may be repeats are found again by their lines.
@@ -110,13 +109,13 @@ impl<'a> Collector<'a> {
             reading,
             clocks,
             decimals,
-            stream,
-            keys,
+            stream: Default::default(),
+            keys: Default::default(),
             sources,
-            ids,
+            ids: Default::default(),
             keeps_lines,
             notes,
-            irregularities,
+            irregularities: Default::default(),
             unsurveyed: None,
         }
     }
@@ -154,7 +153,8 @@ impl<'a> Collector<'a> {
 
     /// Reads every cell before it keeps any, so that a skipped row leaves nothing behind.
     fn take(&mut self, line: u64, cells: &Cells<'_>) -> Result<(), (Role, Fault)> {
-        let (cell, reading) = (|role: Role| &*cells[role], self.reading);
+        let cell = |role: Role| &*cells[role];
+        let reading = self.reading;
         let times = self.time(line, Role::EventTime, cell(Role::EventTime))?;
         let arrivals = self.time(line, Role::ArrivalTime, cell(Role::ArrivalTime))?;
         let [time, arrival] = zones::likeliest(times, arrivals, self.stream.rows.last().map(|last| last.arrival));
@@ -185,7 +185,8 @@ impl<'a> Collector<'a> {
                 .stamped_zero
                 .add(line, || format!("{}!={}", reading.name(role), String::from_utf8_lossy(cell(role))));
         }
-        let (key, source) = (self.keys.of_text(cell(Role::Key)), self.sources.of_text(cell(Role::Source)));
+        let key = self.keys.of_text(cell(Role::Key));
+        let source = self.sources.of_text(cell(Role::Source));
         self.stream.rows.push(Row { time, arrival, value, key, source });
         Ok(())
     }
@@ -194,7 +195,8 @@ impl<'a> Collector<'a> {
     ///
     /// A unit that the user gave stands. One that was inferred does not decide against a row in silence.
     fn time(&mut self, line: u64, role: Role, cell: &[u8]) -> Result<[Nanos; 2], (Role, Fault)> {
-        let (clock, irregularities) = (&mut self.clocks[role], &mut self.irregularities);
+        let clock = &mut self.clocks[role];
+        let irregularities = &mut self.irregularities;
         let which = || format!("{} in {}", quoted(&String::from_utf8_lossy(cell)), self.reading.column(role));
         let stray =
             |unit, taken| format!("{} looks like {}, and was read as {}", which(), unit_name(unit), unit_name(taken));
@@ -243,7 +245,8 @@ impl<'a> Collector<'a> {
     }
 
     fn refuse(&mut self, line: u64, role: Role, cell: &[u8], fault: Fault) -> Result<()> {
-        let (text, column) = (quoted_cell(&String::from_utf8_lossy(cell)), self.reading.column(role));
+        let text = quoted_cell(&String::from_utf8_lossy(cell));
+        let column = self.reading.column(role);
         let why = match fault {
             Fault::Missing if cell.is_empty() => format!("{column} is missing. Fill it in"),
             Fault::Missing => format!("{column} is missing ({text}). Fill it in"),
@@ -273,8 +276,8 @@ impl<'a> Collector<'a> {
         for (row, &number) in self.stream.rows.iter().zip(&self.stream.sequences) {
             least[row.source as usize] = number.min(least[row.source as usize]);
         }
-        let (given, usual) =
-            (self.reading.options.first_sequence, least.iter().copied().min().filter(|least| (0..=1).contains(least)));
+        let given = self.reading.options.first_sequence;
+        let usual = least.iter().copied().min().filter(|least| (0..=1).contains(least));
         if given.is_none() && usual != Some(0) {
             let start = usual.map_or("each source's least".into(), |first| first.to_string());
             notes.push(format!("sequence numbers are taken to start at {start}; `first_sequence` sets that"));
@@ -290,8 +293,8 @@ impl<'a> Collector<'a> {
         notes.extend(std::mem::take(&mut self.notes));
         self.irregularities.tell(&self.reading.places, notes, warnings);
         if !self.stream.heartbeats.is_empty() {
-            let (rows, column) =
-                (counted(self.stream.heartbeats.len() as u64, "row"), self.reading.column(Role::Heartbeat));
+            let rows = counted(self.stream.heartbeats.len() as u64, "row");
+            let column = self.reading.column(Role::Heartbeat);
             notes.push(format!("{column} marks {rows} as heartbeats and not events"));
         }
         for (role, names) in [(Role::Source, &self.sources.names), (Role::Key, &self.keys.names)] {
@@ -319,7 +322,8 @@ impl<'a> Collector<'a> {
         }
         let mut stream = self.stream;
         stream.seal(MEMORY).map_err(|refusal| self.reading.error_in_all(refusal))?;
-        let (reading, id) = (self.reading, Role::Id);
+        let reading = self.reading;
+        let id = Role::Id;
         if reading.has(Role::Id) && reading.options.columns[id].is_none() {
             notes.extend(repeats::keep_apart(reading, &mut stream)?);
         }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
+use straggler_core::error::{Error, Result, shown};
+use straggler_host::digest;
 
 use crate::format::Opened;
 use crate::input::Input;
 use crate::selection::Wanted;
 use crate::text::json::{self, Page};
-use straggler_core::error::{Error, Result, shown};
-use straggler_host::digest;
 
 /// A folder's name such as `year=2024`.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use crate::role::Role;
-use crate::table::{self, Table};
 use straggler_core::error::quoted;
 use straggler_core::stream::Stream;
 use straggler_core::units::{counted, stamp};
+
+use crate::role::Role;
+use crate::table::{self, Table};
 
 /// A warning if the file will not show all sources, for which some handlers wait.
 pub fn caveat(stream: &Stream) -> Option<String> {

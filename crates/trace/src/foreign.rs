@@ -1,9 +1,10 @@
 //! Formats that are known and not read. Each is refused by its name, with a command that converts it.
 
+use straggler_core::error::{Error, Result};
+
 use crate::format::BINARY;
 use crate::input::{Input, Packing};
 use crate::options::shell_word;
-use straggler_core::error::{Error, Result};
 
 /// In a command, `FILE` stands for the file.
 pub(crate) struct Foreign {
@@ -53,7 +54,8 @@ fn by_first_bytes(head: &[u8]) -> Option<Foreign> {
 /// Fails unless the input may be text.
 pub(crate) fn refuse(input: &Input) -> Result<()> {
     let damaged = |cause| input.damaged(cause);
-    let (packing, head) = (Packing::of(&input.head().map_err(damaged)?), input.unpacked().map_err(damaged)?.head);
+    let packing = Packing::of(&input.head().map_err(damaged)?);
+    let head = input.unpacked().map_err(damaged)?.head;
     // A header may start with ORC too, so the end of the file is asked as well.
     let ends_as_orc = || input.bytes(input.size().saturating_sub(4), 3).is_ok_and(|tail| tail == b"ORC"[..]);
     let inner = by_first_bytes(&head).or_else(|| (head.starts_with(b"ORC") && ends_as_orc()).then_some(ORC));

@@ -1,5 +1,7 @@
 //! Tells a file's format by its contents, whatever it is called, and opens it.
 
+use straggler_core::error::Result;
+
 use crate::foreign;
 use crate::infer::hints::Examples;
 use crate::input::Input;
@@ -10,7 +12,6 @@ use crate::sink::{RowSink, Visitor};
 use crate::text::delimited::Delimited;
 use crate::text::json;
 use crate::text::lines::Lines;
-use straggler_core::error::Result;
 
 pub(crate) const PARQUET: &[u8] = b"PAR1";
 pub(crate) const ARROW_FILE: &[u8] = b"ARROW1\0\0";

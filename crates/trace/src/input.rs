@@ -6,18 +6,19 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::Bytes;
 use encoding_rs::Encoding;
-
-use crate::format::BINARY;
-use crate::text::decoding::TextEncoding;
-use crate::text::packing::{GzipMembers, ZstdFrames};
 use straggler_core::error::{Error, Result, shown};
 use straggler_core::limits;
 use straggler_host::digest;
 use straggler_host::shared_file::{FileReader, SharedFile, temporary_file};
+
+use crate::format::BINARY;
+use crate::text::decoding::TextEncoding;
+use crate::text::packing::{GzipMembers, ZstdFrames};
 
 /// What a crate gives for a binary format.
 pub(crate) type Parsed<T> = Result<T, Box<dyn std::error::Error>>;
@@ -171,7 +172,8 @@ impl Input {
 
     /// It stops short once the reading `is_given_up`, so that an error does not wait for a large file.
     pub(crate) fn sha256(&self, is_given_up: &AtomicBool) -> io::Result<String> {
-        let (mut reader, mut buffer) = (self.read_from(0), vec![0; 1 << 16]);
+        let mut reader = self.read_from(0);
+        let mut buffer = vec![0; 1 << 16];
         digest::sha256(|sink| {
             while !is_given_up.load(Relaxed)
                 && let length @ 1.. = reader.read(&mut buffer)?
@@ -188,7 +190,8 @@ impl Input {
     }
 
     pub(crate) fn unpacked(&self) -> io::Result<Peeked<'static>> {
-        let (raw, packed) = (peek(self.read_from(0))?, self.size());
+        let raw = peek(self.read_from(0))?;
+        let packed = self.size();
         let reader: Box<dyn Read> = match Packing::of(&raw.head) {
             Some(Packing::Gzip) => Box::new(GzipMembers::new(BufReader::with_capacity(1 << 15, raw.reader))),
             Some(Packing::Zstd) => Box::new(ZstdFrames::new(BufReader::new(raw.reader))),
@@ -255,8 +258,11 @@ fn spool(reader: impl Read, name: &str) -> Result<File> {
     // All the records of JSON may stand on one line.
     let is_json = head.iter().find(|byte| byte.is_ascii_graphic()).is_some_and(|first| b"[{".contains(first));
     let has_lines = Packing::of(&head).is_none() && !BINARY.iter().any(|magic| head.starts_with(magic));
-    let (mut file, mut buffer) = (temporary_file().map_err(full)?, vec![0; 1 << 16]);
-    let (mut size, mut lines, mut since_break) = (0, 0, 0);
+    let mut file = temporary_file().map_err(full)?;
+    let mut buffer = vec![0; 1 << 16];
+    let mut size = 0;
+    let mut lines = 0;
+    let mut since_break = 0;
     while let length @ 1.. = reader.read(&mut buffer).map_err(unreadable)? {
         let chunk = &buffer[..length];
         size += length as u64;

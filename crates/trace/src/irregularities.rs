@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use straggler_core::stream::Stream;
+use straggler_core::units::counted;
+
 use crate::Reading;
 use crate::dataset::Places;
 use crate::infer::time_column::PLAUSIBLE;
 use crate::options::remedy;
-use straggler_core::stream::Stream;
-use straggler_core::units::counted;
 
 /// How many rows had some trouble, and the first of them with its cause.
 #[derive(Default)]

@@ -48,13 +48,12 @@ use reading::{Reading, SelectedFile};
 pub use repeats::{Duplicates, Twin};
 use role::Role;
 use selection::Wanted;
-#[cfg(feature = "files")]
-pub use typed::frame::Frame;
-pub use values::ValueUse;
-
 use straggler_core::error::{Error, Result};
 use straggler_core::stream::Stream;
 use straggler_host::digest::{self, LazyHash};
+#[cfg(feature = "files")]
+pub use typed::frame::Frame;
+pub use values::ValueUse;
 
 pub struct Trace {
     /// Its path, as messages give it.
@@ -95,7 +94,8 @@ fn read_as_listed(dataset: &Dataset, options: &Options) -> Result<Option<Trace>>
     let reading = Reading::new(dataset, options)?;
     values::require_column(&reading)?;
     let SelectedFile { file, selection } = &*reading.first;
-    let (mut notes, mut warnings) = ([&dataset.notes[..], &file.notes].concat(), Vec::new());
+    let mut notes = [&dataset.notes[..], &file.notes].concat();
+    let mut warnings = Vec::new();
     if reading.has_one_time() && options.columns[Role::ArrivalTime].is_none() {
         notes.push("there is no arrival time, so each event arrives at its own time plus the added delay".into());
     }
@@ -106,7 +106,9 @@ fn read_as_listed(dataset: &Dataset, options: &Options) -> Result<Option<Trace>>
     }
 
     // Each new attempt has settled the decimal mark of one more column.
-    let (mut through, known_notes, known_warnings) = (0, notes.len(), warnings.len());
+    let mut through = 0;
+    let known_notes = notes.len();
+    let known_warnings = warnings.len();
     let ((mut stream, skipped), sha256, event_time) = loop {
         let mut survey = survey::Survey::new(&reading, through);
         if reading.visit(&mut survey)? == Visited::NeedsFullListing {
@@ -136,7 +138,8 @@ fn read_as_listed(dataset: &Dataset, options: &Options) -> Result<Option<Trace>>
     let [notes, warnings] =
         [notes, warnings].map(|texts| texts.iter().map(|text| format!("{}: {text}", dataset.name)).collect());
     let [key_column, source_column] = [Role::Key, Role::Source].map(|role| selection.name(role).map(Into::into));
-    let (name, places) = (dataset.name.clone(), reading.places);
+    let name = dataset.name.clone();
+    let places = reading.places;
     let stream = Arc::new(stream);
     let sha256 = options.purpose.needs_hash().then(|| sha256.map_or_else(|| hash_of_events(&stream), LazyHash::known));
     Ok(Some(Trace {
@@ -168,8 +171,9 @@ fn hash_of_events(stream: &Arc<Stream>) -> LazyHash {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     const SAMPLES: [&str; 5] = [
         "{\"n\": 1, \"events\": [\n{\"ts\": 1.7e9, \"received\": \"2024-11-03 01:30 America/New_York\"}, null]}",

@@ -7,20 +7,21 @@ use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 use percent_encoding::percent_decode;
+use straggler_core::error::{Error, Result, shown};
+use straggler_core::units::counted;
 use walkdir::WalkDir;
 
 use crate::dataset::{Dataset, DatasetFile, Partition, is_glob};
 use crate::table_folders::TableFolders;
-use straggler_core::error::{Error, Result, shown};
-use straggler_core::units::counted;
 
 /// What Windows and macOS put into folders unasked.
 const SYSTEM_NAMES: [&str; 6] =
     ["desktop.ini", "thumbs.db", "icon\r", "$recycle.bin", "system volume information", "lost+found"];
 
 pub(crate) fn list(name: String, folder: &Path, paths: &[PathBuf]) -> Result<Dataset> {
-    let (mut dataset, mut walk, mut tables) =
-        (Dataset::new(name, Vec::new()), Walk::default(), TableFolders::default());
+    let mut dataset = Dataset::new(name, Vec::new());
+    let mut walk = Walk::default();
+    let mut tables = TableFolders::default();
     for given in paths {
         let path = folder.join(given);
         let is_pattern = is_glob(given) && !path.exists();
@@ -101,7 +102,9 @@ impl Walk {
         let mut entries = WalkDir::new(root).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let entry = entry.map_err(unwalkable)?;
-            let (path, kind, is_root) = (entry.path(), entry.file_type(), entry.depth() == 0);
+            let path = entry.path();
+            let kind = entry.file_type();
+            let is_root = entry.depth() == 0;
             let mut is_entered = false;
             if !is_root && marks_as_no_data(entry.file_name()) {
                 self.passed.push(path.into());

@@ -2,15 +2,15 @@
 
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
+use straggler_core::error::{choose, quoted};
+use straggler_core::time::Nanos;
+use straggler_core::units::UNITS;
+use straggler_core::zone;
 
 use crate::infer::date::Order;
 use crate::infer::number::Decimal;
 use crate::role::Role;
 use crate::values::ValueUse;
-use straggler_core::error::{choose, quoted};
-use straggler_core::time::Nanos;
-use straggler_core::units::UNITS;
-use straggler_core::zone;
 
 /// Why a trace is read.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

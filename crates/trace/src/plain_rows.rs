@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use straggler_core::limits;
+use straggler_core::stream::{Names, Row};
+use straggler_core::time::Nanos;
+
 use crate::batch::{Batch, Column, Values};
 use crate::cell;
 use crate::infer::date::PlainStamp;
@@ -9,9 +13,6 @@ use crate::infer::number::Decimal;
 use crate::infer::survey::Marks;
 use crate::infer::time_column::TimeColumn;
 use crate::role::Role;
-use straggler_core::limits;
-use straggler_core::stream::{Names, Row};
-use straggler_core::time::Nanos;
 
 /// The numbers of a batch. Names come later, because giving one a number cannot be taken back.
 pub(crate) struct PlainRows {
@@ -27,7 +28,8 @@ impl PlainRows {
     pub fn read(batch: &Batch<'_>, clocks: &mut [TimeColumn; 2], marks: &Marks, are_values_names: bool) -> Self {
         let length = |role| batch.column(role).map_or(0, |_| batch.len());
         let mut rows = vec![Row { time: 0, arrival: 0, value: 1.0, key: 0, source: 0 }; batch.len()];
-        let (mut volumes, mut sequences) = (vec![0.0; length(Role::Volume)], vec![0; length(Role::Sequence)]);
+        let mut volumes = vec![0.0; length(Role::Volume)];
+        let mut sequences = vec![0; length(Role::Sequence)];
         let mut reader = Reader { batch, marks, doubtful: Vec::new() };
         reader.times(Role::EventTime, &mut clocks[0], rows.iter_mut().map(|row| &mut row.time));
         reader.times(Role::ArrivalTime, &mut clocks[1], rows.iter_mut().map(|row| &mut row.arrival));
@@ -65,9 +67,14 @@ impl<'a> Reader<'a> {
         for (row, (target, read)) in targets.zip(read).enumerate() {
             match read {
                 Some(read) => *target = read,
-                None => self.doubtful.push(row),
+                None => self.doubt(row),
             }
         }
+    }
+
+    #[cold]
+    fn doubt(&mut self, row: usize) {
+        self.doubtful.push(row);
     }
 
     fn times<'t>(&mut self, role: Role, clock: &mut TimeColumn, targets: impl Iterator<Item = &'t mut Nanos>) {
@@ -78,7 +85,8 @@ impl<'a> Reader<'a> {
                 self.fill(targets, texts.cells(0..self.batch.len()).map(|cell| plain(clock.read_plain(cell))))
             }
             Some(Values::Integers(counts)) => {
-                self.fill(targets, counts.iter().map(|&count| plain(clock.read_count(count))))
+                let read = clock.count_reader();
+                self.fill(targets, counts.iter().map(|&count| plain(read(count))))
             }
             Some(Values::Floats(numbers)) => {
                 self.fill(targets, numbers.iter().map(|&number| plain(clock.read_float(number))))
@@ -107,7 +115,8 @@ impl<'a> Reader<'a> {
     }
 
     fn names_as_values<'t>(&mut self, targets: impl Iterator<Item = &'t mut f64>) {
-        let (batch, slot) = (self.batch, Role::Value.slot());
+        let batch = self.batch;
+        let slot = Role::Value.slot();
         let mark = self.marks[slot];
         if self.column(Role::Value).is_some() {
             self.fill(targets, (0..batch.len()).map(|row| cell::name_as_value(&batch.text(row, slot), mark).ok()));
@@ -115,7 +124,8 @@ impl<'a> Reader<'a> {
     }
 
     fn sequences<'t>(&mut self, targets: impl Iterator<Item = &'t mut i64>) {
-        let (batch, slot) = (self.batch, Role::Sequence.slot());
+        let batch = self.batch;
+        let slot = Role::Sequence.slot();
         let mark = self.marks[slot];
         match self.column(Role::Sequence) {
             Some(Values::Integers(numbers)) => {

@@ -1,21 +1,22 @@
 //! The files of a dataset, each with its wanted columns, for every pass over them.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::collect;
+use straggler_core::error::{Error, Result, quoted};
+use straggler_host::parallel;
+
 use crate::dataset::{Dataset, DatasetFile, Places};
 use crate::format::{Opened, Visited};
 use crate::infer::columns;
-use crate::options;
 use crate::options::Options;
 use crate::role::Role;
 use crate::selection::{Selection, Wanted};
 use crate::sink::Visitor;
 use crate::text::apostrophes;
 use crate::text::json::Page;
-use straggler_core::error::{Error, Result, quoted};
-use straggler_host::parallel;
+use crate::{collect, options};
 
 /// A file of the dataset, and its wanted columns.
 pub(crate) struct SelectedFile {
@@ -80,7 +81,8 @@ impl<'a> Reading<'a> {
         if position == self.position {
             return Ok(Some(Arc::clone(&self.first)));
         }
-        let (part, page) = (&self.dataset.files[position], self.first.file.page.as_ref());
+        let part = &self.dataset.files[position];
+        let page = self.first.file.page.as_ref();
         Ok(SelectedFile::open(self.dataset, part, self.options, page)?.map(Arc::new))
     }
 

@@ -7,6 +7,9 @@ use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use straggler_core::error::Result;
+use straggler_core::stream::Stream;
+use straggler_core::units::counted;
 
 use crate::batch::{Batch, SLOTS};
 use crate::format::Opened;
@@ -18,9 +21,6 @@ use crate::selection::Selection;
 use crate::sink::Visitor;
 use crate::text::json::{self, Lister};
 use crate::{Partition, Places};
-use straggler_core::error::Result;
-use straggler_core::stream::Stream;
-use straggler_core::units::counted;
 
 /// The events that repeat an earlier one.
 #[derive(Clone, Copy)]
@@ -214,7 +214,8 @@ fn whole_twins<T: Hash + Eq>(
 
 /// All that was read of an event but its arrival.
 fn contents(stream: &Stream, index: usize) -> impl Hash + Eq + use<> {
-    let (row, volume) = (stream.rows.at(index), stream.volumes.get(index).copied().unwrap_or(1.0));
+    let row = stream.rows.at(index);
+    let volume = stream.volumes.get(index).copied().unwrap_or(1.0);
     (row.time, row.source, row.key, row.value.to_bits(), volume.to_bits())
 }
 

@@ -1,5 +1,8 @@
 //! Which of a file's fields go into the slots of a batch, and where their cells come from.
 
+use straggler_core::error::{Error, Result};
+use straggler_core::limits;
+
 use crate::batch::{Positions, SLOTS};
 use crate::dataset::Partition;
 use crate::format::Opened;
@@ -9,8 +12,6 @@ use crate::options::{Condition, Options};
 use crate::role::Role;
 use crate::text::json;
 use crate::values::ValueUse;
-use straggler_core::error::{Error, Result};
-use straggler_core::limits;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Origin {
@@ -147,9 +148,12 @@ fn names_of(fields: &[Field]) -> Vec<String> {
 
 impl Selection {
     fn among(fields: &[Field], options: &Options) -> Result<Self, Miss> {
-        let (names, mut selection) = (names_of(fields), Self::default());
-        selection.vacant = VacantRoles::among(&names, options);
-        selection.has_amounts = matches!(options.values, ValueUse::Copied | ValueUse::Numbers);
+        let names = names_of(fields);
+        let mut selection = Self {
+            vacant: VacantRoles::among(&names, options),
+            has_amounts: matches!(options.values, ValueUse::Copied | ValueUse::Numbers),
+            ..Self::default()
+        };
         for (slot, position) in columns::find(&names, options)?.into_iter().enumerate() {
             selection.fields[slot] = position.map(|position| fields[position].clone());
         }

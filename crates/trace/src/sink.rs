@@ -3,12 +3,13 @@
 
 use std::ops::ControlFlow;
 
+use straggler_core::error::{Result, quoted};
+
 use crate::batch::{Batch, BatchBuilder, Positions, SLOTS, Texts};
 use crate::infer::columns::VacantRoles;
 use crate::role::Role;
 use crate::selection::{Origin, Selection};
 use crate::text::json::{self, Picker};
-use straggler_core::error::{Result, quoted};
 
 /// What takes the rows of a trace. It breaks the flow when it has seen enough.
 pub(crate) trait Visitor {
@@ -110,7 +111,8 @@ impl<'a> RowSink<'a> {
                 match (gap, failed) {
                     (Some(Gap::Tombstone), _) => self.visitor.ignored(line, "tombstone"),
                     (_, Some(test)) => self.visitor.left_out(line, &|| {
-                        let (column, cell) = (&test.condition.column, batch.text(row, test.slot));
+                        let column = &test.condition.column;
+                        let cell = batch.text(row, test.slot);
                         format!("{} in {}", quoted(&String::from_utf8_lossy(&cell)), quoted(column))
                     }),
                     (Some(Gap::Broken(why)), None) => self.visitor.unusable(line, why)?,

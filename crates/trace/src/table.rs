@@ -60,8 +60,9 @@ impl<W: Write> Table<W> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     #[test]
     fn formulas_stay_text_and_numbers_stay_numbers() {

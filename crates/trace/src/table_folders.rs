@@ -4,10 +4,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use straggler_core::error::{Error, Result, shown};
 use walkdir::WalkDir;
 
 use crate::options::shell_word;
-use straggler_core::error::{Error, Result, shown};
 
 /// The folders that have been found to be no tables.
 #[derive(Default)]

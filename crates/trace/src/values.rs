@@ -1,11 +1,12 @@
 //! What the query makes of the events' values, and what that asks of the trace.
 
+use straggler_core::error::{Result, shortened};
+
 use crate::Reading;
 use crate::infer::columns;
 use crate::infer::hints::Examples;
 use crate::options::remedy;
 use crate::role::Role;
-use straggler_core::error::{Result, shortened};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum ValueUse {
@@ -22,7 +23,8 @@ pub enum ValueUse {
 
 /// Fails if the query needs values, and the trace has none.
 pub(crate) fn require_column(reading: &Reading<'_>) -> Result<()> {
-    let (options, table) = (reading.options, &reading.first);
+    let options = reading.options;
+    let table = &reading.first;
     if !options.lacks_needed_values(reading.has(Role::Value)) {
         return Ok(());
     }

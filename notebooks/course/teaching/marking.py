@@ -11,6 +11,7 @@ import straggler
 from ..answers import FORMAT, MEDIA_TYPE, valid_seed
 from ..checks import EXERCISES, Wrong, exercises_of
 from ..lessons import LESSONS
+from . import challenges
 
 LARGEST_FILE = 50_000_000
 
@@ -101,11 +102,6 @@ def _verdict(exercise: str, answer: object, seed: int) -> str:
 
 
 def _mark_challenge(record: dict[str, Any], seed: int, marks: Marks) -> None:
-    try:
-        # Only challenges need wasmtime.
-        from . import challenges
-    except ImportError:
-        raise ValueError("marking a challenge needs a package: run `pip install wasmtime`") from None
     attempt = record["attempt"]
     if not isinstance(attempt, dict) or not isinstance(attempt.get("challenge"), str):
         raise ValueError("its `attempt` names no challenge")

@@ -1,7 +1,5 @@
 //! Each handler's latency less the baseline's, with its interval.
 
-use super::{Comparison, Group, tables};
-use crate::figures::axes;
 use straggler_core::error::shortened;
 use straggler_core::kind::Family;
 use straggler_core::score::Unit;
@@ -9,6 +7,10 @@ use straggler_core::units::counted;
 use straggler_plot::geometry::xy;
 use straggler_plot::style::{GREY, Style};
 use straggler_plot::{Axis, Figure, Label, Panel, Point, Series};
+
+use super::{Comparison, Group, tables};
+use crate::figures::axes;
+use crate::styles::curve_style;
 
 const MOST_PANELS: usize = 12;
 
@@ -24,7 +26,7 @@ fn panel(group: &Group, baseline: &str) -> Panel {
         let difference = row.best.as_ref().and_then(|best| best.difference);
         let at = xy(difference.map_or(0.0, |difference| difference.mean), place);
         if let Some(difference) = difference {
-            let style = Style { size: 6.0, ..crate::styles::curve_style(Family::named(&row.family), &row.kind, 0) };
+            let style = Style { size: 6.0, ..curve_style(Family::named(&row.family), &row.kind, 0) };
             let point = Point { at, spread: xy(difference.interval.unwrap_or(0.0), 0.0), is_doubtful: false };
             panel.series.push(Series { style, points: vec![point], is_guide: false });
         }

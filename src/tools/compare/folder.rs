@@ -4,13 +4,13 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
-
-use crate::inputs::Inputs;
-use crate::report::BLOCKS;
 use straggler_core::error::{Error, Result, quoted, shown};
 use straggler_core::score::{Score, Scores};
 use straggler_core::stats::mean_and_interval;
 use straggler_trace::table::plain_text;
+
+use crate::inputs::Inputs;
+use crate::report::BLOCKS;
 
 #[derive(Deserialize)]
 pub(super) struct RecordedRun {
@@ -46,7 +46,7 @@ pub(super) struct Sample {
 }
 
 /// A row of `runs.csv` or `blocks.csv`.
-struct Row {
+struct Observation {
     /// The handler, its kind and its family, which only a run has.
     names: [String; 3],
     /// Of its replication or its block.
@@ -55,7 +55,7 @@ struct Row {
 }
 
 /// The rows of each variant and setting.
-type Rows = IndexMap<[String; 2], Vec<Row>>;
+type Rows = IndexMap<[String; 2], Vec<Observation>>;
 
 fn damaged(place: impl std::fmt::Display, cause: impl std::fmt::Display) -> Error {
     Error::input(format!("{cause}. Give a folder that `run` or `merge` wrote, or run the scenario again")).within(place)
@@ -72,7 +72,9 @@ fn read_rows(path: &Path, numbered_by: &str, inputs: &mut Inputs) -> Result<Rows
     let needed = |name: &str| {
         column(name).ok_or_else(|| damaged(format!("{}, line 1", shown(path)), format!("it has no column `{name}`")))
     };
-    let (variant, setting, number) = (needed("variant")?, needed("setting")?, needed(numbered_by)?);
+    let variant = needed("variant")?;
+    let setting = needed("setting")?;
+    let number = needed(numbered_by)?;
     needed(Score::LatencyMean.name()).and(needed(Score::FirstWithin.name()))?;
     let names = ["handler", "kind", "family"].map(column);
     let score_columns: Vec<_> = Score::ALL.iter().filter_map(|&score| Some((score, column(score.name())?))).collect();
@@ -95,7 +97,7 @@ fn read_rows(path: &Path, numbered_by: &str, inputs: &mut Inputs) -> Result<Rows
             );
         }
         let number = record[number].parse().map_err(|_| no_number(number))?;
-        let row = Row { names: names.map(|column| column.map(text).unwrap_or_default()), number, scores };
+        let row = Observation { names: names.map(|column| column.map(text).unwrap_or_default()), number, scores };
         rows.entry([text(variant), text(setting)]).or_default().push(row);
     }
     rows.values_mut().for_each(|rows| rows.sort_by_key(|row| row.number));
@@ -103,7 +105,9 @@ fn read_rows(path: &Path, numbered_by: &str, inputs: &mut Inputs) -> Result<Rows
 }
 
 pub(super) fn read(folder: &Path, inputs: &mut Inputs) -> Result<RecordedRun> {
-    let (manifest, runs, blocks) = (folder.join("manifest.json"), folder.join("runs.csv"), folder.join(BLOCKS));
+    let manifest = folder.join("manifest.json");
+    let runs = folder.join("runs.csv");
+    let blocks = folder.join(BLOCKS);
     inputs.add(&manifest, "a file that this command reads");
     let bytes =
         std::fs::read(&manifest).map_err(|cause| damaged(shown(&manifest), format!("it cannot be read: {cause}")))?;
@@ -122,8 +126,10 @@ pub(super) fn read(folder: &Path, inputs: &mut Inputs) -> Result<RecordedRun> {
         for &score in Score::ALL {
             (mean[score], _) = mean_and_interval(rows.iter().filter_map(|row| row.scores[score]));
         }
-        let sample =
-            |row: &Row| Sample { latency: row.scores[Score::LatencyMean], within: row.scores[Score::FirstWithin] };
+        let sample = |row: &Observation| Sample {
+            latency: row.scores[Score::LatencyMean],
+            within: row.scores[Score::FirstWithin],
+        };
         let samples = blocks.get(&labels).unwrap_or(&rows).iter().map(sample).collect();
         let [handler, kind, family] = rows[0].names.clone();
         variant.settings.push(RecordedSetting { label: label.clone(), handler, kind, family, mean, samples });

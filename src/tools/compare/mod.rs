@@ -6,18 +6,18 @@ mod tables;
 
 use std::path::{Path, PathBuf};
 
+use folder::{RecordedSetting, RecordedVariant, Sample};
 use serde_json::json;
+use straggler_core::error::{Error, Result, quoted, shown, suggest};
+use straggler_core::score::{Score, Scores, verdict};
+use straggler_core::stats::mean_and_interval;
+use straggler_plot::{Figure, FigureSize, Format, Medium};
 
 use crate::figures::NamedFigure;
 use crate::inputs::Inputs;
 use crate::output::{Folder, NewFile};
 use crate::report::figure_files;
 use crate::scenario::group_by_curve;
-use folder::{RecordedSetting, RecordedVariant, Sample};
-use straggler_core::error::{Error, Result, quoted, shown, suggest};
-use straggler_core::score::{Score, Scores, verdict};
-use straggler_core::stats::mean_and_interval;
-use straggler_plot::{Figure, FigureSize, Format, Medium};
 
 pub struct Comparison {
     baseline: String,
@@ -33,10 +33,10 @@ struct Group {
     goal: String,
     /// What the intervals are over, such as `10 replications`. `None` if there are no intervals.
     samples: Option<String>,
-    rows: Vec<Row>,
+    rows: Vec<Contender>,
 }
 
-struct Row {
+struct Contender {
     handler: String,
     family: String,
     kind: String,
@@ -115,7 +115,7 @@ impl Comparison {
         if samples.is_none() {
             self.warnings.push(format!("{place}: there are no intervals, as it has neither replications nor blocks. Run it again, on a longer stream if it is short"));
         }
-        let row = |setting: &&RecordedSetting| Row {
+        let row = |setting: &&RecordedSetting| Contender {
             handler: setting.handler.clone(),
             family: setting.family.clone(),
             kind: setting.kind.clone(),

@@ -1,10 +1,11 @@
 //! A comparison as CSV, Markdown, LaTeX and plain text.
 
-use super::{Comparison, Estimate, Group, Row};
-use crate::report::terminal::{columns, wrapped};
 use straggler_core::error::shortened;
 use straggler_core::units::{percent, rounded};
 use straggler_trace::table::{self, Table};
+
+use super::{Comparison, Contender, Estimate, Group};
+use crate::report::terminal::{columns, wrapped};
 
 const HEADER: [&str; 5] = ["Handler", "Setting", "Latency (s)", "Within", "Difference (s)"];
 
@@ -13,7 +14,7 @@ pub(super) fn csv(comparison: &Comparison) -> Vec<u8> {
                   latency_mean_s_ci,first_within_ci,note";
     let mut rows = vec![header.split(',').map(String::from).collect::<Vec<_>>()];
     for group in &comparison.groups {
-        for Row { handler, best, note, .. } in &group.rows {
+        for Contender { handler, best, note, .. } in &group.rows {
             let setting = best.as_ref().map_or("", |best| &best.setting);
             let numbers = best.as_ref().map_or([None; 6], |best| {
                 let (difference, interval) =
@@ -68,7 +69,7 @@ impl Group {
 }
 
 /// The cells under [`HEADER`].
-fn cells(comparison: &Comparison, row: &Row) -> [String; 5] {
+fn cells(comparison: &Comparison, row: &Contender) -> [String; 5] {
     let handler = shortened(&row.handler, 100);
     let Some(best) = &row.best else { return [handler, row.note.clone(), "-".into(), "-".into(), "-".into()] };
     let note = if row.note.is_empty() { String::new() } else { format!(" ({})", row.note) };

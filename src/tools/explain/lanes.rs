@@ -1,15 +1,8 @@
 //! What the lanes show: the events of a few windows, and what each setting published for them.
 
-use crate::figures::axes;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-
-use super::Account;
-use crate::experiment::findings::with_compensation;
-use crate::figures::axes::AxisClock;
-use crate::replay::words::{WATERMARK, Words, duration, fate, is_right};
-use crate::replay::{FollowedWindow, Story, narration};
 use straggler_core::engine::Step;
 use straggler_core::error::shortened;
 use straggler_core::kind::Family;
@@ -17,14 +10,20 @@ use straggler_core::operator::{Emission, EmissionKind, Fate, Handled};
 use straggler_core::query::{Aggregate, Query, Window};
 use straggler_core::score::{Score, Scores, verdict};
 use straggler_core::time_format::TimeFormat;
-use straggler_core::units::capitalised;
-use straggler_core::units::{counted, human_duration, percent};
+use straggler_core::units::{capitalised, counted, human_duration, percent};
 use straggler_plot::lanes::{
     Arrivals, EventLine, Lane, Lanes, Published, Span, WindowRow, arrived_style, dropped_style, happened_style,
 };
-use straggler_plot::style::Key;
-use straggler_plot::style::{INK, MIST, SILVER, Style};
+use straggler_plot::style::{INK, Key, MIST, SILVER, Style};
 use straggler_plot::{Body, Figure};
+
+use super::Account;
+use crate::experiment::findings::with_compensation;
+use crate::figures::axes;
+use crate::figures::axes::AxisClock;
+use crate::replay::words::{WATERMARK, Words, duration, fate, is_right};
+use crate::replay::{FollowedWindow, Story, narration};
+use crate::styles::family_colour;
 
 /// With more events than this, each source gets one line for all of its own.
 const MOST_LINES: usize = 30;
@@ -115,7 +114,8 @@ impl Painter<'_> {
 
     fn truths(&self, is_one_of_many: bool) -> String {
         let truth = |window: &Window| {
-            let (name, value) = (self.words.window(window), self.words.value(self.words.trial.truth.value(window)?));
+            let name = self.words.window(window);
+            let value = self.words.value(self.words.trial.truth.value(window)?);
             Some(if window.is_match() { format!("is {name}") } else { format!("for {name} is {value}") })
         };
         let truths: Vec<_> = self.windows.iter().filter_map(truth).collect();
@@ -168,7 +168,8 @@ impl Painter<'_> {
 
     /// The least delay of the windows' events, if it dwarfs the windows, as when old data is read again.
     fn backfill(&self) -> Option<i128> {
-        let (rows, reach) = (&self.words.trial.stream.rows, i128::from(self.words.trial.variant.query.reach()));
+        let rows = &self.words.trial.stream.rows;
+        let reach = i128::from(self.words.trial.variant.query.reach());
         self.members.iter().map(|&row| rows.at(row).delay()).min().filter(|least| reach > 0 && *least > 20 * reach)
     }
 
@@ -186,7 +187,8 @@ impl Painter<'_> {
     }
 
     fn sources(&self) -> Vec<Arrivals> {
-        let (stream, aggregate) = (&*self.words.trial.stream, self.words.trial.variant.query.aggregate());
+        let stream = &*self.words.trial.stream;
+        let aggregate = self.words.trial.variant.query.aggregate();
         let is_by_source = (2..=MOST_SOURCES).contains(&stream.schema.sources.len());
         let names = if is_by_source { stream.schema.sources.clone() } else { vec!["Events".into()] };
         let line = |(source, name): (usize, &String)| {
@@ -219,13 +221,14 @@ impl Painter<'_> {
     }
 
     fn lane(&self, account: &Account<'_>, is_one_of_many: bool) -> Lane {
-        let (setting, family) = (&account.entry.setting, account.entry.setting.kind.family);
+        let setting = &account.entry.setting;
+        let family = account.entry.setting.kind.family;
         let label = with_compensation(&setting.label, account.scores.compensates());
         let is_named = account.entry.handler != setting.kind.name;
         let is_sole_of_family =
             self.accounts.iter().filter(|other| other.entry.setting.kind.family == family).count() == 1;
-        let (written, gist) =
-            (with_compensation(&account.entry.written, account.scores.compensates()), &setting.kind.gist);
+        let written = with_compensation(&account.entry.written, account.scores.compensates());
+        let gist = &setting.kind.gist;
         let (name, detail) = match () {
             () if is_named => (label, format!("{}: {}", family.title(), account.entry.written)),
             () if is_sole_of_family => (family.title(), format!("{gist} ({written})")),
@@ -241,7 +244,7 @@ impl Painter<'_> {
         Lane {
             name,
             setting: detail,
-            colour: crate::styles::family_colour(family),
+            colour: family_colour(family),
             rows: shown.map(|story| self.row(story, account)).collect(),
             remarks,
         }
@@ -249,7 +252,8 @@ impl Painter<'_> {
 
     /// What made the window close when it did, and what the wait took, where that is out of the ordinary.
     fn causes(&self, story: &Story) -> Vec<String> {
-        let (words, stream) = (self.words, &*self.words.trial.stream);
+        let words = self.words;
+        let stream = &*self.words.trial.stream;
         let mut causes: Vec<_> = narration::holders(words, story).into_iter().take(1).collect();
         if let Some(closer) = story.closed_by.as_ref().filter(|closer| !closer.trails_clock())
             && let Step::Event(row) = closer.step
@@ -273,7 +277,8 @@ impl Painter<'_> {
         let all =
             self.accounts.iter().flat_map(|account| &account.stories).filter(|other| other.window == story.window);
         let values = all.flat_map(|other| &other.emissions).filter_map(|emission| emission.value.as_ref());
-        let (fields, count) = (Words::wrong_fields(values, story.truth.as_ref()), story.emissions.len());
+        let fields = Words::wrong_fields(values, story.truth.as_ref());
+        let count = story.emissions.len();
         let emission = |(index, emission): (usize, &Emission)| {
             let text = match (&emission.value, emission.kind) {
                 _ if count > MOST_CHIPS && index > 0 && index + 1 < count => String::new(),

@@ -5,11 +5,6 @@ mod scenes;
 mod staircase;
 mod text;
 
-use crate::experiment::{Monitor, Trial};
-use crate::replay::words::Words;
-use crate::replay::{Story, Survey};
-use crate::report::terminal::wrapped;
-use crate::scenario::{Entry, Plan, Variant};
 use straggler_core::error::{Error, Result, quoted, shortened, suggest};
 use straggler_core::score::Scores;
 use straggler_core::time::{Nanos, SECOND};
@@ -17,6 +12,12 @@ use straggler_core::time_format::TimeFormat;
 use straggler_core::units::parse_duration;
 use straggler_plot::Figure;
 use straggler_trace::parse_iso;
+
+use crate::experiment::{Monitor, Trial};
+use crate::replay::words::Words;
+use crate::replay::{Story, Survey};
+use crate::report::terminal::wrapped;
+use crate::scenario::{Entry, Plan, Variant};
 
 /// With more settings than this, only some of each curve are explained.
 const FEW: usize = 8;
@@ -85,7 +86,8 @@ impl Question {
     /// The answer is of the first replication of the first variant.
     pub fn answer(&self, plan: &Plan, monitor: &Monitor) -> Result<Explanation> {
         let variant = &plan.variants[0];
-        let (entries, trial) = (self.entries(variant)?, Trial::new(variant, 0)?);
+        let entries = self.entries(variant)?;
+        let trial = Trial::new(variant, 0)?;
         let words = Words::new(&trial);
         // A large stream is explained by one window.
         let is_large = words.is_large;
@@ -101,8 +103,9 @@ impl Question {
             variant.query.describe(),
             words.format.key()
         );
-        let (mut text, mut accounts, mut staircases) =
-            (wrapped(&shortened(&heading, 600)) + "\n", Vec::new(), Vec::new());
+        let mut text = wrapped(&shortened(&heading, 600)) + "\n";
+        let mut accounts = Vec::new();
+        let mut staircases = Vec::new();
         for (entry, scores) in entries.into_iter().zip(survey.scores) {
             let scenes = windows.iter().map(|window| scenes::scene(&trial, entry, window.clone(), monitor));
             let scenes = scenes.collect::<Result<Vec<_>>>()?;

@@ -1,19 +1,19 @@
 //! One setting's event time against arrival time, with the watermark's staircase, the windows and the results.
 
+use straggler_core::error::shortened;
+use straggler_core::operator::Fate;
+use straggler_core::time::{EARLIEST, Nanos};
+use straggler_core::units::capitalised;
+use straggler_plot::geometry::{Xy, xy};
+use straggler_plot::style::{GREY, INK, Key, ORANGE, PALE, RIGHT, Style, WRONG};
+use straggler_plot::{Band, Figure, Label, Panel, Series};
+
 use super::Account;
 use crate::experiment::findings::with_compensation;
 use crate::figures::axes;
 use crate::figures::axes::AxisClock;
 use crate::replay::words::{WATERMARK, Words, fate};
 use crate::replay::{Moment, Story};
-use straggler_core::error::shortened;
-use straggler_core::operator::Fate;
-use straggler_core::time::{EARLIEST, Nanos};
-use straggler_core::units::capitalised;
-use straggler_plot::geometry::{Xy, xy};
-use straggler_plot::style::Key;
-use straggler_plot::style::{GREY, INK, ORANGE, PALE, RIGHT, Style, WRONG};
-use straggler_plot::{Band, Figure, Label, Panel, Series};
 
 /// With more events than this, they get no labels.
 const MOST_LABELLED: usize = 24;
@@ -103,7 +103,9 @@ impl Staircase<'_> {
 
     /// Each emission stands at its time and at its window's end.
     fn add_results(&mut self, story: &Story) {
-        let (words, window, count) = (self.words, &story.window, story.emissions.len());
+        let words = self.words;
+        let window = &story.window;
+        let count = story.emissions.len();
         let fields =
             Words::wrong_fields(story.emissions.iter().filter_map(|each| each.value.as_ref()), story.truth.as_ref());
         let key = shortened(&words.trial.stream.keys.get(window.key_id()), 20);
@@ -174,7 +176,8 @@ impl Staircase<'_> {
         let mut labelled = if handled.len() <= MOST_LABELLED { handled } else { Vec::new() };
         labelled.sort_by_key(|(_, how)| *how == Fate::OnTime);
         for (index, how) in labelled {
-            let (row, name) = (stream.rows.at(index), self.words.event_in_brief(index));
+            let row = stream.rows.at(index);
+            let name = self.words.event_in_brief(index);
             let label = Label::at(self.at(row.arrival, row.time), &name, INK);
             let [happened, arrived] = [row.time, row.arrival].map(|time| self.words.time(time));
             let lines = vec![format!("{name}, {}", fate(how)), format!("happened {happened}, arrived {arrived}")];

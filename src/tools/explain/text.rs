@@ -2,14 +2,14 @@
 
 use comfy_table::{ContentArrangement, Table, presets};
 use indexmap::IndexMap;
+use straggler_core::engine::Step;
+use straggler_core::operator::Handled;
+use straggler_core::units::counted;
 
 use crate::replay::narration::{self, Deed};
 use crate::replay::words::{Words, duration, fate};
 use crate::replay::{Moment, Story};
 use crate::report::terminal::{WIDTH, wrapped};
-use straggler_core::engine::Step;
-use straggler_core::operator::Handled;
-use straggler_core::units::counted;
 
 const LISTED: usize = 20;
 

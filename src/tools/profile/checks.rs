@@ -1,12 +1,13 @@
 //! What in a trace would trip up a watermark, and the row or source responsible.
 
-use super::{Sender, periods};
 use straggler_core::error::quoted;
 use straggler_core::stats::{nearest_rank, quantile};
 use straggler_core::stream::Row;
 use straggler_core::time::{SECOND, seconds};
 use straggler_core::units::{counted, grouped, human_duration, instant};
 use straggler_trace::{Duplicates, Trace, Twin};
+
+use super::{Sender, periods};
 
 /// So many sources are named for each kind of trouble.
 const NAMED: usize = 3;
@@ -96,9 +97,11 @@ fn skew(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
         values.sort_by(f64::total_cmp);
         quantile(&values, 0.5).unwrap_or(0.0)
     };
-    let (floor, spread) = (usual(|ends| ends[0]), usual(|ends| ends[2] - ends[0]));
+    let floor = usual(|ends| ends[0]);
+    let spread = usual(|ends| ends[2] - ends[0]);
     let judge = |(source, [own, median, _]): &(&Sender<'_>, [f64; 3])| {
-        let (offset, who) = (own - floor, name(source.name));
+        let offset = own - floor;
+        let who = name(source.name);
         let is_clear = offset.abs() > (2.0 * spread).max(0.25);
         let finding = match () {
             () if *median < 0.0 || (is_clear && offset < 0.0) => {
@@ -131,7 +134,8 @@ struct Gap {
 fn silence(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
     let rows = &trace.stream.rows;
     // The last few stragglers say nothing about when the stream was running.
-    let (first, last) = (rows.len() / 200, rows.len() - 1 - rows.len() / 200);
+    let first = rows.len() / 200;
+    let last = rows.len() - 1 - rows.len() / 200;
     let gap = |after: usize, before: usize| Gap {
         length: rows.at(before).arrival.abs_diff(rows.at(after).arrival),
         after,
@@ -151,7 +155,8 @@ fn silence(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
         let is_frequent =
             others > 0 && longest.length >= 30 * SECOND.unsigned_abs() && (alike >= 3 || total > span / 20);
         let again = (alike > 1).then(|| format!(", and has {} such silences", grouped(alike as u64)));
-        let (length, from) = (seconds(longest.length), instant(rows.at(longest.after).arrival));
+        let length = seconds(longest.length);
+        let from = instant(rows.at(longest.after).arrival);
         let text = format!("sent nothing for {} from {from}{}", human_duration(length), again.unwrap_or_default());
         (longest.length > span / 20 || is_frequent).then_some((length, text))
     };
@@ -169,7 +174,8 @@ fn silence(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
 
 /// One period's tail is at least twice another's, and by more than chance would give.
 fn drifting_tail(trace: &Trace) -> Option<String> {
-    let (stream, size) = (&trace.stream, periods(&trace.stream).next()?.len());
+    let stream = &trace.stream;
+    let size = periods(&trace.stream).next()?.len();
     let (q, called) = if size >= 2000 { (0.99, "99th") } else { (0.9, "90th") };
     let tails = periods(stream).filter(|rows| rows.len() * 2 > size);
     let mut tails: Vec<_> =

@@ -23,7 +23,8 @@ pub struct ProfileFiles<'a> {
 impl ProfileFiles<'_> {
     pub fn write_plots(&self, folder: &Path) -> Result<()> {
         let Self { request, trace, profile } = self;
-        let (name, dataset) = (request.name(), &request.dataset);
+        let name = request.name();
+        let dataset = &request.dataset;
         let stream = figures::stream(&name, &text::subject(profile), &StreamSketch::of(&trace.stream));
         let mut figures = vec![NamedFigure::new("stream", stream)];
         if profile.sources.len() > 1 {

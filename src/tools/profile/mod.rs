@@ -6,18 +6,18 @@ mod files;
 pub mod starter;
 pub mod text;
 
-#[cfg(feature = "files")]
-pub use files::ProfileFiles;
 use std::ops::Range;
 
+#[cfg(feature = "files")]
+pub use files::ProfileFiles;
 use serde::Serialize;
-
-use crate::experiment::sketch::{sorted, tail};
 use straggler_core::stats::quantile;
 use straggler_core::stream::Stream;
 use straggler_core::time::{Nanos, seconds};
 use straggler_core::units::stamp;
 use straggler_trace::Trace;
+
+use crate::experiment::sketch::{sorted, tail};
 
 const PERIODS: usize = 6;
 
@@ -59,8 +59,8 @@ fn as_stamp<S: serde::Serializer>(time: &Nanos, serializer: S) -> Result<S::Ok, 
 impl Disorder {
     /// Of some rows, in arrival order, with the disorder of each.
     fn of(stream: &Stream, rows: &[u32], disorders: impl Iterator<Item = i128>) -> Self {
-        let (disorders, arrival) =
-            (sorted(disorders), |row: Option<&u32>| row.map_or(0, |&row| stream.rows.at(row as usize).arrival));
+        let disorders = sorted(disorders);
+        let arrival = |row: Option<&u32>| row.map_or(0, |&row| stream.rows.at(row as usize).arrival);
         Self {
             events: rows.len() as u64,
             out_of_order: (disorders.len() - disorders.partition_point(|disorder| *disorder <= 0.0)) as u64,
@@ -74,7 +74,7 @@ impl Disorder {
 
 /// A source's disorder is measured against its own newest event.
 #[derive(Debug, Clone, Serialize)]
-pub struct Source {
+pub struct SourceProfile {
     pub source: String,
     #[serde(flatten)]
     pub disorder: Disorder,
@@ -99,7 +99,8 @@ fn senders(stream: &Stream) -> Vec<Sender<'_>> {
 
 /// Equal numbers of arrivals, in order.
 fn periods(stream: &Stream) -> impl Iterator<Item = Range<usize>> {
-    let (events, size) = (stream.rows.len(), stream.rows.len().div_ceil(PERIODS).max(20));
+    let events = stream.rows.len();
+    let size = stream.rows.len().div_ceil(PERIODS).max(20);
     (0..events).step_by(size).map(move |first| first..events.min(first + size))
 }
 
@@ -116,7 +117,7 @@ pub struct Profile {
     pub keys: usize,
     pub skipped_rows: u64,
     /// Busiest first.
-    pub sources: Vec<Source>,
+    pub sources: Vec<SourceProfile>,
     /// Equal numbers of arrivals, in order.
     pub periods: Vec<Disorder>,
     pub inferred: Vec<String>,
@@ -133,7 +134,7 @@ impl Profile {
         let all: Vec<_> = (0..stream.rows.len() as u32).collect();
         let source = |Sender { name, rows }| {
             let own = straggler_core::stream::disorders(rows.iter().map(|&row| stream.rows.at(row as usize).time));
-            Source { source: name.into(), disorder: Disorder::of(stream, &rows, own), rows }
+            SourceProfile { source: name.into(), disorder: Disorder::of(stream, &rows, own), rows }
         };
         let mut disorders = stream.disorders();
         Self {

@@ -1,10 +1,11 @@
 //! Scenarios to start from: one that replays a trace, and one that generates a stream like it.
 
-use super::{Profile, Spread, delays};
 use straggler_core::stats::{Moments, quantile};
 use straggler_core::stream::Stream;
 use straggler_core::time::Nanos;
 use straggler_core::units::{exact_duration, parse_duration, rounded};
+
+use super::{Profile, Spread, delays};
 
 fn string(text: &str) -> String {
     toml::Value::from(text).to_string()
@@ -98,8 +99,9 @@ pub fn resembling(title: &str, profile: &Profile, stream: &Stream) -> String {
         profile.keys.min(straggler_core::limits::KEYS.most as usize),
     );
     for (rows, count) in groups {
-        let (mut values, mut gaps, events) =
-            (Moments::default(), Moments::default(), || rows.iter().map(|&row| stream.rows.at(row as usize)));
+        let mut values = Moments::default();
+        let mut gaps = Moments::default();
+        let events = || rows.iter().map(|&row| stream.rows.at(row as usize));
         events().filter(|row| !row.value.is_nan()).for_each(|row| values.add(row.value));
         let mut times: Vec<_> = events().map(|row| row.time).collect();
         times.sort_unstable();

@@ -1,9 +1,10 @@
 //! A trace's profile, for the terminal.
 
-use super::{Disorder, Profile, Spread};
-use crate::report::terminal::columns;
 use straggler_core::error::shortened;
 use straggler_core::units::{counted, grouped, human_duration, instant, percent};
+
+use super::{Disorder, Profile, Spread};
+use crate::report::terminal::columns;
 
 const LISTED_SOURCES: usize = 12;
 

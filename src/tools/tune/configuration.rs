@@ -1,14 +1,15 @@
 //! A chosen setting as its engine's configuration.
 
+use straggler_core::query::{CalendarUnit, Grid, Query};
+use straggler_core::time::{EARLIEST, Nanos};
+use straggler_core::units::stamp;
+use straggler_trace::{TimeField, Trace};
+
 use super::engine::{FIRST_MONDAY, as_fixed};
 use super::rule::Rule;
 use super::snippets::{dbt_column, java_duration, java_time, millis, spark_time, sql_interval, sql_time, sql_type};
 use super::tuner::Choice;
 use super::{Engine, TuneRequest};
-use straggler_core::query::{CalendarUnit, Grid, Query};
-use straggler_core::time::{EARLIEST, Nanos};
-use straggler_core::units::stamp;
-use straggler_trace::{TimeField, Trace};
 
 /// The windows of a query, as engines tell them apart.
 enum Windows {
@@ -76,7 +77,8 @@ fn flink(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
 
 fn flink_sql(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
     let time = if field.path[0] == "row_time" { "window_row_time" } else { "row_time" };
-    let (table, mut zone) = (format!("TABLE events, DESCRIPTOR({time})"), "UTC");
+    let table = format!("TABLE events, DESCRIPTOR({time})");
+    let mut zone = "UTC";
     let over_grid = |grid: &Grid, offset: Nanos| {
         let lengths =
             [(!grid.is_tumbling()).then_some(grid.slide()), Some(grid.size()), (offset != 0).then_some(offset)];
@@ -109,7 +111,8 @@ fn flink_sql(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
 
 fn kafka_streams(grace: Nanos, windows: &Windows, field: &TimeField) -> String {
     const SUPPRESSED: &str = "Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())";
-    let (mut time, mut remark) = (java_time(field), String::new());
+    let mut time = java_time(field);
+    let mut remark = String::new();
     let windows = match windows {
         Windows::Sessions { gap } => {
             format!("SessionWindows.ofInactivityGapAndGrace({}, {})", java_duration(*gap), java_duration(grace))

@@ -2,13 +2,13 @@
 //! tells when each window closes, and which events are lost, for every bound.
 
 use serde::Serialize;
-
-use super::rule::Rule;
 use straggler_core::error::Result;
 use straggler_core::query::Query;
 use straggler_core::score::Closing;
 use straggler_core::stream::Stream;
 use straggler_core::time::{EARLIEST, MILLISECOND, Nanos};
+
+use super::rule::Rule;
 
 struct Rise {
     watermark: Nanos,
@@ -43,7 +43,10 @@ impl WatermarkCourse {
         let Some(grid) = query.grid().filter(|_| is_a_shift) else { return Ok(None) };
         let setting = rule.setting(0)?;
         let mut simulation = setting.simulate(stream, query, 0)?;
-        let (mut rises, mut lags, mut passed, mut before) = (Vec::new(), [Vec::new(), Vec::new()], 0, EARLIEST);
+        let mut rises = Vec::new();
+        let mut lags = [Vec::new(), Vec::new()];
+        let mut passed = 0;
+        let mut before = EARLIEST;
         let mut note_passed = |until: usize, watermark: Nanos| {
             for row in std::mem::replace(&mut passed, until)..until {
                 let time = stream.rows.at(row).time;

@@ -1,8 +1,9 @@
 //! The engines that `tune` advises, and the queries that each cannot run.
 
-use super::TuneRequest;
 use straggler_core::query::{CalendarUnit, Grid, Query};
 use straggler_core::time::{DAY, MILLISECOND};
+
+use super::TuneRequest;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Engine {

@@ -17,14 +17,14 @@ use course::Lateness;
 pub use engine::Engine;
 use partitions::Partitions;
 use rule::{BatchSize, Rule};
-use tuner::{Choice, Half, Halves, Tuner};
-
-use crate::scenario::judge_tuning;
 use straggler_core::error::{Error, Result};
 use straggler_core::query::Query;
 use straggler_core::stream::Stream;
 use straggler_core::time::{MILLISECOND, Nanos};
 use straggler_host::parallel;
+use tuner::{Choice, Half, Halves, Tuner};
+
+use crate::scenario::judge_tuning;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Target {
@@ -104,8 +104,18 @@ impl Target {
 
 impl EngineAdvice {
     fn new(engine: Engine, rule: Rule) -> Self {
-        let (refusal, chosen, safer, neighbours, current, without_idle, lateness, evidence) = Default::default();
-        Self { engine, rule, refusal, chosen, safer, neighbours, current, without_idle, lateness, evidence }
+        Self {
+            engine,
+            rule,
+            refusal: Default::default(),
+            chosen: Default::default(),
+            safer: Default::default(),
+            neighbours: Default::default(),
+            current: Default::default(),
+            without_idle: Default::default(),
+            lateness: Default::default(),
+            evidence: Default::default(),
+        }
     }
 
     fn is_too_short(&self, request: &TuneRequest) -> bool {
@@ -146,7 +156,8 @@ pub fn tune(trace: &Stream, request: &TuneRequest) -> Result<Advice> {
     // The pipeline is taken to remove repeats. They must not count among the events that it keeps, either.
     let dedupes = !trace.repeats.is_empty();
     let stream = &*if dedupes { Cow::Owned(partitions::without_repeats(trace)?) } else { Cow::Borrowed(trace) };
-    let (tuner, partitions) = (Tuner::new(stream, request), Partitions::of(stream));
+    let tuner = Tuner::new(stream, request);
+    let partitions = Partitions::of(stream);
     let adviser = Adviser { request, tuner: &tuner, partitions: partitions.as_ref() };
     let answers = match request.engine {
         Some(engine) => vec![adviser.answer(engine, None)?],
@@ -188,7 +199,8 @@ struct Adviser<'a> {
 impl Adviser<'_> {
     /// `flink` spares Flink SQL a search of its own.
     fn answer(self, engine: Engine, flink: Option<&EngineAdvice>) -> Result<EngineAdvice> {
-        let (request, stream) = (self.request, self.tuner.stream);
+        let request = self.request;
+        let stream = self.tuner.stream;
         let rules = match (engine, self.partitions) {
             (Engine::Flink | Engine::FlinkSql, Some(partitions)) => {
                 partitions.idle_timeouts().map(|idle| Rule::Partitions { idle }).collect()
@@ -224,7 +236,8 @@ impl Adviser<'_> {
 
     /// The first of the `rules` is the plainest.
     fn search(self, engine: Engine, rules: &[Rule]) -> Result<EngineAdvice> {
-        let (tuner, found) = (self.tuner, self.tuner.choose(rules, Halves::Earlier)?);
+        let tuner = self.tuner;
+        let found = self.tuner.choose(rules, Halves::Earlier)?;
         let mut answer = EngineAdvice::new(engine, found.as_ref().map_or(rules[0], |found| found.choice.rule));
         if let Some(found) = found {
             let chosen = found.choice;

@@ -212,7 +212,8 @@ impl TuneOptions {
 
 /// A Kafka dump's `key` is often an order's number, which nobody means to group by.
 fn lone_keys(trace: &Trace) -> Option<String> {
-    let (column, stream) = (trace.key_column.as_ref()?, &trace.stream);
+    let column = trace.key_column.as_ref()?;
+    let stream = &trace.stream;
     let mut events = vec![0u8; stream.keys.len()];
     let originals = stream.rows.iter().enumerate().filter(|(index, _)| !stream.is_repeat(*index));
     originals.for_each(|(_, row)| events[row.key as usize] = events[row.key as usize].saturating_add(1));

@@ -1,7 +1,6 @@
 //! A trace's sources as the partitions of a topic.
 
 use rustc_hash::FxHashMap;
-
 use straggler_core::error::{Error, Result};
 use straggler_core::stream::{Row, Schema, Stream};
 use straggler_core::time::{Nanos, SECOND};
@@ -23,7 +22,9 @@ pub(super) struct Partitions {
 impl Partitions {
     /// `None` for one source.
     pub fn of(stream: &Stream) -> Option<Self> {
-        let (sources, first, last) = (&stream.schema.sources, stream.rows.get(0)?.arrival, stream.rows.last()?.arrival);
+        let sources = &stream.schema.sources;
+        let first = stream.rows.get(0)?.arrival;
+        let last = stream.rows.last()?.arrival;
         if sources.len() < 2 {
             return None;
         }

@@ -1,12 +1,13 @@
 //! An engine's rule, as one of our handlers with one dial left to turn. That dial is called the bound here.
 
-use super::TuneRequest;
-use crate::registry::Registry;
 use straggler_core::error::{Error, Result};
 use straggler_core::kind::{Argument, Arguments, Setting};
 use straggler_core::query::CalendarUnit;
 use straggler_core::score::Score;
 use straggler_core::time::{DAY, MILLISECOND, Nanos};
+
+use super::TuneRequest;
+use crate::registry::Registry;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Rule {

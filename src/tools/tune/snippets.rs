@@ -19,7 +19,9 @@ pub(super) fn sql_interval(nanos: Nanos) -> String {
         return format!("INTERVAL '{}' SECOND", decimal(nanos, SECOND));
     }
     let precision = if days < 100 { String::new() } else { format!("({})", days.ilog10() + 1) };
-    let (hours, minutes, millis) = (whole / 3600 % 24, whole / 60 % 60, nanos / MILLISECOND % 1000);
+    let hours = whole / 3600 % 24;
+    let minutes = whole / 60 % 60;
+    let millis = nanos / MILLISECOND % 1000;
     format!("INTERVAL '{days} {hours:02}:{minutes:02}:{:02}.{millis:03}' DAY{precision} TO SECOND", whole % 60)
 }
 

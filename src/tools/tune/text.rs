@@ -1,16 +1,15 @@
 //! The advice of `tune`, in words and as JSON.
 
 use serde_json::{Value as Json, json};
-
-use super::configuration;
-use super::rule::Rule;
-use super::tuner::Choice;
-use super::verdict::{Verdict, dial, dial_value, duration, latency, shown};
-use super::{Advice, Engine, EngineAdvice, Target, TuneRequest};
-use crate::report::terminal::columns;
 use straggler_core::time::seconds;
 use straggler_core::units::{human_duration, percent};
 use straggler_trace::Trace;
+
+use super::rule::Rule;
+use super::tuner::Choice;
+use super::verdict::{Verdict, dial, dial_value, duration, latency, shown};
+use super::{Advice, Engine, EngineAdvice, Target, TuneRequest, configuration};
+use crate::report::terminal::columns;
 
 fn goal(request: &TuneRequest) -> String {
     match request.target {
@@ -63,7 +62,8 @@ fn table(answer: &EngineAdvice) -> String {
 }
 
 pub fn text(request: &TuneRequest, advice: &Advice, trace: &Trace) -> String {
-    let (verdict, first) = (Verdict { request, advice, trace }, &advice.answers[0]);
+    let verdict = Verdict { request, advice, trace };
+    let first = &advice.answers[0];
     let mut parts = vec![
         format!("The goal for {} in {}: {}.", request.query.describe(), first.engine.title(), goal(request)),
         verdict.lines().join("\n"),
@@ -116,8 +116,10 @@ fn engine_json(answer: &EngineAdvice, verdict: Verdict<'_>) -> Json {
 }
 
 pub fn json(request: &TuneRequest, advice: &Advice, trace: &Trace) -> Json {
-    let (verdict, answer) = (Verdict { request, advice, trace }, &advice.answers[0]);
-    let (chosen, answers) = (answer.chosen.as_ref(), || advice.answers.iter());
+    let verdict = Verdict { request, advice, trace };
+    let answer = &advice.answers[0];
+    let chosen = answer.chosen.as_ref();
+    let answers = || advice.answers.iter();
     let member = |answer: &EngineAdvice| answer.engine.flag().replace('-', "_");
     json!({
         "goal": goal(request),

@@ -1,10 +1,6 @@
 //! Searches a rule's bound, and measures a setting on the two halves of a trace.
 
 use serde::Serialize;
-
-use super::course::WatermarkCourse;
-use super::rule::Rule;
-use super::{Target, TuneRequest};
 use straggler_core::error::Result;
 use straggler_core::operator::Fate;
 use straggler_core::query::{Aggregate, Value};
@@ -12,6 +8,10 @@ use straggler_core::score::{Scope, Score, Scorer, Scores, Sweep, Truth};
 use straggler_core::stats::{mean_and_interval, share_interval};
 use straggler_core::stream::Stream;
 use straggler_core::time::{MILLISECOND, Nanos, seconds};
+
+use super::course::WatermarkCourse;
+use super::rule::Rule;
+use super::{Target, TuneRequest};
 
 /// A shorter idle timeout gives up on a slow partition sooner, so it must be this much better to be chosen.
 const WORTHWHILE: f64 = 0.05;
@@ -93,7 +93,8 @@ pub(super) struct Tuner<'a> {
 
 impl<'a> Tuner<'a> {
     pub fn new(stream: &'a Stream, request: &'a TuneRequest) -> Self {
-        let (middle, tolerance) = ((stream.rows.len() - 1) / 2, request.tolerance);
+        let middle = (stream.rows.len() - 1) / 2;
+        let tolerance = request.tolerance;
         let split = *stream.rows.iter().map(|row| row.time).collect::<Vec<_>>().select_nth_unstable(middle).1;
         let lags = stream.disorders().chain(stream.rows.iter().map(|row| row.delay()));
         Self {
@@ -143,7 +144,8 @@ impl<'a> Tuner<'a> {
 
     /// Bounds to show beside the chosen one, in rising order. If none is chosen, they start with the shortest.
     pub fn neighbours(&self, rule: Rule, chosen: Option<Nanos>) -> Vec<Nanos> {
-        let (unit, centre) = (rule.unit(), chosen.unwrap_or(self.longest / 4));
+        let unit = rule.unit();
+        let centre = chosen.unwrap_or(self.longest / 4);
         let step = if centre > 0 { centre } else { self.longest / 8 };
         let around = [centre / 2, centre - centre / 4, centre.saturating_add(step / 2), centre.saturating_add(step)];
         let all = chosen.is_none().then_some(0).into_iter().chain(around);
@@ -228,7 +230,9 @@ impl<'a> Tuner<'a> {
         })?;
         let (before, after) = lost.split_at(self.earlier_rows);
         let [earlier, held_out] = [0, 1].map(|half| {
-            let (scope, lost, judged) = (self.scopes[half], [before, after][half], rule.judged());
+            let scope = self.scopes[half];
+            let lost = [before, after][half];
+            let judged = rule.judged();
             scorer.set_scope(scope);
             let scores = scorer.finish(None).scores;
             let hits = scorer.first_errors().map(|(_, error)| Value::is_within(error, scope.tolerance));
@@ -237,7 +241,8 @@ impl<'a> Tuner<'a> {
             let blocks = latencies
                 .chunks(latencies.len().div_ceil(10).max(1))
                 .map(|block| block.iter().sum::<f64>() / block.len() as f64);
-            let (count, latency) = (lost.iter().filter(|lost| **lost).count(), scores[judged.latency]);
+            let count = lost.iter().filter(|lost| **lost).count();
+            let latency = scores[judged.latency];
             let events_lost = (!lost.is_empty()).then(|| count as f64 / lost.len() as f64);
             let is_stall_a_miss = !matches!(self.request.target, Target::Loss(_)) && scores.hangs() && !rule.is_batch();
             Half {
@@ -267,7 +272,9 @@ impl<'a> Tuner<'a> {
 /// A multiple of `unit` that passes where the one before does not, up to the first at or past `longest`: in growing
 /// steps, then by halving.
 fn least(unit: Nanos, longest: Nanos, mut passes: impl FnMut(Nanos) -> Result<bool>) -> Result<Option<Nanos>> {
-    let (mut failing, mut passing, last) = (-1, 0, longest / unit + 1);
+    let mut failing = -1;
+    let mut passing = 0;
+    let last = longest / unit + 1;
     while !passes(passing * unit)? {
         if passing >= last {
             return Ok(None);
@@ -285,12 +292,12 @@ fn least(unit: Nanos, longest: Nanos, mut passes: impl FnMut(Nanos) -> Result<bo
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-
-    use super::*;
-    use crate::tools::tune::Current;
     use straggler_core::query::{Grid, GridQuery, Query};
     use straggler_core::stream::{Row, Schema};
     use straggler_core::time::SECOND;
+
+    use super::*;
+    use crate::tools::tune::Current;
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 200, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
@@ -309,11 +316,13 @@ mod tests {
             let query = Query::Grid(GridQuery::plain(Grid::new(4 * SECOND, slide * SECOND, 0), Aggregate::Count));
             let current = Current { bound: None, idle: None, lookback: None };
             let request = TuneRequest { query, tolerance: 0.0, target: Target::Loss(0.0), engine: None, current, trigger: SECOND, every: None };
-            let (tuner, bound) = (Tuner::new(&stream, &request), bound * SECOND);
+            let tuner = Tuner::new(&stream, &request);
+            let bound = bound * SECOND;
             let [never, soon] = [None, Some(3 * SECOND)].map(|idle| Rule::Partitions { idle });
             for rule in [Rule::Watermark, never, soon, Rule::Spark { trigger: 3 * SECOND }] {
                 let course = WatermarkCourse::of(rule, &stream, &request.query, tuner.earlier_rows).unwrap().unwrap();
-                let (replay, mut sweep) = (tuner.measure(rule, bound).unwrap(), Sweep::new(&stream, &tuner.truth, 0));
+                let replay = tuner.measure(rule, bound).unwrap();
+                let mut sweep = Sweep::new(&stream, &tuner.truth, 0);
                 for (half, replayed) in [replay.earlier, replay.held_out].into_iter().enumerate() {
                     prop_assert_eq!(course.lost(half, bound), replayed.lost, "{:?}", rule);
                     let swept = sweep.score_closings(&|end| course.closing(bound, end), tuner.scopes[half]).scores;

@@ -1,13 +1,14 @@
 //! What a trace says to one engine, in sentences.
 
-use super::rule::{BatchSize, Rule};
-use super::tuner::{Choice, Half};
-use super::{Advice, Engine, EngineAdvice, Target, TuneRequest};
-use crate::experiment::findings::marked_latency;
 use straggler_core::error::quoted;
 use straggler_core::time::{Nanos, SECOND, seconds};
 use straggler_core::units::{counted, exact_duration, grouped, human_duration, percent};
 use straggler_trace::Trace;
+
+use super::rule::{BatchSize, Rule};
+use super::tuner::{Choice, Half};
+use super::{Advice, Engine, EngineAdvice, Target, TuneRequest};
+use crate::experiment::findings::marked_latency;
 
 pub(super) fn shown(value: Option<f64>, show: fn(f64) -> String) -> String {
     value.map_or("-".into(), show)
@@ -19,7 +20,8 @@ pub(super) fn latency(half: &Half) -> String {
 
 /// Exact, and in larger units too where that is hard to read.
 pub(super) fn duration(nanos: Nanos) -> String {
-    let (exact, rough) = (exact_duration(nanos), human_duration(seconds(nanos)));
+    let exact = exact_duration(nanos);
+    let rough = human_duration(seconds(nanos));
     let is_plain = nanos < 600 * SECOND || exact.trim_end_matches(char::is_alphabetic).len() < 3;
     if is_plain { exact } else { format!("{exact} ({rough})") }
 }
@@ -126,7 +128,8 @@ impl Verdict<'_> {
         if let Some(refusal) = &answer.refusal {
             return vec![format!("There is nothing to configure in {}: {refusal}.", answer.engine.title())];
         }
-        let (mut lines, need) = (Vec::new(), self.request.target.evidence_needed());
+        let mut lines = Vec::new();
+        let need = self.request.target.evidence_needed();
         let shortest = answer.neighbours.first().filter(|_| answer.chosen.is_none());
         if answer.rule.is_batch() && shortest.is_some_and(|shortest| shortest.earlier.scores.flushes_many()) {
             return vec!["The trace is too short for a job that runs so rarely. Export many more batches.".into()];
@@ -264,7 +267,8 @@ impl Verdict<'_> {
     }
 
     fn cautions(self, answer: &EngineAdvice, chosen: &Choice) -> Vec<String> {
-        let (mut lines, later) = (Vec::new(), &chosen.held_out);
+        let mut lines = Vec::new();
+        let later = &chosen.held_out;
         if let Some((without, partitions)) = answer.without_idle.as_ref().zip(self.advice.partitions.as_ref()) {
             lines.push(format!(
                 "The idle timeout is needed because a silent partition holds the watermark back: {} is silent for up to {}. Without it, the later half's mean latency is {}.",

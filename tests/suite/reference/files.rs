@@ -13,10 +13,26 @@ use crate::common::{Row, Run, of};
 
 /// What the product wrote for all settings of a scenario.
 pub struct Files {
-    emissions: Vec<Row>,
-    events: Vec<Row>,
-    runs: Vec<Row>,
+    emissions: BySetting,
+    events: BySetting,
+    runs: BySetting,
     tick_seconds: i64,
+}
+
+struct BySetting(BTreeMap<String, Vec<Row>>);
+
+impl BySetting {
+    fn read(run: &Run, table: &str) -> Self {
+        let mut settings = BTreeMap::<_, Vec<_>>::new();
+        for row in run.table(table) {
+            settings.entry(row.text("setting").into()).or_default().push(row);
+        }
+        Self(settings)
+    }
+
+    fn of(&self, label: &str) -> Vec<&Row> {
+        self.0.get(label).into_iter().flatten().collect()
+    }
 }
 
 /// What the files show of a window. Two matches may share it.
@@ -49,7 +65,7 @@ fn line(at: Time, kind: &str, value: &Value, truth: Option<f64>) -> String {
 }
 
 fn optional(row: &Row, column: &str) -> Option<f64> {
-    row.0.get(column).filter(|text| !text.is_empty()).map(|_| row.number(column))
+    row.get(column).filter(|text| !text.is_empty()).map(|_| row.number(column))
 }
 
 impl Bounds {
@@ -61,7 +77,8 @@ impl Bounds {
 
 impl Files {
     pub fn of(run: &Run, tick_seconds: i64) -> Self {
-        Self { emissions: run.table("emissions"), events: run.table("events"), runs: run.table("runs"), tick_seconds }
+        let [emissions, events, runs] = ["emissions", "events", "runs"].map(|table| BySetting::read(run, table));
+        Self { emissions, events, runs, tick_seconds }
     }
 
     /// Dates in nanoseconds have too many digits for a floating-point number.
@@ -77,7 +94,7 @@ impl Files {
 
     fn stories(&self, label: &str) -> Stories {
         let mut stories = Stories::new();
-        for row in of(&self.emissions, label) {
+        for row in self.emissions.of(label) {
             let at = self.time(row, "at_ns");
             let value = ["value", "open", "high", "low", "volume"].iter().filter_map(|column| optional(row, column));
             let bounds = self.bounds(row);
@@ -112,7 +129,7 @@ impl Files {
             }
         }
 
-        let events = of(&self.events, label);
+        let events = self.events.of(label);
         assert_eq!(events.len(), stream.events.len());
         for (row, event) in events.iter().zip(&stream.events) {
             let [got, expected] = [row.text("fate"), model.fates[event.row].name()];
@@ -121,7 +138,7 @@ impl Files {
             }
         }
 
-        let run = of(&self.runs, label)[0];
+        let run = self.runs.of(label)[0];
         for (score, expected) in scores(&model.emissions, truth, self.tick_seconds) {
             let got = optional(run, score);
             if !got.zip(expected).map_or(got == expected, |(got, expected)| (got - expected).abs() < 1e-9) {

@@ -27,6 +27,10 @@ impl<T> Keyed<T> {
         self.entries.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.entries.iter_mut().map(|(_, value)| value)
     }
@@ -106,14 +110,16 @@ impl<T> IntoIterator for Keyed<T> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 100, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
         fn each_key_keeps_the_position_of_its_first_use(keys in prop::collection::vec(0..400u32, 0..100)) {
-            let (mut keyed, mut seen) = (Keyed::default(), indexmap::IndexSet::new());
+            let mut keyed = Keyed::default();
+            let mut seen = indexmap::IndexSet::new();
             for key in keys {
                 prop_assert_eq!(keyed.entry(key, || key), (seen.insert_full(key).0, &mut { key }));
             }

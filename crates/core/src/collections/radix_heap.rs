@@ -32,12 +32,23 @@ struct Bucket<T> {
 impl<T> RadixHeap<T> {
     /// For keys from `origin` on.
     pub fn new(origin: i64) -> Self {
-        let (due, buckets, filled) = Default::default();
-        Self { origin, last: 0, due, buckets, filled, least: None, len: 0 }
+        Self {
+            origin,
+            last: 0,
+            due: Default::default(),
+            buckets: Default::default(),
+            filled: Default::default(),
+            least: None,
+            len: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// The least key.
@@ -105,8 +116,9 @@ impl<T> RadixHeap<T> {
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 300, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
@@ -115,7 +127,9 @@ mod tests {
             origin in prop::sample::select(&[i64::MIN, -70, 0, i64::MAX - 99][..]),
             steps in prop::collection::vec(prop::option::weighted(0.6, (0..4u64, 0..63u32)), 0..200),
         ) {
-            let (mut queue, mut set, mut last) = (RadixHeap::new(origin), BTreeSet::new(), origin);
+            let mut queue = RadixHeap::new(origin);
+            let mut set = BTreeSet::new();
+            let mut last = origin;
             for (number, step) in steps.into_iter().enumerate() {
                 if let Some((digit, shift)) = step {
                     let key = last.saturating_add_unsigned(digit << shift);

@@ -33,6 +33,10 @@ impl<T: Default> Slots<T> {
         self.places.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// The slot of `window`, made if need be.
     #[inline]
     pub fn entry(&mut self, window: i64) -> &mut T {
@@ -78,7 +82,7 @@ impl<T: Default> Slots<T> {
     }
 
     /// The windows from `first` on, in order.
-    pub fn iter_from(&self, first: i64) -> impl Iterator<Item = (i64, &T)> {
+    pub(crate) fn iter_from(&self, first: i64) -> impl Iterator<Item = (i64, &T)> {
         self.places.range(first..).map(|(&window, &place)| (window, &self.values[place]))
     }
 
@@ -90,7 +94,7 @@ impl<T: Default> Slots<T> {
         self.places.first_key_value().map(|(window, _)| *window)
     }
 
-    pub fn first_from(&self, window: i64) -> Option<i64> {
+    pub(crate) fn first_from(&self, window: i64) -> Option<i64> {
         self.places.range(window..).next().map(|(window, _)| *window)
     }
 

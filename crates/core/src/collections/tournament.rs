@@ -20,7 +20,7 @@ impl Tournament {
     }
 
     /// Adds absent slots, if there are fewer than `slots`.
-    pub fn make_room(&mut self, slots: usize) {
+    pub(crate) fn make_room(&mut self, slots: usize) {
         if slots > self.slots() {
             let mut wider = Self::new(slots.next_power_of_two(), Self::ABSENT);
             (0..self.slots()).for_each(|slot| wider.put(slot, self.get(slot)));
@@ -70,7 +70,8 @@ impl Tournament {
     }
 
     pub fn replay(&mut self, slots: Range<usize>) {
-        let (mut first, mut last) = (self.slots() + slots.start, self.slots() + slots.end - 1);
+        let mut first = self.slots() + slots.start;
+        let mut last = self.slots() + slots.end - 1;
         while !slots.is_empty() && last > 1 {
             (first, last) = ((first / 2).max(1), last / 2);
             for node in (first..last + 1).rev() {

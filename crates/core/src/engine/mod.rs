@@ -42,13 +42,13 @@ impl Engine {
     }
 
     /// Pays for looking up an id that has not been seen, and for keeping it.
-    pub fn remember_id(&mut self) {
+    pub(crate) fn remember_id(&mut self) {
         self.operator.charge_bookkeeping(1);
         self.remembered_ids += 1;
     }
 
     /// An event with an id that has been seen. The handler never gets it.
-    pub fn push_duplicate(&mut self, event: Event) {
+    pub(crate) fn push_duplicate(&mut self, event: Event) {
         self.arrive_at(event.arrival());
         self.operator.charge_bookkeeping(1);
         self.operator.record(event.sample.row, Fate::Duplicate);
@@ -63,7 +63,7 @@ impl Engine {
 
     /// When the next timer runs. A wait that has just shrunk may be overdue, and then runs now.
     #[inline(always)]
-    pub fn next_timer(&self) -> Nanos {
+    pub(crate) fn next_timer(&self) -> Nanos {
         self.operator.next_timer().max(self.operator.now())
     }
 

@@ -189,7 +189,8 @@ impl<'a> Simulation<'a> {
         mut driver: Box<dyn Driver>,
         late: LatePolicy,
     ) -> Self {
-        let (heartbeat_arrival, stop) = (arrival_of_heartbeat(stream, 0), stream.stop(drain));
+        let heartbeat_arrival = arrival_of_heartbeat(stream, 0);
+        let stop = stream.stop(drain);
         let start = stream.rows.get(0).map_or(stop, |first| first.arrival).min(heartbeat_arrival);
         let engine = Engine::start(Operator::new(query, &stream.schema.sources, late, start), driver.handler_mut());
         let playback = Playback {
@@ -206,7 +207,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// Keeps from the handler each event whose id has been seen.
-    pub fn deduplicated(mut self) -> Self {
+    pub(crate) fn deduplicated(mut self) -> Self {
         self.playback.dedupe = true;
         self
     }
@@ -250,10 +251,13 @@ impl<'a> Simulation<'a> {
             self.check()?;
             watch(self)?;
         }
-        let (costs, mut fates) = (self.operator().costs(), self.operator().fates());
+        let costs = self.operator().costs();
+        let mut fates = self.operator().fates();
         // An event that the handler neither passed nor discarded is lost all the same.
         fates[Fate::Dropped as usize] += self.held() as u64;
-        let (work, bookkeeping, compensated) = (costs.work, costs.bookkeeping, costs.compensated);
+        let work = costs.work;
+        let bookkeeping = costs.bookkeeping;
+        let compensated = costs.compensated;
         Ok(Accounts { peak_state: self.peak_state(), work, bookkeeping, compensated, fates })
     }
 

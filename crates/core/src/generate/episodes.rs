@@ -19,7 +19,7 @@ pub struct Episodes {
 }
 
 impl Episodes {
-    pub fn expected_count(&self, duration: Nanos) -> f64 {
+    pub(crate) fn expected_count(&self, duration: Nanos) -> f64 {
         self.every.map_or(1.0, |every| 1.0 + duration as f64 / every as f64)
     }
 
@@ -28,7 +28,8 @@ impl Episodes {
         if !self.random {
             return Burst { factor: self.factor, spans: Spans::union(self.spans(duration, |mean| mean)) };
         }
-        let (lasts, span) = (self.lasts as f64, (duration - self.from).max(1) as f64);
+        let lasts = self.lasts as f64;
+        let span = (duration - self.from).max(1) as f64;
         // The mean of exp(-t / scale) over the span.
         let fading = |scale: f64| -libm::expm1(-span / scale) * scale / span;
         // A single episode is on at first. A series begins with a pause, and forgets that over time.
@@ -82,7 +83,7 @@ impl Spans {
     }
 
     /// The first start or end after `time`.
-    pub fn next_edge(&self, time: Nanos) -> Option<Nanos> {
+    pub(crate) fn next_edge(&self, time: Nanos) -> Option<Nanos> {
         let span = self.0.get(self.0.partition_point(|span| span.1 <= time))?;
         Some(if span.0 > time { span.0 } else { span.1 })
     }

@@ -38,7 +38,8 @@ impl KeyLaw {
     /// The proposal has the density 1 up to 1, and `x` to the minus `zipf` from there to the count. Rounded up, it
     /// gives each rank at least its due.
     fn draw_rank(self, rng: &mut ChaCha8Rng) -> u32 {
-        let (count, power) = (f64::from(self.count), 1.0 - self.zipf);
+        let count = f64::from(self.count);
+        let power = 1.0 - self.zipf;
         let is_harmonic = power.abs() < 1e-9;
         let area = 1.0 + if is_harmonic { log(count) } else { (pow(count, power) - 1.0) / power };
         loop {

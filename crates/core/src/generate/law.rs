@@ -91,7 +91,7 @@ impl DelayLaw {
     }
 
     /// How often one sender changes state in so long.
-    pub fn expected_stays(&self, duration: Nanos) -> f64 {
+    pub(crate) fn expected_stays(&self, duration: Nanos) -> f64 {
         let own = match &self.shape {
             Shape::Markov(states) => {
                 states.len() as f64 * duration as f64 / states.iter().map(|state| state.lasts as f64).sum::<f64>()

@@ -130,7 +130,8 @@ impl<'a> Sender<'a> {
     }
 
     pub fn send(mut self, stream: &mut Stream, memory: Memory) -> Result<(), String> {
-        let (source, duration) = (self.source, self.generator.duration);
+        let source = self.source;
+        let duration = self.generator.duration;
         let bursts = source.bursts.iter().map(|burst| Burst {
             factor: burst.factor,
             spans: Spans::union(burst.draw(duration, &mut self.random.burst)),
@@ -150,7 +151,9 @@ impl<'a> Sender<'a> {
     ) -> Result<(), String> {
         let mean_gap = rate.per as f64 / rate.events;
         let first = start.saturating_add((self.gap_left * mean_gap).round() as Nanos);
-        let (mut time, mut sent, mut fraction) = (first, 0, 0.0);
+        let mut time = first;
+        let mut sent = 0;
+        let mut fraction = 0.0;
         while time < end {
             let before = stream.messages();
             self.send_heartbeats(time, stream);
@@ -177,7 +180,9 @@ impl<'a> Sender<'a> {
     }
 
     fn send_event(&mut self, due: Nanos, phase: &Phase, stream: &mut Stream) {
-        let (source, random, duration) = (self.source, &mut self.random, self.generator.duration);
+        let source = self.source;
+        let random = &mut self.random;
+        let duration = self.generator.duration;
         let is_silenced = self.silences.end_of(due).is_some();
         let now = source.jitter.as_ref().map_or(due, |law| {
             let jitter =

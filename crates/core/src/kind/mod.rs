@@ -9,13 +9,11 @@ mod setting;
 
 use std::sync::Arc;
 
-pub use arguments::Argument;
-pub use arguments::Arguments;
+pub use arguments::{Argument, Arguments};
 pub use context::Context;
 pub use family::Family;
 pub use fixed_wait::FixedWait;
-pub use parameter::Parameter;
-pub use parameter::Type;
+pub use parameter::{Parameter, Type};
 pub use setting::{COMMON, Goal, Setting};
 
 use crate::engine::{Compiled, Driver};
@@ -74,7 +72,9 @@ impl Kind {
         summary: &str,
         build: impl Fn(&Arguments, &Context<'_>) -> Result<Box<dyn Driver>, String> + Send + Sync + 'static,
     ) -> Self {
-        let (gist, parameters, build) = (String::new(), Vec::new(), Arc::new(build));
+        let gist = String::new();
+        let parameters = Vec::new();
+        let build = Arc::new(build);
         Self { name: name.into(), family, summary: summary.into(), gist, parameters, build, fixed_wait: |_| Ok(None) }
     }
 

@@ -96,7 +96,8 @@ impl Ledger {
     }
 
     pub fn new(now: Nanos, late: LatePolicy, query: &Query) -> Self {
-        let (output, costs) = (Output::new(query.rollup().is_some()), Costs::default());
+        let output = Output::new(query.rollup().is_some());
+        let costs = Costs::default();
         Self {
             now,
             output,

@@ -13,11 +13,9 @@ mod throttle;
 mod timers;
 
 pub use handler::Handler;
-pub use late::LatePolicy;
-pub use late::{Fate, Handled};
+pub use late::{Fate, Handled, LatePolicy};
 use ledger::Ledger;
-pub use output::Answered;
-pub use output::{Emission, EmissionKind};
+pub use output::{Answered, Emission, EmissionKind};
 use rollup::RollupStage;
 use store::{AnyStore, Input};
 use timers::Timers;

@@ -59,7 +59,8 @@ impl RollupStage {
     }
 
     fn take(&mut self, Emission { window, kind, value, .. }: Emission, watermark: Nanos, ledger: &mut Ledger) {
-        let (number, value) = (self.rollup.number_for(window.end), value.map_or(0.0, |value| value.main));
+        let number = self.rollup.number_for(window.end);
+        let value = value.map_or(0.0, |value| value.main);
         if self.expiry(number) <= watermark {
             return;
         }

@@ -45,7 +45,8 @@ impl Accumulator {
 
     /// The count or the sum of a window join.
     pub(super) fn of_pairs(aggregate: Aggregate, join: &Join) -> Self {
-        let (sides, is_sum) = (Arc::clone(&join.sides), aggregate == Aggregate::Sum);
+        let sides = Arc::clone(&join.sides);
+        let is_sum = aggregate == Aggregate::Sum;
         Self(State::Pairs(Box::new(Pairs { sides, is_sum, counts: [0; 2], sums: Default::default() })))
     }
 
@@ -133,7 +134,8 @@ impl State {
     /// It takes the sample in parts, so that callers can keep theirs in registers.
     #[inline(never)]
     fn add_slowly(&mut self, time: Nanos, value: f64, volume: f64, row: u32) -> usize {
-        let (before, stamped) = (self.entries(), Stamped { stamp: Stamp { time, row }, value });
+        let before = self.entries();
+        let stamped = Stamped { stamp: Stamp { time, row }, value };
         match self {
             Self::Count(_) | Self::Sum(_) | Self::Pairs(_) => unreachable!("these are quick"),
             // Adding zero turns -0 into 0.

@@ -45,7 +45,8 @@ impl Calendar {
     /// A [`Grid`](super::Grid) is copied freely, and so cannot own its calendar. Each is made once and kept.
     pub fn shared(unit: CalendarUnit, zone: TimeZone) -> &'static Self {
         static ALL: Mutex<Vec<&Calendar>> = Mutex::new(Vec::new());
-        let (mut all, wanted) = (ALL.lock().expect("nothing below panics"), Self { unit, zone });
+        let mut all = ALL.lock().expect("nothing below panics");
+        let wanted = Self { unit, zone };
         all.iter().copied().find(|known| **known == wanted).unwrap_or_else(|| {
             all.push(Box::leak(Box::new(wanted)));
             all[all.len() - 1]
@@ -117,8 +118,9 @@ mod tests {
 
     #[track_caller]
     fn assert_window(unit: CalendarUnit, zone: &str, start: &str, end: &str) {
-        let (calendar, start, end) =
-            (Calendar::shared(unit, crate::zone::find(zone).unwrap()), instant(start), instant(end));
+        let calendar = Calendar::shared(unit, crate::zone::find(zone).unwrap());
+        let start = instant(start);
+        let end = instant(end);
         let window = calendar.window_at(start);
         assert_eq!((calendar.start(window), calendar.start(window + 1)), (start, end));
         assert_eq!(calendar.window_at(end - 1), window);

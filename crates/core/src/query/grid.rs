@@ -77,7 +77,8 @@ impl Grid {
 
     /// The windows that an event belongs in, oldest first.
     pub fn windows_of(&self, event: &Event) -> impl Iterator<Item = Window> + use<> {
-        let (grid, key) = (*self, event.key);
+        let grid = *self;
+        let key = event.key;
         self.windows(event.time()).map(move |number| grid.window(key, number))
     }
 

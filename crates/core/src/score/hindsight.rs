@@ -33,10 +33,14 @@ impl Bounds {
     /// `None` without a history or without a window to score.
     pub fn of(stream: &Stream, truth: &Truth, scope: Scope) -> Option<Self> {
         let history = truth.history.as_ref()?;
-        let (mut segments, mut hits, mut hull, mut count) = (Vec::new(), Vec::new(), Vec::new(), 0.0);
+        let mut segments = Vec::new();
+        let mut hits = Vec::new();
+        let mut hull = Vec::new();
+        let mut count = 0.0;
         let mut arrivals = Vec::new();
         for cohort in history.cohorts.iter().filter(|cohort| scope.includes(&truth.windows[cohort.start].0)) {
-            let (end, first) = (truth.windows[cohort.start].0.end, history.steps(cohort.start).start);
+            let end = truth.windows[cohort.start].0.end;
+            let first = history.steps(cohort.start).start;
             // The steps lie scattered over the rows, and are fetched faster apart from the hull's branches.
             let rows = &history.rows[first..history.steps(cohort.end - 1).end];
             arrivals.clear();
@@ -45,7 +49,8 @@ impl Bounds {
                 count += 1.0;
                 hull.clear();
                 // A window's error just before a step is its error from the previous step's arrival on.
-                let (mut since, mut first_hit) = (end, None);
+                let mut since = end;
+                let mut first_hit = None;
                 let mut offer = |since: i64, error| {
                     let latency = since.abs_diff(end) as f64 / 1e9;
                     first_hit = first_hit.or(Value::is_within(error, scope.tolerance).then_some(latency));

@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use crate::collections::{Keyed, Slots};
-use crate::query::{Grid, GridQuery, Value, Window};
-use crate::stream::Stream;
+use crate::query::{Accumulator, Grid, GridQuery, Value, Window};
+use crate::stream::{Row, Stream};
 use crate::time::{EARLIEST, Nanos};
 
 /// Past this many steps the history is given up, and every setting is replayed.
@@ -43,51 +43,110 @@ impl History {
 
 /// A step as it is met. `before` means nothing for the first event of a window, and is not a number while a join has
 /// no pair.
+#[derive(Clone, Copy, Default)]
 struct LateUpdate {
     window: u32,
     row: u32,
     before: f64,
 }
 
+/// The windows that share an end, with the number of each key's.
+#[derive(Default)]
+struct Cohort {
+    end: Nanos,
+    numbers: Keyed<u32>,
+}
+
+/// An event in one of its windows.
+struct Update {
+    window: u32,
+    row: u32,
+    is_late: bool,
+}
+
+/// So many updates are made at a time. Two short loops are faster than one long one.
+const BLOCK: usize = 512;
+
+/// The true windows while the stream is gone through. They are numbered as they open.
+#[derive(Default)]
+struct Running {
+    accumulators: Vec<Accumulator>,
+    steps: Vec<LateUpdate>,
+    /// For each step of a query for bars, the rest of the bar before it.
+    bars: Vec<[f64; 4]>,
+    updates: u64,
+}
+
+impl Running {
+    #[inline(never)]
+    fn apply(&mut self, stream: &Stream, block: &[Update]) {
+        // Whether an event is late cannot be foreseen. So each is written down, and the next overwrites it if it is not.
+        let mut late = [LateUpdate::default(); BLOCK];
+        let mut count = 0;
+        let keeps_steps = self.steps.len() <= MOST_STEPS;
+        for &Update { window, row, is_late } in block {
+            let accumulator = &mut self.accumulators[window as usize];
+            let before = if accumulator.has_result() { accumulator.main() } else { f64::NAN };
+            late[count] = LateUpdate { window, row, before };
+            count += usize::from(is_late);
+            if let Some(bar) = accumulator.bar() {
+                self.bars.extend((is_late && keeps_steps).then_some(bar));
+            }
+            accumulator.add(&stream.event(row as usize));
+        }
+        if keeps_steps {
+            self.steps.extend_from_slice(&late[..count]);
+        }
+        self.updates += block.len() as u64;
+    }
+}
+
 /// The true windows and their history.
 pub(super) fn gather(stream: &Stream, query: &GridQuery) -> (Vec<(Window, Value)>, Option<History>) {
-    let (grid, empty) = (query.grid, query.accumulator());
-    // Windows are numbered as they open, and put in order of their ends afterwards.
-    let mut numbers = Slots::<Keyed<u32>>::default();
-    let (mut accumulators, mut openings, mut rises) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut steps, mut bars) = (Vec::new(), Vec::new());
-    let (mut newest, mut updates, mut outside) = (EARLIEST, 0, 0);
-    for index in (0..stream.rows.len()).filter(|index| !stream.is_repeat(*index)) {
-        let (event, row) = (stream.event(index), index as u32);
-        let windows = if query.reads(event.sample.source) { grid.windows(event.time()) } else { 0..0 };
+    let grid = query.grid;
+    let empty = query.accumulator();
+    let mut numbers = Slots::<Cohort>::default();
+    let mut running = Running::default();
+    let mut block = Vec::with_capacity(BLOCK);
+    let mut openings = Vec::new();
+    let mut rises = Vec::new();
+    let mut newest = EARLIEST;
+    let mut outside = 0;
+    for index in 0..stream.rows.len() {
+        if stream.is_repeat(index) {
+            continue;
+        }
+        let Row { time, arrival, key, source, .. } = stream.rows.at(index);
+        let row = index as u32;
+        let windows = if query.reads(source) { grid.windows(time) } else { 0..0 };
         outside += u64::from(windows.is_empty());
         for window in windows {
-            let number = *numbers
-                .entry(window)
-                .entry(event.key, || {
-                    accumulators.push(empty.clone());
-                    openings.push(row);
-                    openings.len() as u32 - 1
-                })
-                .1;
-            let accumulator = &mut accumulators[number as usize];
-            if newest.max(event.arrival) >= grid.end(window) && steps.len() <= MOST_STEPS {
-                let before = if accumulator.has_result() { accumulator.main() } else { f64::NAN };
-                steps.push(LateUpdate { window: number, row, before });
-                bars.extend(accumulator.bar());
+            let cohort = numbers.entry(window);
+            let (_, &mut number) = cohort.numbers.entry(key, || {
+                cohort.end = grid.end(window);
+                running.accumulators.push(empty.clone());
+                openings.push(row);
+                openings.len() as u32 - 1
+            });
+            block.push(Update { window: number, row, is_late: newest.max(arrival) >= cohort.end });
+            if block.len() == BLOCK {
+                running.apply(stream, &block);
+                block.clear();
             }
-            accumulator.add(&event);
-            updates += 1;
         }
-        if event.time() > newest {
-            newest = event.time();
+        if time > newest {
+            newest = time;
             rises.push((newest, row));
         }
     }
+    running.apply(stream, &block);
+    let Running { accumulators, mut steps, bars, updates } = running;
 
-    let (mut windows, mut cohorts) = (Vec::with_capacity(openings.len()), Vec::new());
-    let (mut positions, mut first_rows) = (vec![usize::MAX; openings.len()], Vec::with_capacity(openings.len()));
-    while let Some((window, keys)) = numbers.pop_first() {
+    let mut windows = Vec::with_capacity(openings.len());
+    let mut cohorts = Vec::new();
+    let mut positions = vec![usize::MAX; openings.len()];
+    let mut first_rows = Vec::with_capacity(openings.len());
+    while let Some((window, Cohort { numbers: keys, .. })) = numbers.pop_first() {
         let first = windows.len();
         for (key, number) in keys.into_iter().filter(|(_, number)| accumulators[*number as usize].has_result()) {
             positions[number as usize] = windows.len();
@@ -108,7 +167,9 @@ pub(super) fn gather(stream: &Stream, query: &GridQuery) -> (Vec<(Window, Value)
     let mut step_starts = vec![0u32; windows.len() + 1];
     steps.iter().for_each(|step| step_starts[positions[step.window as usize] + 1] += 1);
     (1..step_starts.len()).for_each(|window| step_starts[window] += step_starts[window - 1]);
-    let (mut next, mut rows, mut errors) = (step_starts.clone(), vec![0; steps.len()], vec![1.0; steps.len()]);
+    let mut next = step_starts.clone();
+    let mut rows = vec![0; steps.len()];
+    let mut errors = vec![1.0; steps.len()];
     let mut deviations = vec![0.0; steps.len()];
     for (index, step) in steps.iter().enumerate() {
         let window = positions[step.window as usize];

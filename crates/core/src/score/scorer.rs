@@ -104,7 +104,8 @@ impl<'a> Scorer<'a> {
             None => (self.spurious.entry(emission.window.clone()).or_default(), None),
         };
         let both = emission.value.as_ref().zip(truth);
-        let (at, error) = (emission.at, both.map_or(1.0, |(got, truth)| got.error(truth)));
+        let at = emission.at;
+        let error = both.map_or(1.0, |(got, truth)| got.error(truth));
         let earlier = match *published {
             Some(earlier) => {
                 self.revisions += 1;
@@ -163,8 +164,9 @@ impl<'a> Scorer<'a> {
 
     /// `goal` is the handler's own tolerance, if it has one.
     pub fn finish(&self, goal: Option<f64>) -> Scored {
-        let (mut tally, ranks, tolerance) =
-            (Tally::new(self.truth, self.scope), self.truth.key_ranks(), self.scope.tolerance);
+        let mut tally = Tally::new(self.truth, self.scope);
+        let ranks = self.truth.key_ranks();
+        let tolerance = self.scope.tolerance;
         tally.revisions = self.revisions;
         let judge = |tally: &mut Tally<'_>, first: f64, last: Option<f64>| {
             tally.first.add(first, tolerance);

@@ -75,10 +75,12 @@ impl Size {
     pub fn of(stream: &Stream, query: &Query, memory: Memory) -> Result<Self, String> {
         let events = stream.rows.len() as u64;
         memory.check(events * 2 * KEPT_VALUE, "counting the windows", "Use a shorter stream")?;
-        let (mut newest, mut late_updates) = (EARLIEST, 0);
+        let mut newest = EARLIEST;
+        let mut late_updates = 0;
         if let Some(grid) = query.grid() {
             for row in stream.rows.iter() {
-                let (windows, first_open) = (grid.windows(row.time), grid.first_open(newest.max(row.arrival)));
+                let windows = grid.windows(row.time);
+                let first_open = grid.first_open(newest.max(row.arrival));
                 late_updates += first_open.min(windows.end).saturating_sub(windows.start).max(0).unsigned_abs();
                 newest = newest.max(row.time);
             }

@@ -66,9 +66,19 @@ impl<'a> Sweep<'a> {
     /// Only for a stream that it [`can_score`](Self::can_score).
     pub fn new(stream: &'a Stream, truth: &'a Truth, drain: Nanos) -> Self {
         let history = truth.history.as_ref().expect("a sweep is made only where there is a history");
-        let (cursors, total, taken, lasts, dropped, last_wait) = Default::default();
         let stop = stream.stop(drain);
-        let mut sweep = Self { stream, truth, history, stop, cursors, total, taken, lasts, dropped, last_wait };
+        let mut sweep = Self {
+            stream,
+            truth,
+            history,
+            stop,
+            cursors: Default::default(),
+            total: Default::default(),
+            taken: Default::default(),
+            lasts: Default::default(),
+            dropped: Default::default(),
+            last_wait: Default::default(),
+        };
         for cohort in &history.cohorts {
             let before = sweep.taken.lasts;
             for window in cohort.clone() {
@@ -91,7 +101,9 @@ impl<'a> Sweep<'a> {
 
     #[inline]
     fn take(&mut self, window: usize, step: usize) {
-        let (grid, mut is_first, mut is_last) = (self.history.grid, true, true);
+        let grid = self.history.grid;
+        let mut is_first = true;
+        let mut is_last = true;
         if grid.size > grid.slide {
             let into = self.stream.rows.at(self.history.rows[step] as usize).time - self.truth.windows[window].0.start;
             (is_first, is_last) = (into >= grid.size - grid.slide, into < grid.slide);
@@ -103,7 +115,9 @@ impl<'a> Sweep<'a> {
 
     /// The scores under `late = "drop"`. Waits in rising order cost one pass over the windows each.
     pub fn score(&mut self, wait: FixedWait, scope: Scope) -> Scored {
-        let (rows, rises, stop) = (&self.stream.rows, &self.history.rises, self.stop);
+        let rows = &self.stream.rows;
+        let rises = &self.history.rises;
+        let stop = self.stop;
         let closing = |end: Nanos| match wait {
             FixedWait::Bound(bound) => {
                 let row = rises.get(rises.partition_point(|rise| rise.0.saturating_sub(bound) < end))?.1;
@@ -134,9 +148,11 @@ impl<'a> Sweep<'a> {
             self.taken = Steps::default();
             self.dropped.clone_from(&self.lasts);
         }
-        let (mut tally, mut peak_state) = (Tally::new(self.truth, scope), 0);
+        let mut tally = Tally::new(self.truth, scope);
+        let mut peak_state = 0;
         // Windows that have opened in the truth but take no state: those closed, and those that were missed whole.
-        let (mut gone, mut missed) = (0, BinaryHeap::new());
+        let mut gone = 0;
+        let mut missed = BinaryHeap::new();
         for (number, cohort) in history.cohorts.iter().enumerate() {
             let window = &self.truth.windows[cohort.start].0;
             let closing = closing(window.end);
@@ -181,7 +197,8 @@ impl<'a> Sweep<'a> {
     /// Adds the errors of closed windows to `tally`, and gives how many are within the tolerance.
     fn judge(&self, windows: Range<usize>, tolerance: f64, tally: &mut Tally<'_>) -> u64 {
         // Copies stay in registers.
-        let (mut errors, mut deviations) = (tally.first, tally.deviations.sum);
+        let mut errors = tally.first;
+        let mut deviations = tally.deviations.sum;
         for (cursor, &rank) in self.cursors[windows.clone()].iter().zip(&self.truth.key_ranks().of_window[windows]) {
             errors.add(cursor.error, tolerance);
             deviations += cursor.deviation;
@@ -195,7 +212,8 @@ impl<'a> Sweep<'a> {
 
     fn accounts(&self, peak_state: u64) -> Accounts {
         // Windows close in order, so an event that its last window missed was missed by all.
-        let (incomplete, dropped) = (self.total.firsts - self.taken.firsts, self.total.lasts - self.taken.lasts);
+        let incomplete = self.total.firsts - self.taken.firsts;
+        let dropped = self.total.lasts - self.taken.lasts;
         let mut fates = [0; 8];
         fates[Fate::OnTime as usize] = self.truth.events - incomplete - self.history.outside;
         fates[Fate::Partial as usize] = incomplete - dropped;

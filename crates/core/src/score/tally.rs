@@ -124,14 +124,14 @@ impl<'a> Tally<'a> {
     }
 
     /// Adds windows with one end, which got their first and their last result at the same two times.
-    pub fn add_answers(&mut self, windows: u64, end: Nanos, first_at: Nanos, last_at: Nanos) {
+    pub(crate) fn add_answers(&mut self, windows: u64, end: Nanos, first_at: Nanos, last_at: Nanos) {
         let latency = i128::from(first_at) - i128::from(end);
         self.settle += (i128::from(last_at) - i128::from(end)) * i128::from(windows);
         add_wait(&mut self.latencies, Wait { nanos: latency, windows });
         self.period(end).answered += windows;
     }
 
-    pub fn add_flushes(&mut self, windows: u64, end: Nanos, at: Nanos) {
+    pub(crate) fn add_flushes(&mut self, windows: u64, end: Nanos, at: Nanos) {
         add_wait(&mut self.flushes, Wait { nanos: i128::from(at) - i128::from(end), windows });
     }
 
@@ -140,7 +140,8 @@ impl<'a> Tally<'a> {
         let mut waits = self.latencies.iter().copied();
         let mut wait = Wait { nanos: 0, windows: 0 };
         for period in &mut self.periods {
-            let (mut left, mut sum) = (period.answered, 0);
+            let mut left = period.answered;
+            let mut sum = 0;
             while left > 0 {
                 if wait.windows == 0 {
                     wait = waits.next().expect("each answered window has a latency");
@@ -155,7 +156,9 @@ impl<'a> Tally<'a> {
 
     /// The latency at each of these rising shares of the `answered` windows. The latencies must be sorted.
     fn quantiles(&self, shares: impl IntoIterator<Item = f64>, answered: u64) -> Vec<i128> {
-        let (mut waits, mut passed, mut latency) = (self.latencies.iter(), 0, 0);
+        let mut waits = self.latencies.iter();
+        let mut passed = 0;
+        let mut latency = 0;
         let quantile = |share| {
             while passed < nearest_rank(share, answered as usize) as u64 {
                 let wait = waits.next()?;

@@ -50,7 +50,8 @@ impl Truth {
             Query::Sessions { gap, aggregate } => (sessions(stream, *gap, *aggregate), None),
             Query::Pattern(pattern) => (matches(stream, pattern), None),
         };
-        let (events, out_of_order) = (stream.rows.len() as u64, stream.out_of_order);
+        let events = stream.rows.len() as u64;
+        let out_of_order = stream.out_of_order;
         Self { windows, events, out_of_order, history, positions: OnceLock::new(), key_ranks: OnceLock::new() }
     }
 
@@ -94,7 +95,9 @@ pub(super) fn count_windows(stream: &Stream, query: &Query) -> u64 {
     let events = sorted(stream);
     match query {
         Query::Grid(query) => {
-            let (mut count, mut last_key, mut counted_to) = (0, 0, i64::MIN);
+            let mut count = 0;
+            let mut last_key = 0;
+            let mut counted_to = i64::MIN;
             for Original { key, time, .. } in events {
                 let windows = query.grid.windows(time);
                 count +=
@@ -128,7 +131,8 @@ fn sessions(stream: &Stream, gap: Nanos, aggregate: Aggregate) -> Vec<(Window, V
         for event in events {
             accumulator.add(&stream.event(event.row as usize));
         }
-        let (first, last) = (events[0], events[events.len() - 1]);
+        let first = events[0];
+        let last = events[events.len() - 1];
         (last.row, Window::new(first.key, first.time, last.time + gap), accumulator.value())
     };
     in_order(each_session(&events, gap).map(session))
@@ -168,7 +172,8 @@ fn each_left(stream: &Stream, events: &[Original], rule: &IntervalJoin, mut visi
 }
 
 fn pairs(stream: &Stream, rule: &IntervalJoin) -> Vec<(Window, Value)> {
-    let (mut pairs, stamp) = (Vec::new(), |Original { time, row, .. }: Original| Stamp { time, row });
+    let mut pairs = Vec::new();
+    let stamp = |Original { time, row, .. }: Original| Stamp { time, row };
     each_left(stream, &sorted(stream), rule, |left, rights| {
         let pair = |right: &Original| IntervalJoin::pair(left.key, Side::Left, stamp(left), stamp(*right));
         pairs.extend(rights.iter().map(|right| (pair(right), Value::from(1.0))));

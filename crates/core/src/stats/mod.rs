@@ -37,7 +37,8 @@ impl Moments {
     /// Adds all of `other`'s values, each raised by `shift`.
     pub fn merge(&mut self, other: Self, shift: f64) {
         if other.count > 0.0 {
-            let (step, count) = (other.mean + shift - self.mean, self.count + other.count);
+            let step = other.mean + shift - self.mean;
+            let count = self.count + other.count;
             self.squares += other.squares + step * step * self.count * other.count / count;
             self.mean += step * other.count / count;
             self.count = count;
@@ -67,7 +68,9 @@ pub fn mean_and_interval(values: impl IntoIterator<Item = f64>) -> (Option<f64>,
 /// over ten consecutive blocks, because misses come in runs.
 pub fn share_interval(series: &[bool]) -> Option<(f64, f64)> {
     let share = |block: &[bool]| block.iter().filter(|hit| **hit).count() as f64 / block.len() as f64;
-    let (count, all, z) = (Some(series.len()).filter(|count| *count > 0)? as f64, share(series), two_sided_z(0.95));
+    let count = Some(series.len()).filter(|count| *count > 0)? as f64;
+    let all = share(series);
+    let z = two_sided_z(0.95);
     let centre = (all + z * z / (2.0 * count)) / (1.0 + z * z / count);
     let wilson = z * (all * (1.0 - all) / count + z * z / (4.0 * count * count)).sqrt() / (1.0 + z * z / count);
     let blocks = mean_and_interval(series.chunks(series.len().div_ceil(10)).map(share)).1.unwrap_or(0.0);

@@ -33,6 +33,10 @@ impl SlidingQuantile {
         self.len
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     #[inline]
     pub fn get(&self) -> Option<i64> {
         (self.len > 0).then(|| self.upper.least())
@@ -40,7 +44,8 @@ impl SlidingQuantile {
 
     #[inline]
     pub fn add(&mut self, value: i64) {
-        let (value, slot) = (value.clamp(!Tournament::ABSENT + 1, Tournament::ABSENT - 1), self.next);
+        let value = value.clamp(!Tournament::ABSENT + 1, Tournament::ABSENT - 1);
+        let slot = self.next;
         if slot < self.len && (self.upper.get(slot) == Tournament::ABSENT) & (value <= self.upper.least()) {
             self.lower.put(slot, !value);
             self.next += 1;
@@ -81,8 +86,9 @@ impl SlidingQuantile {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 200, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]

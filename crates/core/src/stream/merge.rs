@@ -22,7 +22,8 @@ impl Stream {
         let what = format!("joining {}", counted(messages, "event"));
         memory.check(streams().map(|stream| stream.bytes()).sum(), &what, "Use shorter traces")?;
 
-        let (mut all, mut keys) = (Self::default(), Names::default());
+        let mut all = Self::default();
+        let mut keys = Names::default();
         all.schema.has_ids = streams().any(|stream| stream.schema.has_ids);
         all.schema.has_heartbeats = streams().all(|stream| stream.schema.has_heartbeats);
         let has_volumes = streams().any(|stream| !stream.volumes.is_empty());

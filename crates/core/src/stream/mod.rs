@@ -135,12 +135,16 @@ impl Stream {
 
     /// Notes what the event times show, and gives whether the rows are in arrival order.
     fn survey(&mut self) -> bool {
-        let (mut oldest, mut newest, mut out_of_order) = (Nanos::MAX, EARLIEST, 0);
-        let (mut latest, mut is_sorted) = (EARLIEST, true);
-        self.rows.iter().for_each(|row| {
-            is_sorted &= std::mem::replace(&mut latest, row.arrival) <= row.arrival;
-            out_of_order += u64::from(row.time < newest);
-            (oldest, newest) = (oldest.min(row.time), newest.max(row.time));
+        let mut oldest = Nanos::MAX;
+        let mut newest = EARLIEST;
+        let mut out_of_order = 0;
+        let mut latest = EARLIEST;
+        let mut is_sorted = true;
+        self.rows.for_each_time(|time, arrival| {
+            is_sorted &= std::mem::replace(&mut latest, arrival) <= arrival;
+            out_of_order += u64::from(time < newest);
+            oldest = oldest.min(time);
+            newest = newest.max(time);
         });
         (self.out_of_order, self.extremes) = (out_of_order, (oldest <= newest).then_some((oldest, newest)));
         is_sorted

@@ -24,6 +24,10 @@ impl Names {
         self.ends.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     pub fn bytes(&self) -> usize {
         self.text.len() + size_of_val(&self.ends[..]) + self.numbers.allocation_size()
     }
@@ -112,6 +116,10 @@ impl Keys {
 
     pub fn len(&self) -> usize {
         self.numbered as usize + self.named.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// [`Self::NONE`] has the empty name.

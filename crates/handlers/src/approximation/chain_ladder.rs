@@ -6,10 +6,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use straggler_core::{Event, Grid, Nanos, Operator};
-
 use straggler_core::collections::Slots;
 use straggler_core::time::NEVER;
+use straggler_core::{Event, Grid, Nanos, Operator};
 
 /// A rung remembers about this many events, and at least this many windows.
 const MEMORY_EVENTS: f64 = 10_000.0;
@@ -55,13 +54,12 @@ impl ChainLadder {
             (age < NEVER).then(|| (age.saturating_add(step), step.saturating_add(step / 2)))
         });
         let rungs = steps.map(|(age, _)| Rung { age, count: 0.0, next_count: 0.0, factor: 1.0 }).collect();
-        let (cohorts, schedule) = Default::default();
         Self {
             grid,
             rungs,
             rungs_reached: 0,
-            cohorts,
-            schedule,
+            cohorts: Default::default(),
+            schedule: Default::default(),
             first_followed: None,
             oldest_arrival: first_age,
             remembered: None,
@@ -82,7 +80,8 @@ impl ChainLadder {
         if next > self.rungs_reached {
             return 1.0;
         }
-        let (low, high) = (&self.rungs[next - 1], &self.rungs[next]);
+        let low = &self.rungs[next - 1];
+        let high = &self.rungs[next];
         low.factor + (high.factor - low.factor) * (age - low.age) as f64 / (high.age - low.age) as f64
     }
 

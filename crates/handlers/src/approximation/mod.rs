@@ -4,9 +4,8 @@ mod chain_ladder;
 mod compensation;
 pub(super) mod histogram;
 
-use straggler_core::{Aggregate, Arguments, Context, Nanos};
-
 pub(super) use compensation::Compensation;
+use straggler_core::{Aggregate, Arguments, Context, Nanos};
 
 pub(super) const DEFAULT_BINS: usize = 64;
 

@@ -1,10 +1,10 @@
 //! A time-out buffer that sizes itself, in the manner of Weiss et al. 2017. Assumes that delays have a light tail, so
 //! that a few deviations cover them. Costs one entry for each held event.
 
+use straggler_core::time::NEVER;
 use straggler_core::{Event, Family, Handler, Kind, Nanos, Operator, Parameter};
 
 use super::Reorder;
-use straggler_core::time::NEVER;
 
 pub(crate) fn kind() -> Kind {
     let summary = "Holds each event until it is as old as the mean recent delay plus `margin` deviations";
@@ -49,7 +49,8 @@ impl DynamicBuffer {
 impl Handler for DynamicBuffer {
     fn on_event(&mut self, event: Event, operator: &mut Operator) {
         self.events = (self.events + 1.0).min(self.history);
-        let (delay, weight) = (event.delay() as f64, 1.0 / self.events);
+        let delay = event.delay() as f64;
+        let weight = 1.0 / self.events;
         let step = delay - self.mean;
         self.mean += weight * step;
         self.variance += weight * (step * (delay - self.mean) - self.variance);

@@ -5,10 +5,9 @@ pub(super) mod dynamic_buffer;
 pub(super) mod k_slack;
 pub(super) mod mp_k_slack;
 
-use straggler_core::{Event, Nanos, Operator};
-
 use straggler_core::collections::RadixHeap;
 use straggler_core::time::EARLIEST;
+use straggler_core::{Event, Nanos, Operator};
 
 /// Events in order of time, ties by arrival.
 pub(super) struct Reorder {
@@ -56,7 +55,8 @@ impl Reorder {
     /// Releases the events that are at least `slack` behind the newest.
     #[inline(always)]
     pub fn release(&mut self, slack: Nanos, operator: &mut Operator) {
-        let (limit, mut released) = (self.newest.saturating_sub(slack), None);
+        let limit = self.newest.saturating_sub(slack);
+        let mut released = None;
         while self.held.peek().is_some_and(|oldest| oldest <= limit) {
             released = self.pass_oldest(operator);
         }

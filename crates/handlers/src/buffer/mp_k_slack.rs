@@ -1,10 +1,10 @@
 //! Mutschler and Philippsen's buffer. It needs no tuning, but one straggler raises the slack for good.
 
+use straggler_core::stats::Moments;
+use straggler_core::time::EARLIEST;
 use straggler_core::{Event, Family, Handler, Kind, Nanos, Operator, Parameter};
 
 use super::Reorder;
-use straggler_core::stats::Moments;
-use straggler_core::time::EARLIEST;
 
 pub(crate) fn kind() -> Kind {
     let summary = "A k-slack buffer whose slack is the largest disorder measured so far";
@@ -29,8 +29,15 @@ pub(crate) struct SlackMeter {
 
 impl SlackMeter {
     pub fn new(margin: f64) -> Self {
-        let (unmeasured, measured) = Default::default();
-        Self { margin, newest: EARLIEST, oldest_unmeasured: None, unmeasured, measured, largest: 0, slack: 0 }
+        Self {
+            margin,
+            newest: EARLIEST,
+            oldest_unmeasured: None,
+            unmeasured: Default::default(),
+            measured: Default::default(),
+            largest: 0,
+            slack: 0,
+        }
     }
 
     #[inline]

@@ -1,10 +1,10 @@
 //! After Awad, Traub and Sakr 2019: a watermark goes out when the delays drift. Assumes that the first delays show the
 //! largest, and that delays keep changing: while they do not, no window closes.
 
+use straggler_core::time::{EARLIEST, NEVER};
 use straggler_core::{Event, Family, Handler, Kind, Nanos, Operator, Parameter};
 
 use super::adwin::Adwin;
-use straggler_core::time::{EARLIEST, NEVER};
 
 /// The detector's `delta` never falls below this.
 const LEAST_DELTA: f64 = 1e-23;
@@ -73,7 +73,8 @@ impl AdwinWatermark {
 
 impl Handler for AdwinWatermark {
     fn on_event(&mut self, event: Event, operator: &mut Operator) {
-        let (time, delay) = (event.time(), event.delay().saturating_abs());
+        let time = event.time();
+        let delay = event.delay().saturating_abs();
         operator.pass(event);
         operator.charge_bookkeeping(1);
         if self.warmup > 0 {

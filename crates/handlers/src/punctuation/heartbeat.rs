@@ -1,9 +1,9 @@
 //! Assumes that a source's data does not fall behind its marks. Moves on a quiet stream, but waits for every source.
 
+use straggler_core::time::EARLIEST;
 use straggler_core::{Arguments, Event, Family, Handler, Kind, Nanos, Operator, Parameter};
 
 use super::source_clocks::SourceClocks;
-use straggler_core::time::EARLIEST;
 
 pub(crate) fn kind() -> Kind {
     let summary = "The watermark is the least over the sources of the newest heartbeat, minus `bound`";

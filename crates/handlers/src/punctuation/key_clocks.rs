@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use straggler_core::{Nanos, Operator};
-
 use straggler_core::collections::Keyed;
 use straggler_core::time::{EARLIEST, NEVER};
+use straggler_core::{Nanos, Operator};
 
 struct KeyClock {
     /// What the key's watermark is, or will be at the next tick.
@@ -40,8 +39,14 @@ pub(super) struct KeyClocks {
 
 impl KeyClocks {
     pub fn new(idle: Option<Nanos>) -> Self {
-        let (clocks, pending, deadlines, followers) = Default::default();
-        Self { idle, clocks, pending, deadlines, followers, of_stream: EARLIEST }
+        Self {
+            idle,
+            clocks: Default::default(),
+            pending: Default::default(),
+            deadlines: Default::default(),
+            followers: Default::default(),
+            of_stream: EARLIEST,
+        }
     }
 
     /// The operator counts each key's watermark. What is kept here besides matters only with `idle`.
@@ -103,7 +108,8 @@ impl KeyClocks {
     pub fn tick(&mut self, of_stream: Nanos, operator: &mut Operator) {
         self.of_stream = of_stream;
         for position in self.pending.drain(..) {
-            let (key, clock) = (self.clocks.key_at(position) as usize, self.clocks.at_mut(position));
+            let key = self.clocks.key_at(position) as usize;
+            let clock = self.clocks.at_mut(position);
             clock.is_pending = false;
             operator.advance_key(key, clock.watermark);
         }

@@ -1,9 +1,8 @@
 //! Assumes that the near future is like the recent past. Costs one entry for each remembered event.
 
-use straggler_core::{Event, Family, Handler, Kind, Nanos, Operator, Parameter};
-
 use straggler_core::stats::SlidingQuantile;
 use straggler_core::time::EARLIEST;
+use straggler_core::{Event, Family, Handler, Kind, Nanos, Operator, Parameter};
 
 pub(crate) fn kind() -> Kind {
     let summary = "A watermark whose bound is a quantile of recent disorder, or a timeout by that of recent delays";

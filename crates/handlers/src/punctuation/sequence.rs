@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
+use straggler_core::collections::RadixHeap;
+use straggler_core::time::NEVER;
 use straggler_core::{Arguments, Event, Family, Handler, Kind, Nanos, Operator, Parameter};
 
 use super::source_clocks::SourceClocks;
-use straggler_core::collections::RadixHeap;
-use straggler_core::time::NEVER;
 
 pub(crate) fn kind() -> Kind {
     let summary = "The watermark is the least over the sources of the event time at the end of the gap-free run";

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use straggler_core::{Nanos, Side};
-
 use straggler_core::collections::Tournament;
 use straggler_core::time::{EARLIEST, NEVER};
+use straggler_core::{Nanos, Side};
 
 pub(super) struct SourceClocks {
     /// For a join, where all sources of a side share one clock: the side of each.
@@ -24,7 +23,8 @@ pub(super) struct SourceClocks {
 impl SourceClocks {
     pub fn new(sources: usize, idle: Option<Nanos>) -> Self {
         let sources = sources.max(1);
-        let (times, active) = (vec![EARLIEST; sources], Tournament::new(sources, EARLIEST));
+        let times = vec![EARLIEST; sources];
+        let active = Tournament::new(sources, EARLIEST);
         Self {
             sides: None,
             times,
@@ -53,7 +53,7 @@ impl SourceClocks {
     }
 
     /// A source has spoken, and has come at least to `time`.
-    #[inline]
+    #[inline(always)]
     pub fn hear(&mut self, source: usize, time: Nanos, now: Nanos) {
         let clock = self.sides.as_ref().map_or(Some(source), |sides| sides[source].map(|side| side as usize));
         let Some(source) = clock else { return };

@@ -1,10 +1,10 @@
 //! Assumes that disorder stays within a known bound. Holds no events, but only events move it.
 
+use straggler_core::time::{EARLIEST, NEVER, next_multiple};
 use straggler_core::{Arguments, Context, Event, Family, FixedWait, Handler, Kind, Nanos, Operator, Parameter};
 
 use super::key_clocks::KeyClocks;
 use super::source_clocks::SourceClocks;
-use straggler_core::time::{EARLIEST, NEVER, next_multiple};
 
 pub(crate) fn kind() -> Kind {
     Kind::new("watermark", Family::Punctuation, "The watermark is the newest event time minus `bound`", build)

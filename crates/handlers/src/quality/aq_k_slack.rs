@@ -1,12 +1,12 @@
 //! After Ji et al. 2015: a PD controller holds the windows' coverage at the threshold that the goal implies.
 //! Assumes that events go missing independently of each other and of their values.
 
+use straggler_core::collections::{Keyed, Slots};
+use straggler_core::stats::{Moments, SlidingQuantile, two_sided_z};
 use straggler_core::{Aggregate, Event, Family, Grid, Handler, Kind, Nanos, Operator, Parameter};
 
 use crate::buffer::Reorder;
 use crate::buffer::mp_k_slack::SlackMeter;
-use straggler_core::collections::{Keyed, Slots};
-use straggler_core::stats::{Moments, SlidingQuantile, two_sided_z};
 
 /// A window is nearly complete once it is older than this quantile of so many recent disorders.
 const NEARLY_COMPLETE: f64 = 0.99;
@@ -56,7 +56,8 @@ pub(crate) fn kind() -> Kind {
 /// The least coverage at which a sum of `events` values stays within `tolerance`, by the normal approximation.
 fn threshold(tolerance: f64, z: f64, events: f64, mean: f64, variance: f64) -> f64 {
     let g = z * z * (mean * mean + variance) / (events * mean * mean);
-    let (kept, b) = (1.0 - tolerance, 2.0 * (1.0 - tolerance) + g);
+    let kept = 1.0 - tolerance;
+    let b = 2.0 * (1.0 - tolerance) + g;
     let threshold = (b + (b * b - 4.0 * (1.0 + g) * kept * kept).max(0.0).sqrt()) / (2.0 * (1.0 + g));
     // With a mean of zero, no coverage short of all bounds a relative error.
     if threshold.is_finite() { threshold.min(1.0) } else { 1.0 }
@@ -115,7 +116,8 @@ impl Handler for AqKSlack {
                 self.stragglers += 1.0;
                 continue;
             }
-            let (cohort, end) = (self.cohorts.entry(window), self.grid.end(window));
+            let cohort = self.cohorts.entry(window);
+            let end = self.grid.end(window);
             cohort.keys.entry(event.key() as u32, || self.keys += 1);
             cohort.arrived += 1.0;
             cohort.included += f64::from(end > operator.watermark());
@@ -163,7 +165,9 @@ mod tests {
 
     #[test]
     fn at_the_threshold_the_shortfall_plus_z_deviations_is_the_tolerance() {
-        let (events, mean, variance) = (200.0, 100.0, 225.0);
+        let events = 200.0;
+        let mean = 100.0;
+        let variance = 225.0;
         let coverage = threshold(0.01, 1.96, events, mean, variance);
         let deviation = (coverage * (1.0 - coverage) * (mean * mean + variance) / events).sqrt() / mean;
         assert!((1.0 - coverage + 1.96 * deviation - 0.01).abs() < 1e-9);

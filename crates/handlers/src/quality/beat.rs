@@ -55,7 +55,8 @@ fn beat_of(mut times: Vec<Nanos>) -> Option<Beat> {
     let period = gaps[gaps.len() / 2];
     gaps.iter_mut().for_each(|gap| *gap = gap.abs_diff(period));
     gaps.sort_unstable();
-    let (period, jitter) = (period as f64, gaps[gaps.len() * 3 / 4] as f64);
+    let period = period as f64;
+    let jitter = gaps[gaps.len() * 3 / 4] as f64;
     (jitter < STEADINESS * period).then_some(Beat { period, slack: STRAY * jitter })
 }
 

@@ -46,8 +46,16 @@ pub(super) struct Shadow<Notes> {
 
 impl<Notes: Default> Shadow<Notes> {
     pub fn new(window: Window, accumulator: Accumulator) -> Self {
-        let (delays, steps, notes) = Default::default();
-        Self { window, accumulator, delays, steps, answer: None, is_changed: false, is_excused: false, notes }
+        Self {
+            window,
+            accumulator,
+            delays: Default::default(),
+            steps: Default::default(),
+            answer: None,
+            is_changed: false,
+            is_excused: false,
+            notes: Default::default(),
+        }
     }
 
     pub fn entries(&self) -> usize {

@@ -1,11 +1,11 @@
 //! How many events a window's sources still owe it. There are three signs: a source has been silent for longer than
 //! its rate explains, a regular source has skipped a beat, or sequence numbers are missing.
 
+use straggler_core::time::{EARLIEST, NEVER};
 use straggler_core::{Event, Nanos};
 
 use super::beat::Metronome;
 use super::span::Part;
-use straggler_core::time::{EARLIEST, NEVER};
 
 /// Until more is known, nearly all events are taken to arrive within this many levels.
 pub(super) const USUAL_TAIL: f64 = 8.0;
@@ -48,7 +48,7 @@ struct Silence {
     was_given_up: bool,
 }
 
-struct Source {
+struct SourceLearner {
     events: f64,
     /// The mean distance between its event times.
     gap: f64,
@@ -64,7 +64,7 @@ struct Source {
     key: Option<usize>,
 }
 
-impl Source {
+impl SourceLearner {
     fn silence_until(&self, clock: Nanos, patience: f64) -> Silence {
         let was_given_up = clock.saturating_sub(self.heard) as f64 > patience.max(DEAD_GAPS * self.gap);
         Silence { from: self.newest, until: clock, gap: self.gap, was_given_up }
@@ -86,7 +86,7 @@ fn weight(samples: f64) -> f64 {
 }
 
 pub(super) struct Sources {
-    all: Vec<Source>,
+    all: Vec<SourceLearner>,
     /// The stream's level as of the last look.
     pub level: f64,
     /// The longest silence after which the events of that time still came.
@@ -98,7 +98,7 @@ pub(super) struct Sources {
 
 impl Sources {
     pub fn new(count: usize) -> Self {
-        let source = |_| Source {
+        let source = |_| SourceLearner {
             events: 0.0,
             gap: 0.0,
             pause: 0.0,
@@ -138,8 +138,10 @@ impl Sources {
 
     #[inline]
     pub fn observe(&mut self, event: &Event) -> Arrival {
-        let (clock, patience) = (event.arrival(), self.patience());
-        let (source, time) = (&mut self.all[event.source()], event.time());
+        let clock = event.arrival();
+        let patience = self.patience();
+        let source = &mut self.all[event.source()];
+        let time = event.time();
         if source.is_silent(clock, self.level) {
             source.silence = source.silence_until(clock, patience);
         }

@@ -91,7 +91,9 @@ mod tests {
     #[test]
     fn a_number_between_two_windows_counts_half() {
         // Of 12 to 19, two are missing. So are 11, and 20 to 22.
-        let (before, own, after) = (span(10.0, 1, 10), span(6.0, 12, 19), span(1.0, 23, 23));
+        let before = span(10.0, 1, 10);
+        let own = span(6.0, 12, 19);
+        let after = span(1.0, 23, 23);
         let part = Part { start: 0, end: 0, before: Some(&before), own: Some(&own), after: Some(&after) };
         assert_eq!(part.missing_numbers(), 2.0 + 4.0 / 2.0);
     }

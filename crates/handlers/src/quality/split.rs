@@ -75,7 +75,8 @@ pub(super) struct Split {
 
 impl Split {
     pub fn new(latency: Nanos, least_wait: Nanos) -> Self {
-        let (classes, target) = (Classes::new(), latency as f64);
+        let classes = Classes::new();
+        let target = latency as f64;
         Self { latency, least_wait, classes, planned: 0.0, target, aimed: 0.0, answered: 0, affordable: 0.0 }
     }
 
@@ -84,7 +85,8 @@ impl Split {
         let classes = &self.classes;
         let known = (0..classes.all.len()).filter(|&class| class != ALL && classes.all[class].windows > 0.0);
         let offer = |class: usize| {
-            let (own, teacher) = (&classes.all[class], &classes.all[classes.teacher(class)]);
+            let own = &classes.all[class];
+            let teacher = &classes.all[classes.teacher(class)];
             let mean = |point: Point| Point { loss: point.loss / teacher.windows, ..point };
             Offer {
                 class,
@@ -101,7 +103,8 @@ impl Split {
         let mean_wait =
             |price: f64| offers.iter().map(|offer| offer.share * offer.level * offer.ratio_at(price)).sum::<f64>();
         // The price of a nanosecond, in octaves.
-        let (mut cheap, mut dear) = (-90.0, 0.0);
+        let mut cheap = -90.0;
+        let mut dear = 0.0;
         while dear - cheap > 1.0 / 32.0 {
             let middle = (cheap + dear) / 2.0;
             if mean_wait(from_octaves(middle)) > self.target { cheap = middle } else { dear = middle }
@@ -153,7 +156,8 @@ impl Goal for Split {
 
     fn judge(&mut self, shadow: &mut Shadow<Self::Notes>) {
         let Some(answer) = &shadow.answer else { return };
-        let (before, judged) = (shadow.notes.take(), Judged { steps: shadow.steps.len(), truth: shadow.value() });
+        let before = shadow.notes.take();
+        let judged = Judged { steps: shadow.steps.len(), truth: shadow.value() };
         self.classes.learn(answer.class, answer.faded, before.is_none(), |errors, weight| {
             match &before {
                 Some(before) => errors.add(shadow, before, -weight),

@@ -1,6 +1,7 @@
 //! The `quality` handler: a goal decides when each window is answered, by one of the four other families.
 //! Assumes that a window is like past ones that looked the same. Costs a second copy of each recent window.
 
+use straggler_core::time::EARLIEST;
 use straggler_core::{
     Aggregate, Arguments, Context, Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter,
 };
@@ -12,7 +13,6 @@ use super::goal::Goal;
 use super::split::Split;
 use super::windows::Windows;
 use crate::approximation::DEFAULT_BINS;
-use straggler_core::time::EARLIEST;
 
 pub(crate) fn kind() -> Kind {
     let summary = "Finds the least wait that meets `tolerance` and `confidence`, or spends a mean `latency`";
@@ -27,7 +27,8 @@ pub(crate) fn kind() -> Kind {
 }
 
 fn build(arguments: &Arguments, context: &Context<'_>) -> Result<Quality, String> {
-    let (base, reads_evidence) = (Base::new(arguments, context)?, arguments.flag("evidence")?);
+    let base = Base::new(arguments, context)?;
+    let reads_evidence = arguments.flag("evidence")?;
     let goals =
         (arguments.optional("tolerance", Arguments::number)?, arguments.optional("latency", Arguments::duration)?);
     let plan = match goals {

@@ -7,6 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use straggler_core::collections::{Keyed, Slots};
+use straggler_core::time::NEVER;
 use straggler_core::{Accumulator, Event, Grid, Nanos, Operator};
 
 use super::base::Base;
@@ -16,8 +18,6 @@ use super::pace::{Delays, Habits, Pace, from_octaves};
 use super::shadow::{Answer, Shadow, Step};
 use super::sources::{Arrival, Owed, Sources};
 use super::span::{Part, Span};
-use straggler_core::collections::{Keyed, Slots};
-use straggler_core::time::NEVER;
 
 /// Two looks at a cohort are apart by at least this share of its lag, or of its level if that is more.
 const FINEST_STEP: f64 = 1.0 / 32.0;
@@ -42,8 +42,15 @@ struct Cohort<Notes> {
 
 impl<Notes> Default for Cohort<Notes> {
     fn default() -> Self {
-        let (shadows, spans, delays, owed) = Default::default();
-        Self { shadows, spans, delays, owed, next_look: NEVER, rested: Nanos::MIN, open: 0 }
+        Self {
+            shadows: Default::default(),
+            spans: Default::default(),
+            delays: Default::default(),
+            owed: Default::default(),
+            next_look: NEVER,
+            rested: Nanos::MIN,
+            open: 0,
+        }
     }
 }
 
@@ -84,7 +91,6 @@ pub(super) struct Windows<G: Goal> {
 
 impl<G: Goal> Windows<G> {
     pub fn new(goal: G, grid: Grid, empty: Accumulator, sources: usize, reads_evidence: bool) -> Self {
-        let (keys, cohorts, agenda) = Default::default();
         Self {
             goal,
             grid,
@@ -92,9 +98,9 @@ impl<G: Goal> Windows<G> {
             reads_evidence,
             pace: Pace::new(grid.size()),
             sources: (reads_evidence && G::READS_SOURCES).then(|| Sources::new(sources)),
-            keys,
-            cohorts,
-            agenda,
+            keys: Default::default(),
+            cohorts: Default::default(),
+            agenda: Default::default(),
             longest: 0.0,
             newest: None,
             allowance: 0,
@@ -132,7 +138,8 @@ impl<G: Goal> Windows<G> {
             if end <= operator.watermark() {
                 continue;
             }
-            let (cohort, lag) = (self.cohorts.entry(window), clock.saturating_sub(end));
+            let cohort = self.cohorts.entry(window);
+            let lag = clock.saturating_sub(end);
             cohort.delays.add(delay);
             if is_marked {
                 let new_span = || {
@@ -264,8 +271,8 @@ impl<G: Goal> Windows<G> {
                     next = next.min(wait).min(latest);
                     continue;
                 }
-                let (step, compensated) =
-                    (Step { lag, value: shadow.value(), factor: base.factor(lag) }, self.goal.compensates());
+                let step = Step { lag, value: shadow.value(), factor: base.factor(lag) };
+                let compensated = self.goal.compensates();
                 base.close(&shadow.window, if compensated { step.factor } else { 1.0 }, operator);
                 shadow.answer = Some(Answer { step, compensated, level, class, faded: self.goal.classes().faded });
                 let (_, key) = self.keys.entry(key as u32, Key::default);
@@ -299,7 +306,8 @@ impl<G: Goal> Windows<G> {
         let mut sum = Owed { is_counted: true, ..Owed::default() };
         for source in asked {
             let [before, after] = [before, after].map(|cohort| cohort?.spans.get(source as u32));
-            let (start, end) = (self.grid.start(window), self.grid.end(window));
+            let start = self.grid.start(window);
+            let end = self.grid.end(window);
             let owed = sources.owed(source, &Part { start, end, before, own: spans.get(source as u32), after }, now);
             sum = Owed {
                 skipped: sum.skipped + owed.skipped,

@@ -268,7 +268,8 @@ pub fn round_step(least: f64) -> f64 {
 fn linear_ticks(axis: &Axis, low: f64, high: f64, room: usize) -> Vec<Tick> {
     const TIMES: [(f64, &str); 7] =
         [(86_400.0, " d"), (3600.0, " h"), (60.0, " min"), (1.0, " s"), (1e-3, " ms"), (1e-6, " µs"), (1e-9, " ns")];
-    let (largest, least_step) = (low.abs().max(high.abs()), (high - low) / room as f64);
+    let largest = low.abs().max(high.abs());
+    let least_step = (high - low) / room as f64;
     // One unit for the whole axis, and one in which a step is no tiny fraction.
     let (size, name) = match axis.quantity {
         Quantity::Seconds => {

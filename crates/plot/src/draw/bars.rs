@@ -40,7 +40,8 @@ impl BarTable {
         let names = if is_narrow { 0.0 } else { 0.31 * room.width };
         let width = (room.width - names) / self.columns.len() as f64;
         let left_of = |column: usize| room.left + names + column as f64 * width;
-        let (heading, mut top) = (if is_narrow { Type::SMALL } else { Type::BODY }.bold(), room.top);
+        let heading = if is_narrow { Type::SMALL } else { Type::BODY }.bold();
+        let mut top = room.top;
         for (index, column) in self.columns.iter().enumerate() {
             let below = canvas.paragraph(column.title, xy(left_of(index), room.top), width, heading, 1);
             let meaning = if is_narrow { "" } else { column.meaning };
@@ -48,7 +49,8 @@ impl BarTable {
         }
         for row in &self.rows {
             canvas.stroke(&[xy(room.left, top), xy(room.left + room.width, top)], PALE, 1.5);
-            let (room_for_names, mut below) = (if is_narrow { room.width } else { names - 12.0 }, top + 7.0);
+            let room_for_names = if is_narrow { room.width } else { names - 12.0 };
+            let mut below = top + 7.0;
             for (text, kind) in [
                 (&*row.name, heading.coloured(row.colour.for_text())),
                 (&row.detail, Type::QUIET),

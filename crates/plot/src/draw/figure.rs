@@ -57,8 +57,14 @@ impl From<Vec<Panel>> for Body {
 
 impl Figure {
     pub fn new(context: impl Into<String>, title: impl Into<String>, body: Body) -> Self {
-        let (subtitle, legend, notes) = Default::default();
-        Self { context: context.into(), title: title.into(), subtitle, legend, notes, body }
+        Self {
+            context: context.into(),
+            title: title.into(),
+            subtitle: Default::default(),
+            legend: Default::default(),
+            notes: Default::default(),
+            body,
+        }
     }
 
     /// # Errors
@@ -106,7 +112,8 @@ impl Figure {
 
     /// Draws the legend and the notes from the top of `place` down, and gives where they end.
     fn footer(&self, canvas: &Canvas<'_>, legend: &[&Key], place: Frame) -> f64 {
-        let (line, mut at) = (Type::SMALL.line_height() + 3.0, xy(place.right, place.top));
+        let line = Type::SMALL.line_height() + 3.0;
+        let mut at = xy(place.right, place.top);
         for Key { style, name } in legend.iter().take(MOST_IN_LEGEND) {
             let sample = if style.width > 0.0 { SAMPLE } else { 16.0 };
             let name = Type::SMALL.fit(name, place.width() - sample - 8.0);

@@ -3,8 +3,7 @@
 use super::canvas::Canvas;
 use super::text::Type;
 use crate::geometry::{Frame, Xy, xy};
-use crate::style::Colour;
-use crate::style::Key;
+use crate::style::{Colour, Key};
 
 /// How far a label may be from its point. The nearest free place wins.
 const REACHES: [f64; 7] = [11.0, 22.0, 38.0, 58.0, 84.0, 120.0, 170.0];

@@ -144,7 +144,8 @@ impl Lanes {
     pub(super) fn draw(&self, canvas: &Canvas<'_>, room: Room) -> Drawn {
         let is_narrow = room.size == FigureSize::Column;
         let (names, verdicts) = if is_narrow { (0.0, 0.0) } else { (0.2 * room.width, 0.3 * room.width) };
-        let (left, right) = (room.left + names, room.left + room.width - verdicts);
+        let left = room.left + names;
+        let right = room.left + room.width - verdicts;
         let scale = Scale::fit(&self.axis, &self.times(), &[], ((right - left) / self.axis.tick_spacing()) as usize);
         let sheet = Sheet { room, is_narrow, scale, left, right };
 
@@ -219,7 +220,8 @@ impl Lanes {
     fn draw_event_lines(&self, canvas: &Canvas<'_>, sheet: &Sheet, top: f64) -> f64 {
         let mut rows = Vec::<Vec<Frame>>::new();
         for event in &self.events {
-            let (from, to) = (sheet.x(event.happened.unwrap_or(event.arrived)), sheet.x(event.arrived));
+            let from = sheet.x(event.happened.unwrap_or(event.arrived));
+            let to = sheet.x(event.arrived);
             let (kind, colour) = if event.counts { (Type::SMALL, BLUE) } else { (Type::QUIET, SILVER) };
             let width = kind.width(&event.label);
             let is_after = from.max(to) + 9.0 + width <= sheet.room.left + sheet.room.width;
@@ -260,7 +262,8 @@ fn draw_row(canvas: &Canvas<'_>, sheet: &Sheet, row: &WindowRow, top: f64) -> f6
 
     // Each chip is over its dot if it can be. Otherwise it gives way to the one before, and then to the right edge.
     let kind = Type::SMALL.bold().aligned(Align::Centre);
-    let (mut chips, mut free_from) = (Vec::new(), sheet.left);
+    let mut chips = Vec::new();
+    let mut free_from = sheet.left;
     for emission in row.emissions.iter().filter(|emission| !emission.text.is_empty()) {
         let width = kind.width(&emission.text) + 12.0;
         let chip = Frame::new(xy((sheet.x(emission.at) - width / 2.0).max(free_from), top), width, CHIP);
@@ -274,7 +277,8 @@ fn draw_row(canvas: &Canvas<'_>, sheet: &Sheet, row: &WindowRow, top: f64) -> f6
     }
     let colour = |emission: &Published| if emission.is_right { RIGHT } else { WRONG };
     for (emission, chip) in chips {
-        let (dot, middle) = (xy(sheet.x(emission.at), line), chip.middle());
+        let dot = xy(sheet.x(emission.at), line);
+        let middle = chip.middle();
         canvas.stroke(&[dot, xy(dot.x.clamp(chip.left + 5.0, chip.right - 5.0), chip.bottom)], colour(emission), 1.3);
         canvas.plate(chip, colour(emission));
         canvas.text(&emission.text, middle, Type { is_bold: !emission.is_replaced, ..kind.coloured(colour(emission)) });

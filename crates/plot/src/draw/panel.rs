@@ -8,8 +8,7 @@ use super::room::{Drawn, Room};
 use super::text::{Align, Type};
 use crate::FigureSize;
 use crate::geometry::{Frame, Xy, xy};
-use crate::style::Key;
-use crate::style::{Colour, INK, ORANGE, PALE, SILVER, Style};
+use crate::style::{Colour, INK, Key, ORANGE, PALE, SILVER, Style};
 
 /// Along a line, a point closer than this to the last marker gets no marker and no interval.
 const MARKER_SPACING: f64 = 28.0;
@@ -124,7 +123,8 @@ impl Panels {
 
 /// Writes the titles along the left and the bottom of `outer`, each centred on `inner`.
 fn axis_titles(canvas: &Canvas<'_>, [x, y]: [&Scale; 2], outer: Frame, inner: Frame) {
-    let (kind, middle) = (Type::SMALL.aligned(Align::Centre), inner.middle());
+    let kind = Type::SMALL.aligned(Align::Centre);
+    let middle = inner.middle();
     let fitted = |scale: &Scale, room: f64| {
         let brief = scale.title.replace(" scale, with 0)", ")").replace(" scale)", ")");
         kind.fit(if kind.width(&scale.title) <= room { &scale.title } else { &brief }, room)
@@ -146,8 +146,16 @@ fn interval(quantity: Quantity, is_signed: bool, value: f64, spread: f64) -> [f6
 
 impl Panel {
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        let (subtitles, bands, series, labels) = Default::default();
-        Self { title: title.into(), subtitles, colour: INK, x, y, bands, series, labels }
+        Self {
+            title: title.into(),
+            subtitles: Default::default(),
+            colour: INK,
+            x,
+            y,
+            bands: Default::default(),
+            series: Default::default(),
+            labels: Default::default(),
+        }
     }
 
     /// The interval across and the one up.
@@ -170,7 +178,8 @@ impl Panel {
     }
 
     fn draw(&self, canvas: &Canvas<'_>, outer: Frame, has_axis_titles: bool) -> Vec<Key> {
-        let (heading, room) = (Type::BODY.bold().coloured(self.colour.for_text()), outer.width() - 12.0);
+        let heading = Type::BODY.bold().coloured(self.colour.for_text());
+        let room = outer.width() - 12.0;
         let heading =
             if heading.width(&self.title) > room { Type { size: Type::SMALL.size, ..heading } } else { heading };
         let top = canvas.paragraph(&self.title, xy(outer.left, outer.top), room, heading, 1);

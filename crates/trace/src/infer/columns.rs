@@ -1,10 +1,11 @@
 //! Finds the column for each role.
 
-use crate::options::{Options, remedy};
-use crate::role::Role;
 use straggler_core::error::quoted;
 use straggler_core::time::Nanos;
 use straggler_core::units::UNITS;
+
+use crate::options::{Options, remedy};
+use crate::role::Role;
 
 /// Other names of the event time and of the arrival time, without case, spaces or punctuation.
 const USUAL: [&[&str]; 2] = [
@@ -162,7 +163,8 @@ pub(crate) fn find(names: &[String], options: &Options) -> Result<[Option<usize>
 }
 
 pub(crate) fn find_role(names: &[String], options: &Options, role: Role) -> Result<Option<usize>, Miss> {
-    let (key, is_optional) = (role.key(), !role.is_time() || (role == Role::ArrivalTime && options.may_lack_arrivals));
+    let key = role.key();
+    let is_optional = !role.is_time() || (role == Role::ArrivalTime && options.may_lack_arrivals);
     let found = match options.columns[role].as_deref() {
         Some("") if is_optional => return Ok(None),
         Some(given) => return find_named(names, key, given).map(Some),

@@ -2,10 +2,10 @@
 
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::Offset;
-
-use crate::infer::number::plain_integer;
 use straggler_core::time::{Nanos, SECOND};
 use straggler_core::units::decimal_nanos;
+
+use crate::infer::number::plain_integer;
 
 /// Which comes first in `01/02/2024`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -101,8 +101,8 @@ pub(crate) fn parse(text: &str, order: Order) -> Result<Stamp, &'static str> {
         order,
     )?;
     let (time, zone) = time(clock).ok_or(UNKNOWN)?;
-    let (civil, name) =
-        (day.to_datetime(time), zone.trim().trim_start_matches(['[', '(']).trim_end_matches([']', ')']));
+    let civil = day.to_datetime(time);
+    let name = zone.trim().trim_start_matches(['[', '(']).trim_end_matches([']', ')']);
     let is_name =
         name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_ascii_alphanumeric() || "/_+-".contains(c));
     match offset(zone) {
@@ -239,7 +239,9 @@ fn time(text: &str) -> Option<(Time, &str)> {
     let (clock, fraction) =
         clock.split_once(['.', ',']).map_or((clock, None), |(clock, fraction)| (clock, Some(fraction)));
     let mut parts = clock.split(':').map(|part| part.parse::<i8>().ok().filter(|_| part.len() <= 2));
-    let (mut hour, minute, second) = (parts.next()??, parts.next()??, parts.next());
+    let mut hour = parts.next()??;
+    let minute = parts.next()??;
+    let second = parts.next();
     if parts.next().is_some() || (second.is_none() && fraction.is_some()) {
         return None;
     }

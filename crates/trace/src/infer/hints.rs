@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use indexmap::IndexMap;
+use straggler_core::error::{Result, quoted, shortened, suggest};
 
 use crate::batch::{Batch, SLOTS};
 use crate::format::Opened;
@@ -14,7 +15,6 @@ use crate::role::Role;
 use crate::selection::Selection;
 use crate::sink::Visitor;
 use crate::text::json::{self, Lister};
-use straggler_core::error::{Result, quoted, shortened, suggest};
 
 const ROWS: usize = 1000;
 const MOST_COLUMNS: usize = 2000;

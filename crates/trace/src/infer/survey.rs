@@ -2,6 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use straggler_core::error::{Result, quoted};
+use straggler_core::time::{DAY, Nanos};
+use straggler_core::units::{UNITS, decimal_nanos};
+
 use crate::Reading;
 use crate::batch::{Batch, Cells, Values, quoted_cell};
 use crate::infer::columns;
@@ -14,9 +18,6 @@ use crate::infer::zones::Zones;
 use crate::options::{Options, remedy};
 use crate::role::Role;
 use crate::sink::Visitor;
-use straggler_core::error::{Result, quoted};
-use straggler_core::time::{DAY, Nanos};
-use straggler_core::units::{UNITS, decimal_nanos};
 
 /// The survey ends after so many rows, unless something is still ambiguous.
 const ENOUGH: u64 = 1000;
@@ -85,8 +86,16 @@ impl Visitor for Survey<'_> {
 
 impl<'a> Survey<'a> {
     pub fn new(reading: &'a Reading<'a>, through: u64) -> Self {
-        let (decimals, orders, times, stamps) = Default::default();
-        Self { reading, rows: 0, through, has_typed_event_times: false, decimals, orders, times, stamps }
+        Self {
+            reading,
+            rows: 0,
+            through,
+            has_typed_event_times: false,
+            decimals: Default::default(),
+            orders: Default::default(),
+            times: Default::default(),
+            stamps: Default::default(),
+        }
     }
 
     fn row(&mut self, line: u64, cells: &Cells<'_>) -> ControlFlow<()> {
@@ -192,7 +201,8 @@ impl<'a> Survey<'a> {
             ));
         }
         for role in Role::TIMES {
-            let (numbers, key) = (self.numbers(role, marks[role]), ["event_unit", "arrival_unit"][role]);
+            let numbers = self.numbers(role, marks[role]);
+            let key = ["event_unit", "arrival_unit"][role];
             let other_has_dates = clocks[role.other_time()].holds_dates
                 || self.numbers(role.other_time(), marks[role.other_time()]).is_empty();
             if let Some(unit) = usual_unit(&numbers)
@@ -220,7 +230,8 @@ impl<'a> Survey<'a> {
 
     fn clock(&self, role: Role, marks: &Marks, notes: &mut Vec<String>) -> Result<TimeColumn> {
         let decimal = marks[role];
-        let (reading, cells) = (self.reading, &self.times[role]);
+        let reading = self.reading;
+        let cells = &self.times[role];
         let (options, column): (&Options, _) = (reading.options, reading.column(role));
         let pattern = options
             .time_format
@@ -293,10 +304,8 @@ impl<'a> Survey<'a> {
                 text.len() == 10
                     && date::parse_with("%Y%m%d%H", text).is_ok_and(|stamp| PLAUSIBLE.contains(&stamp.nanos))
             };
-            let (named, usual) = (
-                columns::unit_in(reading.name(role)),
-                usual_unit(&numbers).filter(|_| !cells.iter().all(|cell| is_hour(&cell.1))),
-            );
+            let named = columns::unit_in(reading.name(role));
+            let usual = usual_unit(&numbers).filter(|_| !cells.iter().all(|cell| is_hour(&cell.1)));
             let Some(unit) = named.or(usual) else {
                 return Err(reading.error(*line, format!(
                     "the unit of {} in {column} is ambiguous: it cannot be told from the date that it would give. Give it with {}, \

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use straggler_core::time::{DAY, MILLISECOND, Nanos};
+use straggler_core::units::{UNITS, decimal_nanos};
+
 use crate::cell::{Fault, normalise};
 use crate::infer::date::{self, Order, PlainStamps, Stamp, Zone};
 use crate::infer::number::{Decimal, is_missing, plain_integer};
 use crate::infer::zones::Zones;
 use crate::options::remedy;
-use straggler_core::time::{DAY, MILLISECOND, Nanos};
-use straggler_core::units::{UNITS, decimal_nanos};
 
 /// The years 1980 to 2099. They span less than a factor of 1000, so one unit at most puts a number among them.
 pub(crate) const PLAUSIBLE: Range<i128> = 315_532_800_000_000_000..4_102_444_800_000_000_000;
@@ -83,7 +84,7 @@ impl TimeColumn {
     pub fn read_plain(&mut self, cell: &[u8]) -> Option<Nanos> {
         match self.unit {
             _ if self.pattern.is_some() => self.read(cell).ok(),
-            Some(_) if let Some(count) = plain_integer(cell) => self.read_count(count),
+            Some(_) if let Some(count) = plain_integer(cell) => self.count_reader()(count),
             _ => match self.shortcut.read(cell) {
                 Some(stamp) => self.zones.place_plain(stamp),
                 None => self.read(cell).ok(),
@@ -91,10 +92,18 @@ impl TimeColumn {
         }
     }
 
-    /// A whole number of the column's unit, if that is all that there is to it.
+    /// Reads a whole number of the column's unit, if that is all that there is to it. It holds copies of what it needs,
+    /// which a loop can keep in registers.
     #[inline(always)]
-    pub fn read_count(&self, count: i64) -> Option<Nanos> {
-        self.plain(count.checked_mul(self.unit?)?)
+    pub fn count_reader(&self) -> impl Fn(i64) -> Option<Nanos> + use<> {
+        let unit = self.unit.filter(|_| self.is_count());
+        let holds_dates = self.holds_dates;
+        move |count| count.checked_mul(unit?).filter(|&time| !holds_dates || PLAUSIBLE.contains(&time.into()))
+    }
+
+    #[inline(always)]
+    fn is_count(&self) -> bool {
+        self.pattern.is_none() && !self.counts_spreadsheet_days
     }
 
     /// A float, if it is the nearest to a decimal of at most six places. That decimal is what was meant.
@@ -110,8 +119,7 @@ impl TimeColumn {
 
     #[inline(always)]
     fn plain(&self, time: Nanos) -> Option<Nanos> {
-        let is_count = self.pattern.is_none() && !self.counts_spreadsheet_days;
-        (is_count && (!self.holds_dates || PLAUSIBLE.contains(&time.into()))).then_some(time)
+        (self.is_count() && (!self.holds_dates || PLAUSIBLE.contains(&time.into()))).then_some(time)
     }
 
     #[inline(never)]

@@ -1,11 +1,12 @@
 //! Where a trace has its event times and how it writes them, for code that is to read them too.
 
+use straggler_core::time::Nanos;
+
 use crate::Reading;
 use crate::infer::survey::Survey;
 use crate::infer::time_column::TimeColumn;
 use crate::role::Role;
 use crate::selection::Origin;
-use straggler_core::time::Nanos;
 
 #[derive(Debug, Clone)]
 pub struct TimeField {
@@ -29,7 +30,9 @@ pub enum Spelling {
 
 impl TimeField {
     pub(crate) fn of(reading: &Reading<'_>, clock: &TimeColumn, survey: &Survey<'_>) -> Self {
-        let (table, name, example) = (&reading.first, reading.name(Role::EventTime), survey.first_event_time());
+        let table = &reading.first;
+        let name = reading.name(Role::EventTime);
+        let example = survey.first_event_time();
         let is_inside = |field: &crate::selection::Field| matches!(field.origin, Origin::Inside { .. });
         let is_nested =
             table.file.separator.is_none() || table.selection.fields[Role::EventTime].as_ref().is_some_and(is_inside);

@@ -2,6 +2,10 @@
 
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use rustc_hash::FxHashMap;
+use straggler_core::stream::Stream;
+use straggler_core::time::{Nanos, SECOND, seconds};
+use straggler_core::units::human_duration;
+use straggler_core::zone;
 
 use crate::Reading;
 use crate::cell::Fault;
@@ -9,10 +13,6 @@ use crate::infer::date::{self, PlainStamp, Stamp, Zone};
 use crate::infer::time_column::TimeColumn;
 use crate::options::remedy;
 use crate::role::Role;
-use straggler_core::stream::Stream;
-use straggler_core::time::{Nanos, SECOND, seconds};
-use straggler_core::units::human_duration;
-use straggler_core::zone;
 
 /// The zones of one column.
 #[derive(Default)]
@@ -131,8 +131,8 @@ pub(crate) fn idle_zone(reading: &Reading<'_>, clocks: &[TimeColumn; 2]) -> Opti
 pub(crate) fn doubt(reading: &Reading<'_>, clocks: &[TimeColumn; 2], stream: &Stream) -> Option<String> {
     let local =
         Role::TIMES.into_iter().find(|&role| clocks[role].zones.seen.local).filter(|_| reading.options.zone.is_none());
-    let (local, advice) =
-        (local?, format!("Name their zone, as with {}; if it is UTC, write UTC", remedy("zone", "America/New_York")));
+    let local = local?;
+    let advice = format!("Name their zone, as with {}; if it is UTC, write UTC", remedy("zone", "America/New_York"));
     if let Some(mixed) =
         Role::TIMES.into_iter().find(|&role| clocks[role].zones.seen.local && clocks[role].has_absolute())
     {

@@ -1,7 +1,8 @@
 //! Takes off the apostrophes that Straggler's own CSV files put before names such as `=b`.
 
-use crate::table::{is_formula, plain_text};
 use straggler_core::stream::{Keys, Names, Row, Stream};
+
+use crate::table::{is_formula, plain_text};
 
 /// Whether these are the columns of an export or of `events.csv`.
 pub(crate) fn is_own_header(names: &[String]) -> bool {

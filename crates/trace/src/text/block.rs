@@ -32,7 +32,9 @@ impl BlockSplitter {
     /// The block at the start of `text`, if there is one. Each of its lines has one field for each column and a digit at
     /// the start of its event time, and is no comment.
     pub fn split<'a>(&'a mut self, text: &'a [u8], first_line: u64) -> Option<Block<'a>> {
-        let (mut start, mut lines, time) = (0, 0, self.positions[Role::EventTime].unwrap_or(0));
+        let mut start = 0;
+        let mut lines = 0;
+        let time = self.positions[Role::EventTime].unwrap_or(0);
         for edges in self.edges.chunks_exact_mut(self.stride) {
             match split_line(text, start, self.separator, edges) {
                 Some(next) if text[edges[time]].is_ascii_digit() && text[start] != b'#' => {
@@ -53,7 +55,8 @@ impl BlockSplitter {
 /// number of fields, or may not be whole.
 #[inline(always)]
 fn split_line(text: &[u8], start: usize, separator: u8, edges: &mut [usize]) -> Option<usize> {
-    let (mut offset, mut fields) = (start, 1);
+    let mut offset = start;
+    let mut fields = 1;
     edges[0] = start;
     loop {
         let bytes = u8x32::from_array(*text.get(offset..)?.first_chunk()?);

@@ -4,6 +4,9 @@
 
 use std::ops::Range;
 
+use straggler_core::error::Result;
+use straggler_core::limits;
+
 use crate::format::{Format, Opened};
 use crate::input::{Input, trimmed};
 use crate::selection::Wanted;
@@ -12,8 +15,6 @@ use crate::text::block::BlockSplitter;
 use crate::text::header::{Body, Header, SEARCHED};
 use crate::text::json::is_prefixed;
 use crate::text::lines::Lines;
-use straggler_core::error::Result;
-use straggler_core::limits;
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 /// What starts a comment, whatever follows.
@@ -64,7 +65,9 @@ impl Delimited {
     /// A comment is that only if the first other line is not. If there is none, this gives the likeliest.
     pub fn open(input: &Input, wanted: Wanted<'_>) -> Result<Opened> {
         let mut lines = Lines::new(input)?;
-        let (mut likeliest, mut commented, mut first) = (None, None, None::<Candidate>);
+        let mut likeliest = None;
+        let mut commented = None;
+        let mut first = None::<Candidate>;
         for titles in 0..SEARCHED {
             let (number, line) = loop {
                 match lines.next()? {
@@ -202,7 +205,8 @@ impl Rows<'_> {
             return Ok(());
         }
         if !fits {
-            let (found, wanted) = (fields.len(), self.body.names.len());
+            let found = fields.len();
+            let wanted = self.body.names.len();
             let advice = "Quote fields that contain the separator, and fill in those left out";
             return sink.unusable(number, format!("the header has {wanted} fields and this row has {found}. {advice}"));
         }

@@ -1,12 +1,13 @@
 //! What CSV and a workbook's sheets have in common: a header under any titles, and rows that are no events.
 
+use straggler_core::units::counted;
+
 use crate::batch::Positions;
 use crate::format::{Format, Opened};
 use crate::infer::time_column::looks_like_time;
 use crate::input::Input;
 use crate::role::Role;
 use crate::selection::Wanted;
-use straggler_core::units::counted;
 
 /// The header is looked for in so many lines that are not empty.
 pub(crate) const SEARCHED: usize = 100;

@@ -2,12 +2,13 @@
 
 use std::io::{self, Read};
 
+use straggler_core::error::{Error, Result};
+use straggler_core::limits;
+
 use crate::batch::Batch;
 use crate::input::Input;
 use crate::text::block::Block;
 use crate::text::decoding::Malformed;
-use straggler_core::error::{Error, Result};
-use straggler_core::limits;
 
 pub(crate) struct Lines<'a> {
     input: &'a Input,

@@ -5,6 +5,9 @@ use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_buffer::{ArrowNativeType, NullBuffer};
 use arrow_schema::{DataType, Fields, Schema, TimeUnit};
+use straggler_core::error::Result;
+use straggler_core::time::{DAY, MILLISECOND, SECOND};
+use straggler_host::digest::hexadecimal;
 
 use super::{BATCH, binary, decimal, text, times, times_of_day, unsigned, widened};
 use crate::batch::{Batch, Column, SLOTS, Values};
@@ -12,9 +15,6 @@ use crate::format::{Format, Opened};
 use crate::infer::date;
 use crate::input::Input;
 use crate::sink::RowSink;
-use straggler_core::error::Result;
-use straggler_core::time::{DAY, MILLISECOND, SECOND};
-use straggler_host::digest::hexadecimal;
 
 /// The columns of a schema, with each struct's fields in its place.
 #[derive(Clone)]
@@ -32,7 +32,8 @@ impl Leaves {
     pub fn of(schema: &Schema) -> Self {
         fn add(fields: &Fields, prefix: &str, steps: &[usize], leaves: &mut Vec<Leaf>) {
             for (position, field) in fields.iter().enumerate() {
-                let (name, steps) = (format!("{prefix}{}", field.name()), [steps, &[position]].concat());
+                let name = format!("{prefix}{}", field.name());
+                let steps = [steps, &[position]].concat();
                 match field.data_type() {
                     DataType::Struct(inner) => add(inner, &format!("{name}."), &steps, leaves),
                     kind => leaves.push(Leaf { name, steps, is_readable: is_readable(kind) }),
@@ -58,7 +59,8 @@ impl Leaves {
             (0..SLOTS).filter_map(|slot| Some(ColumnArray::new(table, &self.0[sink.positions[slot]?].steps, slot)));
         let arrays = Vec::from_iter(slots);
         for start in (0..table.num_rows()).step_by(BATCH) {
-            let (first, count) = (line + start as u64, BATCH.min(table.num_rows() - start));
+            let first = line + start as u64;
+            let count = BATCH.min(table.num_rows() - start);
             let mut batch = Batch { lines: (first..first + count as u64).collect(), columns: Default::default() };
             arrays.iter().for_each(|array| batch.columns[array.slot] = Some(array.cells(start, count)));
             sink.batch(batch)?;
@@ -82,7 +84,8 @@ pub(super) struct ColumnArray {
 
 impl ColumnArray {
     fn new(table: &RecordBatch, steps: &[usize], slot: usize) -> Self {
-        let (mut array, mut nulls) = (table.column(steps[0]), None);
+        let mut array = table.column(steps[0]);
+        let mut nulls = None;
         for &step in &steps[1..] {
             nulls = NullBuffer::union(nulls.as_ref(), array.nulls());
             array = array.as_struct().column(step);

@@ -10,14 +10,14 @@ use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{FileDecoder, read_footer_length};
 use arrow_ipc::{Block, Message, MetadataVersion, root_as_footer, root_as_message};
 use arrow_schema::{Schema, SchemaRef};
+use straggler_core::error::Result;
+use straggler_host::MEMORY;
 
 use super::arrow::Leaves;
 use super::{check_rows, joined, refuse_joined};
 use crate::format::{ARROW_STREAM, Format, Opened};
 use crate::input::{Input, Parsed, check_unpacked};
 use crate::sink::RowSink;
-use straggler_core::error::Result;
-use straggler_host::MEMORY;
 
 const NAME: &str = "Arrow";
 
@@ -74,7 +74,9 @@ fn from_footer(input: &Input) -> Parsed<ArrowFile> {
 }
 
 fn from_messages(input: &Input) -> Parsed<ArrowFile> {
-    let (mut head, mut blocks, mut offset) = (None, Vec::new(), 0);
+    let mut head = None;
+    let mut blocks = Vec::new();
+    let mut offset = 0;
     while offset < input.size() {
         let length = u32::from_le_bytes(input.bytes(offset + 4, 4)?[..].try_into()?);
         if length == 0 {
@@ -126,7 +128,8 @@ fn claim(bytes: &[u8], block: &Block) -> Parsed<Claim> {
 
 impl Format for ArrowFile {
     fn visit(&self, input: &Input, _: &[String], sink: &mut RowSink<'_>) -> Result<()> {
-        let (leaves, mut decoder) = (Leaves::of(&self.schema), FileDecoder::new(self.schema.clone(), self.version));
+        let leaves = Leaves::of(&self.schema);
+        let mut decoder = FileDecoder::new(self.schema.clone(), self.version);
         let (mut rows, mut unpacked) = (0u64, 0u64);
         for block in &self.blocks {
             let start = block.offset().unsigned_abs();

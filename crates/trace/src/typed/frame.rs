@@ -5,13 +5,13 @@ use std::sync::Arc;
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::{ArrowError, SchemaRef};
+use straggler_core::error::{Error, Result};
 
 use super::arrow::Leaves;
 use super::check_rows;
 use crate::format::{Format, Opened};
 use crate::input::Input;
 use crate::sink::RowSink;
-use straggler_core::error::{Error, Result};
 
 #[derive(Clone)]
 pub struct Frame {
@@ -45,7 +45,8 @@ impl Frame {
 impl Format for Frame {
     /// Rows count from 0, as in `iloc`.
     fn visit(&self, _: &Input, _: &[String], sink: &mut RowSink<'_>) -> Result<()> {
-        let (leaves, mut line) = (Leaves::of(&self.schema), 0);
+        let leaves = Leaves::of(&self.schema);
+        let mut line = 0;
         for table in self.tables.iter() {
             leaves.visit(table, line, sink)?;
             line += table.num_rows() as u64;

@@ -11,15 +11,16 @@ pub(crate) mod workbook;
 use std::borrow::Cow;
 use std::io::Read;
 
-use crate::batch::{Values, holds_names, without_mark};
-use crate::infer::date;
-use crate::input::Input;
 use straggler_core::error::Result;
 use straggler_core::limits;
 use straggler_core::time::Nanos;
 use straggler_core::units::counted;
 use straggler_host::MEMORY;
 use straggler_host::digest::hexadecimal;
+
+use crate::batch::{Values, holds_names, without_mark};
+use crate::infer::date;
+use crate::input::Input;
 
 /// The rows of a batch.
 const BATCH: usize = 4096;
@@ -35,7 +36,8 @@ fn check_rows(rows: u64) -> Result<(), String> {
 ///
 /// `seam` is what stands where one file ends and the next begins.
 fn refuse_joined(input: &Input, seam: &[u8], format: &str) -> Result<()> {
-    let (mut reader, mut window) = (input.read_from(0), Vec::new());
+    let mut reader = input.read_from(0);
+    let mut window = Vec::new();
     while reader.by_ref().take(1 << 20).read_to_end(&mut window).map_err(|cause| input.damaged(cause))? > 0 {
         if memchr::memmem::find(&window, seam).is_some() {
             return Err(joined(input, format));

@@ -59,7 +59,9 @@ fn has_unexplained_bytes(input: &Input, metadata: &ParquetMetaData) -> std::io::
 
 impl Format for Parquet {
     fn visit(&self, input: &Input, _: &[String], sink: &mut RowSink<'_>) -> Result<()> {
-        let (positions, mut rows, mut unpacked) = (sink.positions, 0u64, 0u64);
+        let positions = sink.positions;
+        let mut rows = 0u64;
+        let mut unpacked = 0u64;
         for group in self.0.metadata().row_groups() {
             rows = rows.saturating_add(group.num_rows().unsigned_abs());
             for chunk in positions.iter().flatten().filter_map(|&position| group.columns().get(position)) {

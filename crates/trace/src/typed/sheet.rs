@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use calamine::{DataRef, Dimensions, Xlsx};
+use straggler_core::error::{Result, quoted};
+use straggler_core::time::{DAY, MILLISECOND};
 
 use crate::batch::{holds_names, without_mark};
 use crate::format::{Format, Opened};
@@ -12,8 +14,6 @@ use crate::input::{Input, InputReader, Parsed, check_unpacked};
 use crate::selection::Wanted;
 use crate::sink::RowSink;
 use crate::text::header::{Body, Header, SEARCHED};
-use straggler_core::error::{Result, quoted};
-use straggler_core::time::{DAY, MILLISECOND};
 
 /// A sheet has no more columns than this.
 const MOST_COLUMNS: u32 = 1 << 14;
@@ -118,7 +118,8 @@ impl Format for Sheet {
         let body = Body { names, positions: sink.positions };
         let merged = body.positions.map(|column| column.map(|column| self.merged_in(column)).unwrap_or_default());
         for row in self.rows().skip_while(|row| u64::from(row[0].row) < self.rows_above) {
-            let (index, line) = (row[0].row, u64::from(row[0].row) + 1);
+            let index = row[0].row;
+            let line = u64::from(row[0].row) + 1;
             if let Some(what) = body.other_than_event(|column| self.text_at(row, column)) {
                 sink.ignored(line, what);
                 continue;

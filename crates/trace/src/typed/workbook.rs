@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use calamine::{Reader, SheetType, Xlsx};
+use straggler_core::error::{Result, quoted, suggest};
 
 use crate::foreign::{OTHER_WORKBOOK, ZIP_ARCHIVE};
 use crate::format::Opened;
@@ -10,7 +11,6 @@ use crate::input::{Input, check_unpacked};
 use crate::options::remedy;
 use crate::selection::Wanted;
 use crate::typed::sheet::Sheet;
-use straggler_core::error::{Result, quoted, suggest};
 
 pub(crate) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Opened> {
     check_archive(input)?;

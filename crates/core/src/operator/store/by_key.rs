@@ -9,7 +9,7 @@ use crate::operator::ledger::Ledger;
 use crate::query::{Value, Window};
 use crate::time::{EARLIEST, NEVER, Nanos};
 
-struct Part {
+struct KeyStore {
     store: Box<dyn Store>,
     /// The key's watermark as the handler has claimed it, and as far as it has taken effect.
     claimed: Nanos,
@@ -30,7 +30,7 @@ struct Appointment {
 /// A key costs one entry of state from its first event or claim on, for ever. Each step takes a time that grows with
 /// the logarithm of the number of keys, but for reconciling and `publish_open`, which visit them all.
 pub(in crate::operator) struct ByKey {
-    parts: Keyed<Part>,
+    parts: Keyed<KeyStore>,
     empty: Box<dyn Store>,
     /// When the stream's watermark would give each part something to do.
     schedule: BTreeSet<Appointment>,
@@ -41,8 +41,12 @@ pub(in crate::operator) struct ByKey {
 impl ByKey {
     /// Takes over all that `whole` holds.
     pub(super) fn new(whole: &mut dyn Store, ledger: &mut Ledger) -> Self {
-        let (parts, schedule, unsettled) = Default::default();
-        let mut by_key = Self { parts, empty: whole.empty(), schedule, unsettled };
+        let mut by_key = Self {
+            parts: Default::default(),
+            empty: whole.empty(),
+            schedule: Default::default(),
+            unsettled: Default::default(),
+        };
         for (key, store) in whole.split() {
             let position = by_key.position(key, ledger);
             by_key.parts.at_mut(position).store = store;
@@ -54,7 +58,7 @@ impl ByKey {
     fn position(&mut self, key: u32, ledger: &mut Ledger) -> usize {
         let (position, _) = self.parts.entry(key, || {
             ledger.costs.entries += 1;
-            Part { store: self.empty.empty(), claimed: EARLIEST, settled: EARLIEST, scheduled: NEVER }
+            KeyStore { store: self.empty.empty(), claimed: EARLIEST, settled: EARLIEST, scheduled: NEVER }
         });
         position
     }

@@ -48,8 +48,14 @@ pub(in crate::operator) struct GridStore {
 
 impl GridStore {
     pub fn new(grid: Grid) -> Self {
-        let (newest, slots, changed, set_aside) = Default::default();
-        Self { newest, grid, slots, changed, set_aside, due: NEVER }
+        Self {
+            newest: Default::default(),
+            grid,
+            slots: Default::default(),
+            changed: Default::default(),
+            set_aside: Default::default(),
+            due: NEVER,
+        }
     }
 
     /// Takes an event in the commonest case: one of the newest windows has this key's pane, changed already.
@@ -194,7 +200,9 @@ impl Store for GridStore {
 
     fn settle(&mut self, watermark: Nanos, ledger: &mut Ledger) {
         self.newest = Newest::default();
-        let (grid, first_open, retention) = (self.grid, self.grid.first_open(watermark), ledger.late.retention());
+        let grid = self.grid;
+        let first_open = self.grid.first_open(watermark);
+        let retention = ledger.late.retention();
         self.publish_changes(first_open, Occasion::Closing, ledger);
         let next_expiry = |slots: &Slots<Slot>| slots.first().map_or(NEVER, |first| expiry(grid.end(first), retention));
         while next_expiry(&self.slots) <= watermark {
@@ -271,7 +279,9 @@ impl Store for GridStore {
     }
 
     fn split(&mut self) -> BTreeMap<u32, Box<dyn Store>> {
-        let (mut parts, grid, due) = (BTreeMap::new(), self.grid, self.due);
+        let mut parts = BTreeMap::new();
+        let grid = self.grid;
+        let due = self.due;
         let new_part = || Self { due, ..Self::new(grid) };
         while let Some((window, slot)) = self.slots.pop_first() {
             for (key, pane) in slot.panes {

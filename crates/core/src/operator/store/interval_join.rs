@@ -112,7 +112,8 @@ impl Store for IntervalJoinStore {
     }
 
     fn split(&mut self) -> BTreeMap<u32, Box<dyn Store>> {
-        let (mut parts, new_part) = (BTreeMap::new(), || Self::new(&self.rule));
+        let mut parts = BTreeMap::new();
+        let new_part = || Self::new(&self.rule);
         for member in std::mem::take(&mut self.kept) {
             parts.entry(member.key).or_insert_with(new_part).kept.insert(member);
         }

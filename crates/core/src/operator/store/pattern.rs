@@ -43,8 +43,12 @@ impl PatternStore {
     }
 
     fn of(rule: &Arc<Rule>) -> Self {
-        let (waiting, detected, set_aside) = Default::default();
-        Self { rule: Arc::clone(rule), waiting, detected, set_aside }
+        Self {
+            rule: Arc::clone(rule),
+            waiting: Default::default(),
+            detected: Default::default(),
+            set_aside: Default::default(),
+        }
     }
 
     /// Puts an event in its place: matches across that place are retracted, and matches with it are new.
@@ -55,8 +59,10 @@ impl PatternStore {
         occasion: Occasion,
         ledger: &mut Ledger,
     ) {
-        let (pattern, mask) = (&self.rule.pattern, self.rule.masks[source as usize]);
-        let (reach, detected) = (pattern.steps.len() - 1, self.detected.entry(key).or_default());
+        let pattern = &self.rule.pattern;
+        let mask = self.rule.masks[source as usize];
+        let reach = pattern.steps.len() - 1;
+        let detected = self.detected.entry(key).or_default();
         let candidate = |(&stamp, &mask): (&Stamp, &u128)| Candidate { stamp, mask };
         let mut around: Vec<_> = detected.range(..stamp).rev().take(reach).map(candidate).collect();
         around.reverse();
@@ -124,7 +130,8 @@ impl Store for PatternStore {
             self.detect(occurrence, watermark, Occasion::Reconciliation, ledger);
         }
         // A match that one late event made and the next one broke was never there for readers.
-        let (emitted, mut mentions) = (ledger.output.emissions.split_off(first), FxHashMap::default());
+        let emitted = ledger.output.emissions.split_off(first);
+        let mut mentions = FxHashMap::default();
         emitted.iter().for_each(|emission| *mentions.entry(emission.window.clone()).or_insert(0) += 1);
         ledger.output.emissions.extend(emitted.into_iter().filter(|emission| mentions[&emission.window] == 1));
     }
@@ -148,7 +155,8 @@ impl Store for PatternStore {
     }
 
     fn split(&mut self) -> BTreeMap<u32, Box<dyn Store>> {
-        let (mut parts, new_part) = (BTreeMap::new(), || Self::of(&self.rule));
+        let mut parts = BTreeMap::new();
+        let new_part = || Self::of(&self.rule);
         self.waiting
             .drain()
             .for_each(|Reverse(each)| parts.entry(each.key).or_insert_with(new_part).waiting.push(Reverse(each)));

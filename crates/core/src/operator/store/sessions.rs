@@ -61,7 +61,8 @@ impl Sessions {
 
     /// Merges into `session` all that it touches. A published session whose bounds change is retracted.
     fn absorb(&mut self, mut session: Session, ledger: &mut Ledger) -> Session {
-        let (key, own) = (session.id.key, session.id.start..session.end);
+        let key = session.id.key;
+        let own = session.id.start..session.end;
         let spans: Vec<_> = self.touching(session.id, session.end).collect();
         let merged = spans.iter().fold(own.clone(), |all, span| all.start.min(span.start)..all.end.max(span.end));
         let mut published = vec![(own, session.pane.published.take())];
@@ -107,8 +108,14 @@ pub(super) struct SessionStore {
 
 impl SessionStore {
     pub fn new(gap: Nanos) -> Self {
-        let (kept, changed, set_aside, archive) = Default::default();
-        Self { gap, kept, changed, set_aside, archive, due: NEVER }
+        Self {
+            gap,
+            kept: Default::default(),
+            changed: Default::default(),
+            set_aside: Default::default(),
+            archive: Default::default(),
+            due: NEVER,
+        }
     }
 
     /// Publishes a session, and forgets it unless the late policy keeps it under this watermark.
@@ -131,11 +138,13 @@ impl SessionStore {
 
 impl Store for SessionStore {
     fn take(&mut self, Input { key, sample, .. }: &Input, watermark: Nanos, ledger: &mut Ledger) -> Fate {
-        let (id, end) = (SessionId { key: *key, start: sample.time }, sample.time.saturating_add(self.gap));
+        let id = SessionId { key: *key, start: sample.time };
+        let end = sample.time.saturating_add(self.gap);
         let mut session =
             Session { id, end, pane: ledger.new_pane(), due: Due { watermark: end, first_row: sample.row } };
         session.pane.accumulator.add_sample(sample);
-        let (mut merged_end, mut reopens) = (end, false);
+        let mut merged_end = end;
+        let mut reopens = false;
         for span in self.kept.touching(id, end) {
             merged_end = merged_end.max(span.end);
             reopens |= span.end <= watermark;
@@ -229,7 +238,8 @@ impl Store for SessionStore {
 
     fn split(&mut self) -> BTreeMap<u32, Box<dyn Store>> {
         let Self { gap, kept, changed, set_aside, archive, due } = std::mem::replace(self, Self::new(self.gap));
-        let (mut parts, new_part) = (BTreeMap::new(), || Self { due, ..Self::new(gap) });
+        let mut parts = BTreeMap::new();
+        let new_part = || Self { due, ..Self::new(gap) };
         kept.by_id.into_values().for_each(|each| parts.entry(each.id.key).or_insert_with(new_part).kept.insert(each));
         archive
             .by_id

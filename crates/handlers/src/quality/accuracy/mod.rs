@@ -67,8 +67,11 @@ impl Accuracy {
     }
 
     fn plan(&mut self, position: usize) {
-        let (risk, blind_risk, class) = (self.risk(), self.blind_risk(), &mut self.classes.all[position]);
-        let (windows, misses) = (class.windows, &mut class.lessons);
+        let risk = self.risk();
+        let blind_risk = self.blind_risk();
+        let class = &mut self.classes.all[position];
+        let windows = class.windows;
+        let misses = &mut class.lessons;
         let least = |is_unsure: bool| if is_unsure { USUAL_TAIL } else { 0.0 };
         // Waiting for what is known to be missing is cheap. So giving up on it gets a quarter of the risk, and more
         // only when misses are left over.
@@ -94,7 +97,8 @@ impl Accuracy {
     }
 
     fn outcome(&self, shadow: &Shadow<Notes>) -> Option<Outcome> {
-        let (answer, truth) = (shadow.answer.as_ref()?, shadow.value());
+        let answer = shadow.answer.as_ref()?;
+        let truth = shadow.value();
         let is_off = |value: Value| !value.is_close_to(&truth, self.tolerance);
         let missed = is_off(answer.step.answer(answer.compensated));
         let last_off = shadow.steps.iter().rfind(|step| is_off(step.answer(answer.compensated)));

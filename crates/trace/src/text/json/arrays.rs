@@ -1,6 +1,7 @@
 //! Finds where in a document the events are, so that all of them are read.
 
 use indexmap::{IndexMap, IndexSet};
+use straggler_core::error::{Error, Result, quoted, suggest};
 
 use super::listing::Listing;
 use super::records::{ANY, Around, Next, Records, Target};
@@ -12,7 +13,6 @@ use crate::input::Input;
 use crate::options::{remedy, shell_word};
 use crate::role::Role;
 use crate::selection::Wanted;
-use straggler_core::error::{Error, Result, quoted, suggest};
 
 const MOST_PLACES: usize = 1000;
 /// Once an array has shown both times in so many fields, the rest of it is passed over.
@@ -96,7 +96,8 @@ impl Outline {
 
     /// Where `devices.a` is a list of events, `devices.b` may be one.
     fn single_events_like(&self, path: &str, wanted: Wanted<'_>) -> Vec<String> {
-        let (depth, names) = (self.0[path].steps.len(), IndexSet::<String>::from_iter(self.own(path)));
+        let depth = self.0[path].steps.len();
+        let names = IndexSet::<String>::from_iter(self.own(path));
         let others =
             self.0.iter().filter(|(_, other)| !other.are_items && other.steps.len() == depth).map(|(path, _)| path);
         let is_like =
@@ -250,7 +251,9 @@ pub(crate) fn is_of_an_item(name: &str) -> bool {
 /// If the arrival is another item's, as with the hops of a message, the array is one event.
 pub(crate) fn refuse_first_items(file: &Opened, names: &[String], event: &str, arrival: &str) -> Result<()> {
     let has_sibling = |index: &Index| {
-        let (array, item, rest) = (&event[..index.start], &event[..index.end], &event[index.end..]);
+        let array = &event[..index.start];
+        let item = &event[..index.end];
+        let rest = &event[index.end..];
         let is_spanned = arrival.starts_with(array) && !is_below(arrival, item);
         !is_spanned
             && [index.number + 1, 0]

@@ -52,7 +52,9 @@ impl<'a> LayoutSplitter<'a> {
         } else if self.failures > 2 {
             return None;
         }
-        let (layout, mut start, mut lines) = (self.layout.as_ref()?, 0, 0);
+        let layout = self.layout.as_ref()?;
+        let mut start = 0;
+        let mut lines = 0;
         for edges in self.edges.chunks_exact_mut(STRIDE) {
             let Some(next) = layout.split_line(text, start, edges) else { break };
             (start, lines) = (next, lines + 1);
@@ -81,7 +83,8 @@ impl Layout {
         }
         let mut unused = BatchBuilder::new([]);
         let mut learner = Learner { paths: picker.filling(&mut unused), line, end: 0, layout: Some(Self::default()) };
-        let (mut json, root) = (parser(line), learner.root());
+        let mut json = parser(line);
+        let root = learner.root();
         walk(&mut json, &mut learner, root, 0).ok()?;
         json.finish().ok()?;
         if learner.paths.has_unlisted_column {

@@ -1,11 +1,12 @@
 //! Lists the fields of the records at one place.
 
+use straggler_core::error::{Error, Result};
+
 use super::records::{Found, Next, Records, Target};
 use super::walk::{Lister, walk};
 use crate::infer::hints::Examples;
 use crate::input::Input;
 use crate::selection::Wanted;
-use straggler_core::error::{Error, Result};
 
 /// Field names are gathered from so many records at least.
 const SEARCHED: u64 = 1000;
@@ -40,7 +41,9 @@ impl Listing {
             has_bare_documents: false,
             first_fault: None,
         };
-        let (mut records, mut last_line, mut is_enough) = (Records::new(input, &target)?, None, false);
+        let mut records = Records::new(input, &target)?;
+        let mut last_line = None;
+        let mut is_enough = false;
         // A document's own fields may follow its records, so it is read to its end.
         while !(is_enough && target == Target::Top)
             && let Some(next) = records.next()?

@@ -17,6 +17,7 @@ use listing::Listing;
 pub(crate) use prefixed::{is_prefixed, open as open_prefixed};
 use records::Target;
 use rows::Json;
+use straggler_core::error::{Result, quoted};
 pub(crate) use walk::{Lister, Picker, walk_field};
 
 use crate::format::Opened;
@@ -24,7 +25,6 @@ use crate::infer::columns;
 use crate::input::Input;
 use crate::selection::Wanted;
 use crate::text::lines::Lines;
-use straggler_core::error::{Result, quoted};
 
 pub(crate) fn starts_as_json(input: &Input) -> Result<bool> {
     let head = Lines::head(input)?;

@@ -7,6 +7,8 @@
 //!
 //! Such a field is named by its position from 1, and by the label before its colon.
 
+use straggler_core::error::Result;
+
 use super::listing::has_seen_enough;
 use super::records::Found;
 use super::rows::{hand_over, picker};
@@ -19,7 +21,6 @@ use crate::repeats::Digests;
 use crate::selection::Wanted;
 use crate::sink::RowSink;
 use crate::text::lines::Lines;
-use straggler_core::error::Result;
 
 /// The form is told from so many lines.
 const JUDGED: usize = 20;
@@ -80,7 +81,8 @@ impl<'a> Line<'a> {
         match self.message {
             Some("null") => return Ok(Found::Ignored("tombstone")),
             Some(message) => {
-                let (mut json, root) = (parser(message.as_bytes()), fields.root());
+                let mut json = parser(message.as_bytes());
+                let root = fields.root();
                 walk(&mut json, fields, root, 0)?;
                 json.finish()?;
             }
@@ -114,7 +116,8 @@ pub(crate) fn is_prefixed(line: &[u8]) -> bool {
 
 /// `None` unless most of the first lines have this form.
 pub(crate) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Option<Opened>> {
-    let (mut lines, mut first) = (Lines::new(input)?, Vec::new());
+    let mut lines = Lines::new(input)?;
+    let mut first = Vec::new();
     while first.len() < JUDGED
         && let Some((_, line)) = lines.next()?
     {
@@ -129,7 +132,8 @@ pub(crate) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Option<Opened>> 
     if has_header || first.is_empty() || first.iter().filter(|line| is_prefixed(line)).count() * 2 < first.len() {
         return Ok(None);
     }
-    let (mut lines, mut examples) = (Lines::new(input)?, Examples::default());
+    let mut lines = Lines::new(input)?;
+    let mut examples = Examples::default();
     while let Some((number, line)) = lines.next()? {
         let _ =
             Line::split(&String::from_utf8_lossy(line)).walk(&mut Lister::new(|name, cell| examples.add(name, cell)));
@@ -145,7 +149,8 @@ struct Prefixed;
 
 impl Format for Prefixed {
     fn visit(&self, input: &Input, names: &[String], sink: &mut RowSink<'_>) -> Result<()> {
-        let (mut lines, picker) = (Lines::new(input)?, picker(names, 0..names.len(), sink));
+        let mut lines = Lines::new(input)?;
+        let picker = picker(names, 0..names.len(), sink);
         while !sink.is_done
             && let Some((number, line)) = lines.next()?
         {

@@ -2,14 +2,14 @@
 //! one path in each document. Only one record at a time has to fit in memory.
 
 use jiter::Jiter;
+use straggler_core::error::{Error, Result};
+use straggler_core::limits;
 
 use super::layout::LayoutSplitter;
 use super::walk::{Fields, Flaw, Lister, Picker, parser, unescaped, walk};
 use crate::batch::{Batch, BatchBuilder};
 use crate::input::Input;
 use crate::text::lines::Lines;
-use straggler_core::error::{Error, Result};
-use straggler_core::limits;
 
 /// In a path, it stands for any one name.
 pub(super) const ANY: &str = "*";
@@ -309,7 +309,9 @@ impl<'a> Records<'a> {
     }
 
     fn leaves(&mut self) -> Result<Vec<Leaf>> {
-        let (mut leaves, path, depth) = (Vec::new(), &self.path, self.open.len() as u64);
+        let mut leaves = Vec::new();
+        let path = &self.path;
+        let depth = self.open.len() as u64;
         let read = attempt(&mut self.lines, |json| {
             leaves.clear();
             let add = |name: &str, text: &[u8]| leaves.push(Leaf { name: name.into(), text: text.into() });
@@ -319,8 +321,9 @@ impl<'a> Records<'a> {
     }
 
     fn skip_value(&mut self) -> Result<()> {
-        let (nothing, mut row, depth) =
-            (Picker::new(Default::default()), BatchBuilder::new([]), self.open.len() as u64);
+        let nothing = Picker::new(Default::default());
+        let mut row = BatchBuilder::new([]);
+        let depth = self.open.len() as u64;
         let mut fields = nothing.filling(&mut row);
         let root = fields.root();
         attempt(&mut self.lines, |json| walk(json, &mut fields, root, depth))?.map_err(|flaw| self.error(flaw))

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use straggler_core::error::Result;
 
 use super::layout::LayoutSplitter;
 use super::records::{Found, Leaf, Next, Records, Target};
@@ -13,7 +14,6 @@ use crate::input::Input;
 use crate::repeats::Digests;
 use crate::role::Role;
 use crate::sink::RowSink;
-use straggler_core::error::Result;
 
 pub(super) struct Json {
     pub target: Target,
@@ -42,7 +42,8 @@ impl Json {
     /// What `add` makes of the fields beside the records, for each object on the way to them. They may come after the
     /// records, so this is a pass of its own.
     fn beside<T: Default>(&self, input: &Input, mut add: impl FnMut(&mut T, Leaf)) -> Result<FxHashMap<u64, T>> {
-        let (mut records, mut objects) = (Records::new(input, &self.target)?, FxHashMap::default());
+        let mut records = Records::new(input, &self.target)?;
+        let mut objects = FxHashMap::default();
         while self.target != Target::Top
             && let Some(next) = records.next()?
         {
@@ -83,11 +84,13 @@ impl Json {
     fn add_digests(&self, input: &Input, digests: &mut Digests) -> Result<()> {
         let beside =
             self.beside(input, |sum: &mut u64, leaf| *sum = sum.wrapping_add(digests.of_cell(&leaf.name, &leaf.text)))?;
-        let (mut records, mut count) = (Records::new(input, &self.target)?, 0);
+        let mut records = Records::new(input, &self.target)?;
+        let mut count = 0;
         while let Some(next) = records.next()? {
             count += u64::from(next.is_counted());
             if matches!(next, Next::Record) {
-                let (line, mut sum) = (if self.counts_records { count } else { records.line }, 0u64);
+                let line = if self.counts_records { count } else { records.line };
+                let mut sum = 0u64;
                 records.record(|json, depth| {
                     if !digests.wants(line) {
                         return Ok(json.next_skip()?);
@@ -110,10 +113,13 @@ impl Json {
 
 impl Format for Json {
     fn visit(&self, input: &Input, names: &[String], sink: &mut RowSink<'_>) -> Result<()> {
-        let (positions, picker) = (sink.positions, picker(names, 0..self.own_columns, sink));
+        let positions = sink.positions;
+        let picker = picker(names, 0..self.own_columns, sink);
         let beside = self.shared_cells(input, names, positions)?;
-        let (mut records, mut blocks) = (Records::new(input, &self.target)?, LayoutSplitter::new(&picker));
-        let (mut count, mut last_line) = (0, None);
+        let mut records = Records::new(input, &self.target)?;
+        let mut blocks = LayoutSplitter::new(&picker);
+        let mut count = 0;
+        let mut last_line = None;
         // Whether the document itself has each of the two times.
         let mut has_times = [false; 2];
         while !sink.is_done {

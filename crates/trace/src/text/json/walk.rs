@@ -4,11 +4,11 @@
 use std::borrow::Cow;
 
 use jiter::{Jiter, JiterError, Peek};
+use straggler_core::limits;
 
 use crate::batch::{BatchBuilder, SLOTS};
 use crate::infer::columns::VacantRoles;
 use crate::role::Role;
-use straggler_core::limits;
 
 /// The fields in which dumps of a Kafka topic hold the message. A null there marks a deletion.
 const MESSAGES: [&str; 2] = ["payload.", "value."];
@@ -104,7 +104,8 @@ fn walk_items<F: Fields>(
             next = json.next_key_bytes()?;
         }
     } else {
-        let (mut next, mut index) = (json.known_array()?, 0u64);
+        let mut next = json.known_array()?;
+        let mut index = 0u64;
         while next.is_some() {
             let inner = if is_wanted { fields.enter(path, index.to_string().as_bytes()) } else { path };
             walk(json, fields, inner, depth)?;

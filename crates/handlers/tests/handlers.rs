@@ -43,7 +43,8 @@ fn simulated(kind: &Kind, stream: &Stream) -> Vec<Emission> {
 
 #[test]
 fn pushing_events_one_at_a_time_gives_what_a_simulation_does() {
-    for (kind, stream) in crate::kinds().iter().flat_map(|kind| [1, 2, 3].map(|seed| (kind, stream(seed)))) {
+    for (kind, stream) in straggler_handlers::kinds().iter().flat_map(|kind| [1, 2, 3].map(|seed| (kind, stream(seed))))
+    {
         let mut pipeline = Pipeline::of_kind(&sum_over_ten_seconds(), &stream.schema, kind, &arguments(kind)).unwrap();
         let mut heartbeats = stream.heartbeats.iter().peekable();
         let mut pushed = Vec::new();
@@ -63,7 +64,7 @@ fn pushing_events_one_at_a_time_gives_what_a_simulation_does() {
 fn no_handler_sees_the_future() {
     let whole = stream(4);
     let cut = whole.rows.at(whole.rows.len() / 2).arrival;
-    for kind in crate::kinds() {
+    for kind in straggler_handlers::kinds() {
         let [all, part] = [&whole, &whole.cut(cut)].map(|stream| {
             let is_early = |emission: &Emission| emission.at < cut && emission.kind != EmissionKind::Flush;
             Vec::from_iter(simulated(&kind, stream).into_iter().filter(is_early))
@@ -74,7 +75,7 @@ fn no_handler_sees_the_future() {
 
 /// What is published of the window from 0 to 10 s, as `value@second`. Its truth is 13.
 fn first_window(kind: &str, arguments: &[(&str, &str)]) -> String {
-    let kind = crate::kind(kind).unwrap();
+    let kind = straggler_handlers::kind(kind).unwrap();
     let mut pipeline =
         Pipeline::of_kind(&sum_over_ten_seconds(), &Schema::of_sources(&["a"]), &kind, arguments).unwrap();
     let events = [(1, 1, 1.0), (11, 12, 2.0), (8, 13, 4.0), (15, 16, 0.0), (9, 18, 8.0), (25, 25, 0.0)];
