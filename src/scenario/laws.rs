@@ -18,7 +18,7 @@ fn delay_with(node: &Node, common: &[&str], traces: &Traces<'_>) -> Result<Delay
     if !node.is_table() {
         return Ok(DelayLaw { shape: Shape::Constant(node.signed_duration()?), ..DelayLaw::NONE });
     }
-    let kinds: [(_, &[_]); 12] = [
+    let kinds: &[(_, &[_])] = &[
         ("constant", &["value"]),
         ("uniform", &["min", "max"]),
         ("exponential", &["mean"]),
@@ -32,7 +32,7 @@ fn delay_with(node: &Node, common: &[&str], traces: &Traces<'_>) -> Result<Delay
         ("queue", &["service"]),
         ("empirical", &traces::keys()),
     ];
-    let kind = node.tagged(&kinds, common)?;
+    let kind = node.tagged(kinds, common)?;
     let (duration, positive) = (|key| node.need(key)?.duration(), |key| node.need(key)?.positive());
     let shape = match kind {
         "constant" => Shape::Constant(node.need("value")?.signed_duration()?),
@@ -90,7 +90,7 @@ pub(super) fn value(node: &Node) -> Result<ValueLaw> {
     if !node.is_table() {
         return node.number().map(ValueLaw::Constant);
     }
-    let kinds: [(_, &[_]); 6] = [
+    let kinds: &[(_, &[_])] = &[
         ("constant", &["value"]),
         ("uniform", &["min", "max"]),
         ("integer", &["min", "max"]),
@@ -99,7 +99,7 @@ pub(super) fn value(node: &Node) -> Result<ValueLaw> {
         ("random-walk", &["start", "step"]),
     ];
     let (number, spread) = (|key| node.need(key)?.number(), |key| node.need(key)?.non_negative());
-    Ok(match node.tagged(&kinds, &[])? {
+    Ok(match node.tagged(kinds, &[])? {
         "constant" => ValueLaw::Constant(number("value")?),
         "uniform" => {
             node.need("max")?.require(number("min")? <= number("max")?, "a `max` of at least `min`")?;

@@ -36,13 +36,13 @@ pub(super) fn query(node: &Node, schema: &Schema) -> Result<Query> {
         }
     }
     let window = node.need("window")?;
-    let kinds: [(_, &[_]); 4] = [
+    let kinds: &[(_, &[_])] = &[
         ("tumbling", &["size", "offset"]),
         ("sliding", &["size", "slide", "offset"]),
         ("session", &["gap"]),
         ("calendar", &["unit", "zone"]),
     ];
-    let kind = window.tagged(&kinds, &[])?;
+    let kind = window.tagged(kinds, &[])?;
     let aggregate = aggregate(node.need("aggregate")?)?;
     if let Some(extra) = node.get("join").or(node.get("rollup")) {
         let key = &extra.key;

@@ -97,6 +97,7 @@ impl<T: AsRef<[u8]>> FromIterator<T> for Texts<'_> {
     }
 }
 
+#[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only the formats of that feature have typed cells"))]
 pub(crate) enum Values<'a> {
     Text(Texts<'a>),
     Integers(Vec<i64>),

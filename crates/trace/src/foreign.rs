@@ -12,6 +12,7 @@ pub(crate) struct Foreign {
     pub command: &'static str,
 }
 
+#[cfg(feature = "files")]
 pub(crate) const ZIP_ARCHIVE: Foreign = Foreign { name: "a zip archive", command: "unzip FILE -d trace" };
 pub(crate) const OTHER_WORKBOOK: Foreign =
     Foreign { name: "a workbook, but not in the xlsx format", command: "soffice --headless --convert-to xlsx FILE" };

@@ -4,7 +4,6 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -21,6 +20,7 @@ use crate::text::decoding::TextEncoding;
 use crate::text::packing::{GzipMembers, ZstdFrames};
 
 /// What a crate gives for a binary format.
+#[cfg(feature = "files")]
 pub(crate) type Parsed<T> = Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Clone, Copy)]
@@ -129,8 +129,10 @@ impl Input {
     }
 
     /// Runs a crate's reader of a binary format. Some of them panic on a damaged file.
+    #[cfg(feature = "files")]
     pub(crate) fn guarded<T>(&self, format: &str, read: impl FnOnce() -> Parsed<T>) -> Result<T> {
-        let outcome = catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err("its data is inconsistent".into()));
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
+            .unwrap_or_else(|_| Err("its data is inconsistent".into()));
         let codecs = if format == "Parquet" { ", with snappy, gzip, zstd or lz4" } else { "" };
         outcome.map_err(|cause| self.error(format!("cannot be read as {format}: {cause}. Export it again{codecs}")))
     }

@@ -64,6 +64,7 @@ impl<'a> RowSink<'a> {
         (self.is_done, self.needs_full_listing) = (true, true);
     }
 
+    #[cfg(feature = "files")]
     pub fn adds_up(&self, slot: usize) -> bool {
         self.selection.has_amounts && matches!(Role::of_slot(slot), Some(Role::Value | Role::Volume))
     }

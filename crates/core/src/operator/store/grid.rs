@@ -241,7 +241,7 @@ impl Store for GridStore {
 
     fn flush(&mut self, _: Nanos, ledger: &mut Ledger) {
         self.publish_open(ledger);
-        while !ledger.late.reconciles() && self.slots.len() > 0 {
+        while !ledger.late.reconciles() && !self.slots.is_empty() {
             self.forget_first(ledger);
         }
     }
