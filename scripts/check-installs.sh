@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Installs the last commit in each way that users do, outside the source, and checks that each draws its plots.
-# It needs Python 3 and the packages' registries. With cargo's --debug, it takes a third of the time.
+# It needs Python 3 and the packages' registries. With --debug, it is much quicker.
 # usage: check-installs.sh [--debug]
 set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # The three builds share what they can.
-export CARGO_TARGET_DIR=$work/target
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$work/target}
 git clone -q "$source" "$work/source"
 cd "$work"
 
@@ -21,7 +21,7 @@ try "cargo install from a git URL" from-git/bin/straggler
 
 (cd source && cargo package -q --locked --no-verify --workspace --exclude straggler-python --exclude straggler-web)
 mkdir crates
-for crate in target/package/*.crate; do tar -xzf "$crate" -C crates; done
+for crate in "$CARGO_TARGET_DIR"/package/*.crate; do tar -xzf "$crate" -C crates; done
 # A registry would supply the other crates. Here their unpacked packages do.
 patches=()
 for folder in crates/straggler-[a-z]*; do

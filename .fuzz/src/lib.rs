@@ -12,7 +12,10 @@ pub fn read_trace(bytes: &[u8], keys: &[(&str, &str)]) -> bool {
     let values = [ValueUse::Copied, ValueUse::Unused, ValueUse::Names][bytes.len() % 3];
     let mut options = straggler_trace::Options::new(Purpose::Profile, values);
     let is_set = keys.iter().all(|(key, value)| options.set(key, value).is_ok());
-    is_set && straggler_trace::read(&Input::text("trace", bytes, 0).into(), &options).map(|trace| Profile::of(&trace)).is_ok()
+    is_set
+        && straggler_trace::read(&Input::text("trace", bytes, 0).into(), &options)
+            .map(|trace| Profile::of(&trace))
+            .is_ok()
 }
 
 /// Checks a scenario with these overrides, and runs it if it is small. Gives whether it was accepted.
