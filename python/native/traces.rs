@@ -115,11 +115,8 @@ impl Audience for Reply {
 pub(super) fn profile(py: Python<'_>, trace: GivenTrace, keywords: Vec<(String, String)>) -> PyResult<Reply> {
     interruptible(py, 0, move |_| {
         let mut keywords = Keywords { given: keywords, known: Vec::new() };
-        let [out, scenario, lookalike] =
-            ["out", "scenario", "lookalike"].map(|name| keywords.take(name, |text| Ok(PathBuf::from(text))));
-        let out = out?;
-        let scenario = scenario?;
-        let lookalike = lookalike?;
+        let mut path = |name| keywords.take(name, |text| Ok(PathBuf::from(text)));
+        let [out, scenario, lookalike] = [path("out")?, path("scenario")?, path("lookalike")?];
         let request = keywords.into_request(trace)?;
         let trace = request.read(Purpose::Profile, ValueUse::Unused)?;
         let profile = Profile::of(&trace);

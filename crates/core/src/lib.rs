@@ -61,3 +61,9 @@ pub use pipeline::Pipeline;
 pub use query::{Accumulator, Aggregate, Grid, Query, Side, Value, Window};
 pub use stream::Schema;
 pub use time::{MILLISECOND, Nanos, SECOND};
+
+/// So many cases of a property test, the same on each run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config { cases, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() }
+}

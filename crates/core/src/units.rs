@@ -267,7 +267,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 500, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded(500))]
         #[test]
         fn an_exact_duration_reads_back(nanos in -i64::MAX..=i64::MAX, shift in 0..63u32) {
             prop_assert_eq!(parse_duration(&exact_duration(nanos >> shift)), Ok(nanos >> shift));

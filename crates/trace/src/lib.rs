@@ -169,6 +169,12 @@ fn hash_of_events(stream: &Arc<Stream>) -> LazyHash {
     })
 }
 
+/// So many cases of a property test, the same on each run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config { cases, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -220,7 +226,7 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 1500, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded(1500))]
 
         #[test]
         fn a_damaged_trace_is_read_or_refused_by_name(sample in prop::sample::select(&SAMPLES[..]), damage in prop::collection::vec((0..200usize, any::<u8>()), 1..5)) {

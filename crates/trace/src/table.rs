@@ -71,7 +71,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 500, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded(500))]
         #[test]
         fn any_text_comes_back_through_the_csv_crate(texts in prop::collection::vec("['=\\-5a ,\"\n\t]{0,4}", 2..4)) {
             let mut table = Table::new(Vec::new());

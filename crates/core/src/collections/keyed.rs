@@ -115,7 +115,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 100, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded(100))]
         #[test]
         fn each_key_keeps_the_position_of_its_first_use(keys in prop::collection::vec(0..400u32, 0..100)) {
             let mut keyed = Keyed::default();

@@ -121,7 +121,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 300, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded(300))]
         #[test]
         fn it_equals_a_sorted_set(
             origin in prop::sample::select(&[i64::MIN, -70, 0, i64::MAX - 99][..]),

@@ -91,7 +91,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 200, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded(200))]
         #[test]
         fn it_equals_sorting(values in prop::collection::vec(-20..20i64, 1..200), q in 0.0..=1.0, history in 1..30usize) {
             let mut sliding = SlidingQuantile::new(q, history);

@@ -200,7 +200,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 500, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded(500))]
         #[test]
         fn rows_of_either_width_come_back_as_they_went_in(
             origin in prop::sample::select(&[Nanos::MIN, -7, 1_700_000_000_000_000_000, Nanos::MAX][..]),
