@@ -266,8 +266,8 @@ def mark_or_fail(path):
 def test_a_file_that_hangs_or_crashes_the_marking_stops_nothing(inbox, monkeypatch):
     fill(inbox, dict.fromkeys(["a.json", "b.json", "c.json"], answers(1, RIGHT)))
     monkeypatch.setattr(gradebook, "mark", mark_or_fail)
-    hung, crashed, good = gradebook.write(inbox, inbox.parent / "marks.csv", seconds_per_file=8)
-    assert (hung.points, hung.notes) == (None, ["marking it took over 8 s"])
+    hung, crashed, good = gradebook.write(inbox, inbox.parent / "marks.csv", seconds_per_file=20)
+    assert (hung.points, hung.notes) == (None, ["marking it took over 20 s"])
     assert (crashed.points, crashed.notes) == (None, ["marking it crashed the simulator"])
     assert good.points == 1
 

@@ -187,7 +187,7 @@ def test_the_course_has_the_notebooks_order_and_every_story(visit):
     page = visit(PAGE, "view=lessons", on_phone=True)
     lessons, parts = page.locator(".course section"), [part for lesson in COURSE.values() for part in lesson]
     notebooks = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
-    expect(lessons.locator(".note")).to_have_text([path.name for path in notebooks], timeout=30_000)
+    expect(lessons.locator(".note")).to_have_text([path.name for path in notebooks])
     assert [path.stem for path in notebooks[:9]] == list(COURSE)
     expect(lessons.filter(has_text="Notebook only").locator("h2")).to_have_text(
         ["10 Tune a trace", "11 Write your own handler"]
@@ -204,7 +204,7 @@ def test_a_lesson_asks_first_and_then_bears_its_answers_out(visit, lesson):
     page = visit(PAGE, f"view=lessons&lesson={lesson}")
     questions = [(part, *question) for part, questions in COURSE[lesson].items() for question in questions]
     for number, (part, answer, *signs) in enumerate(questions, 1):
-        expect(page.locator(".lane").first).to_be_visible(timeout=30_000)
+        expect(page.locator(".lane").first).to_be_visible()
         assert number == 1 or re.search(f"lesson={part}(&|$)", page.url)
         if part[0].isdigit():
             expect(page.locator("#origin")).to_contain_text(f"scenarios/lessons/{part}.toml")
@@ -224,7 +224,7 @@ def test_a_lesson_asks_first_and_then_bears_its_answers_out(visit, lesson):
 
 def test_a_watermark_that_closes_no_window_is_explained(visit):
     page, note = visit(PAGE, "view=lessons&lesson=five-families&guess=3"), "only clears away old windows"
-    expect(page.locator("#replay")).to_contain_text(note, timeout=30_000)
+    expect(page.locator("#replay")).to_contain_text(note)
     page.goto(f"{PAGE.as_uri()}#view=lessons&lesson=one-dial&guess=1")
     expect_result(page, FIRST, "✓ 17")
     expect(page.locator("#replay")).not_to_contain_text(note)

@@ -93,6 +93,22 @@ def test_everything_follows_the_slider_and_the_events(visit):
     expect(page.locator(".event")).to_have_count(11)
 
 
+def test_a_handle_can_be_taken_as_soon_as_it_is_drawn(visit):
+    page = visit(PAGE)
+    # An observer runs before the next frame, and so before any effect that waits for one.
+    page.add_init_script(
+        """new MutationObserver((_, observer) => {
+          const handle = document.querySelector(".handle");
+          if (!handle) return;
+          observer.disconnect();
+          handle.dispatchEvent(new MouseEvent("mousedown", { bubbles: true, view: window }));
+          document.body.dataset.held = document.activeElement === handle;
+        }).observe(document, { childList: true, subtree: true })"""
+    )
+    page.reload()
+    assert page.locator("body[data-held]").get_attribute("data-held") == "true"
+
+
 def test_a_link_a_reload_and_back_restore_the_scenario_the_view_and_the_step(visit):
     page = visit(PAGE)
     page.get_by_role("button", name="Buffer", exact=True).click()
@@ -156,7 +172,7 @@ def test_the_controls_write_a_scenario_that_the_command_runs(visit, tmp_path):
 
 def test_selecting_a_point_replays_it_and_figures_save(visit):
     page = visit(PAGE, "view=scale")
-    page.locator('.point[data-setting$="confidence=50%"] polygon').click(force=True, timeout=30_000)
+    page.locator('.point[data-setting$="confidence=50%"] polygon').click(force=True)
     expect(page.locator('.lane[data-setting$="confidence=50%"]')).to_be_visible()
     assert len(lanes(page)) == 5
     for figure, text in [("tradeoff", "hindsight bound"), ("scorecard", "Revisions"), ("replay", "The truth")]:
@@ -192,7 +208,7 @@ def test_a_long_run_can_be_stopped_and_one_too_large_is_refused(visit):
 
 
 def test_a_dropped_file_is_read_once_its_times_are_chosen(visit):
-    page = visit(PAGE)
+    page = visit(PAGE, lags=True)
     expect_result(page, FIRST, "✗")
     text = "made;got\r\n" + "".join(
         f"{1_700_000_000 + time};{1_700_000_001 + time + time % 4}\r\n" for time in range(600)
@@ -201,8 +217,8 @@ def test_a_dropped_file_is_read_once_its_times_are_chosen(visit):
         "text => { const t = new DataTransfer(); t.items.add(new File([text], '<i>.csv')); return t }", text
     )
     page.dispatch_event("main", "drop", {"dataTransfer": files})
-    page.get_by_label("happened").select_option("made")
-    page.get_by_label("arrived").select_option("got")
+    page.get_by_role("combobox", name="when an event happened").select_option("made")
+    page.get_by_role("combobox", name="when it arrived").select_option("got")
     expect(page.locator("#subject")).to_contain_text("600 events")
     expect(page.locator("h1")).to_have_text("<i>.csv")
 

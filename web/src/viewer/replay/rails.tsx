@@ -5,7 +5,7 @@ import { drag } from "d3-drag";
 import type { ScaleLinear } from "d3-scale";
 import { select } from "d3-selection";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { StreamEvent, Stretch } from "../data";
 import { fitted, Text, textWidth } from "../figure";
 import { clock, roundStep } from "../format";
@@ -42,7 +42,8 @@ function Handle(props: HandleProps): JSX.Element {
   const [node, latest] = [useRef<SVGGElement>(null), useRef(props)];
   latest.current = props;
   const [from = 0, to = 1] = scale.domain();
-  useEffect(() => {
+  // A plain effect runs after the handle is drawn, so a drag that began meanwhile would be lost.
+  useLayoutEffect(() => {
     if (!node.current) return;
     const behaviour = drag<SVGGElement, unknown>()
       .touchable(true)
