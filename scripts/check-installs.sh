@@ -22,6 +22,9 @@ try "cargo install from a git URL" from-git/bin/straggler
 (cd source && cargo package -q --locked --no-verify --workspace --exclude straggler-python --exclude straggler-web)
 mkdir crates
 for crate in "$CARGO_TARGET_DIR"/package/*.crate; do tar -xzf "$crate" -C crates; done
+for folder in crates/*; do
+  for licence in LICENSE-MIT LICENSE-APACHE; do cmp "source/$licence" "$folder/$licence"; done
+done
 # A registry would supply the other crates. Here their unpacked packages do.
 patches=()
 for folder in crates/straggler-[a-z]*; do
