@@ -92,18 +92,12 @@ impl TimeColumn {
         }
     }
 
-    /// Reads a whole number of the column's unit, if that is all that there is to it. It holds copies of what it needs,
-    /// which a loop can keep in registers.
+    /// Reads a whole number of the column's unit, if that is all that there is to it.
     #[inline(always)]
     pub fn count_reader(&self) -> impl Fn(i64) -> Option<Nanos> + use<> {
-        let unit = self.unit.filter(|_| self.is_count());
-        let holds_dates = self.holds_dates;
-        move |count| count.checked_mul(unit?).filter(|&time| !holds_dates || PLAUSIBLE.contains(&time.into()))
-    }
-
-    #[inline(always)]
-    fn is_count(&self) -> bool {
-        self.pattern.is_none() && !self.counts_spreadsheet_days
+        let unit = self.unit;
+        let is_plain = self.plainness();
+        move |count| count.checked_mul(unit?).filter(&is_plain)
     }
 
     /// A float, if it is the nearest to a decimal of at most six places. That decimal is what was meant.
@@ -113,13 +107,17 @@ impl TimeColumn {
         [1, 1_000, 1_000_000].into_iter().find_map(|scale| {
             let digits = (number * scale as f64).round();
             let is_exact = digits.abs() < (1u64 << 52) as f64 && digits / scale as f64 == number && unit % scale == 0;
-            self.plain((digits as i64).checked_mul(unit / scale).filter(|_| is_exact)?)
+            (digits as i64).checked_mul(unit / scale).filter(|_| is_exact).filter(self.plainness())
         })
     }
 
+    /// Tells whether a time that was read from a number needs no closer look. It holds copies of what it needs, which a
+    /// loop can keep in registers.
     #[inline(always)]
-    fn plain(&self, time: Nanos) -> Option<Nanos> {
-        (self.is_count() && (!self.holds_dates || PLAUSIBLE.contains(&time.into()))).then_some(time)
+    fn plainness(&self) -> impl Fn(&Nanos) -> bool + use<> {
+        let is_count = self.pattern.is_none() && !self.counts_spreadsheet_days;
+        let holds_dates = self.holds_dates;
+        move |&time| is_count && (!holds_dates || PLAUSIBLE.contains(&time.into()))
     }
 
     #[inline(never)]
