@@ -285,7 +285,8 @@ mod every_valid_mix_is_causal_and_gives_each_event_one_fate {
 
     #[test]
     fn in_patterns_joins_rollups_and_calendars() {
-        check(of_window(WINDOWS.len()).start..queries().len());
+        // All that the tests above leave, so that a new kind of window is not passed over.
+        check(of_window(3).end..queries().len());
     }
 }
 
