@@ -56,3 +56,11 @@ impl Inputs {
         }
     }
 }
+
+/// What is `wanted` in the folder `path`, in order of the names. With nothing of that, or for a file, it is `path`.
+pub fn listed(path: &Path, wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
+    let mut found: Vec<_> = entries.map(|entry| entry.path()).filter(|path| wanted(path)).collect();
+    found.sort();
+    if found.is_empty() { vec![path.into()] } else { found }
+}

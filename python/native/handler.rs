@@ -179,6 +179,9 @@ impl Handler for PyHandler {
     }
 
     fn on_heartbeat(&mut self, source: usize, time: Nanos, operator: &mut Operator) {
+        if !self.overrides("on_heartbeat") {
+            operator.ignore_heartbeat();
+        }
         self.call("on_heartbeat", operator, |method, lent| method.call1((source, time, lent)).map(drop));
     }
 

@@ -30,14 +30,17 @@ fn figure_size(name: &str) -> PyResult<FigureSize> {
 #[pyclass(frozen, name = "Comparison")]
 struct PyComparison {
     comparison: Comparison,
-    size: FigureSize,
+    size: Option<FigureSize>,
 }
 
 #[pymethods]
 impl PyComparison {
     #[new]
-    fn new(folders: Vec<PathBuf>, baseline: &str, size: &str) -> PyResult<Self> {
-        Ok(Self { size: figure_size(size)?, comparison: Comparison::of(&folders, baseline).map_err(exception)? })
+    fn new(folders: Vec<PathBuf>, baseline: Option<&str>, size: Option<&str>) -> PyResult<Self> {
+        Ok(Self {
+            size: size.map(figure_size).transpose()?,
+            comparison: Comparison::of(&folders, baseline).map_err(exception)?,
+        })
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -61,7 +64,8 @@ impl PyComparison {
     }
 
     fn svg(&self) -> String {
-        self.comparison.figure().svg(self.size)
+        let (figure, usual) = self.comparison.figure();
+        figure.svg(self.size.unwrap_or(usual))
     }
 
     fn write(&self, folder: PathBuf) -> PyResult<()> {

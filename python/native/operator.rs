@@ -4,17 +4,25 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rustc_hash::FxHashMap;
 use straggler::{Context, Event, Grid, Nanos, Operator, Window};
+use straggler_core::event::UnreadNumber;
 
-#[pyclass(frozen, get_all, name = "Event", module = "straggler")]
+#[pyclass(frozen, name = "Event", module = "straggler")]
 pub(super) struct PyEvent {
+    #[pyo3(get)]
     row: usize,
+    #[pyo3(get)]
     time: Nanos,
+    #[pyo3(get)]
     arrival: Nanos,
+    #[pyo3(get)]
     delay: Nanos,
+    #[pyo3(get)]
     value: f64,
+    #[pyo3(get)]
     key: usize,
+    #[pyo3(get)]
     source: usize,
-    sequence: Option<i64>,
+    sequence: UnreadNumber,
 }
 
 impl PyEvent {
@@ -27,13 +35,18 @@ impl PyEvent {
             value: event.value(),
             key: event.key(),
             source: event.source(),
-            sequence: event.sequence(),
+            sequence: UnreadNumber::of(event),
         }
     }
 }
 
 #[pymethods]
 impl PyEvent {
+    #[getter]
+    fn sequence(&self) -> Option<i64> {
+        self.sequence.read()
+    }
+
     fn __repr__(&self) -> String {
         format!("Event(row={}, time={}, arrival={}, value={})", self.row, self.time, self.arrival, self.value)
     }

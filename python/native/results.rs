@@ -6,6 +6,7 @@ use std::sync::Arc;
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use straggler::experiment::{self, Monitor, Options, Scoreboard, Shard, ShardFile, findings};
+use straggler::inputs::Inputs;
 use straggler::report::{self, Illustrator};
 use straggler::scenario::Plan;
 use straggler::tools::explain::Question;
@@ -153,6 +154,18 @@ impl PyResults {
                 board,
                 illustrator,
                 report::open_folder(&folder, board.options, false, &plan.inputs)?,
+                monitor,
+            )
+        })
+    }
+
+    /// The tables and the manifest, which is all that `compare` reads.
+    fn write_tables(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
+        self.with(py, move |board, _, monitor| {
+            report::write_run(
+                board,
+                None,
+                report::open_folder(&folder, board.options, false, &Inputs::default())?,
                 monitor,
             )
         })

@@ -53,20 +53,20 @@ class Comparison:
         self._native.write(Path(folder))
 
 
-def compare(runs: Run | Iterable[Run], *, baseline: str, size: str = "column") -> Comparison:
+def compare(runs: Run | Iterable[Run], *, baseline: str | None = None, size: str | None = None) -> Comparison:
     """Set each handler's fastest setting that is accurate enough against the baseline's, with paired intervals.
 
     Args:
         runs: Result folders, or what `run` gave back.
-        baseline: A handler, as the column `handler` names it.
-        size: The figure's width: `slide`, `page` or `column`.
+        baseline: A handler, as the column `handler` names it. By default, each workload's fastest.
+        size: The figure's width: `slide`, `page` or `column`. By default a column, or a page for many workloads.
     """
     with tempfile.TemporaryDirectory() as scratch:
         folders = []
         for number, run in enumerate([runs] if isinstance(runs, str | PathLike | Results) else runs, 1):
             if isinstance(run, Results):
                 folders.append(Path(scratch, f"run-{number}"))
-                run.save(folders[-1])
+                run._native.write_tables(folders[-1])
             else:
                 folders.append(Path(run))
         native = _native.Comparison(folders, baseline, size)

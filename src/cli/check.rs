@@ -27,12 +27,13 @@ impl Args {
                 if self.causality {
                     plan.check_causality(&Monitor::default())?;
                 }
-                let settings = plan.variants.iter().map(|variant| variant.entries.len() as u64).sum();
+                let settings = plan.variants.iter().map(|variant| variant.most_settings()).sum();
                 console::print(&format!(
-                    "{}: ok, {} and {}\n",
+                    "{}: ok, {}{} and {}\n",
                     shown(path),
+                    if plan.most_runs() > plan.runs() { "at most " } else { "" },
                     counted(settings, "setting"),
-                    counted(plan.runs(), "run")
+                    counted(plan.most_runs(), "run")
                 ))
             });
             if checked.is_err()

@@ -8,23 +8,23 @@ use crate::tools::compare::Comparison;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Folders that `run` or `merge` wrote
+    /// Folders that `run` or `merge` wrote, or a folder of those
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
-    /// The handler to compare the others with, as the column `handler` names it
+    /// The handler to compare the others with, as the column `handler` names it [default: the fastest]
     #[arg(long, value_name = "HANDLER")]
-    baseline: String,
+    baseline: Option<String>,
     /// The folder for the tables and the figure
     #[arg(long, value_name = "DIR", default_value = "results/comparison")]
     out: PathBuf,
-    /// The figure's width: slide, page (7 inches) or column (3.3)
-    #[arg(long, default_value = "column", value_parser = |text: &str| choose("size", text, &FigureSize::NAMES))]
-    size: FigureSize,
+    /// The figure's width: slide, page (7 inches) or column (3.3) [default: column, or page for many workloads]
+    #[arg(long, value_parser = |text: &str| choose("size", text, &FigureSize::NAMES))]
+    size: Option<FigureSize>,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let comparison = Comparison::of(&self.folders, &self.baseline)?;
+        let comparison = Comparison::of(&self.folders, self.baseline.as_deref())?;
         comparison.write(&self.out, self.size)?;
         console::print(&comparison.text())?;
         console::tell(&[], &comparison.warnings);

@@ -6,7 +6,7 @@ use straggler_host::parallel;
 
 use super::{Overrides, console};
 use crate::experiment::{self, Monitor, Options, Scoreboard, Shard, findings};
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, listed};
 use crate::output::Folder;
 use crate::report::Illustrator;
 use crate::scenario::Plan;
@@ -14,6 +14,7 @@ use crate::{Registry, report};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
+    /// A scenario's file, or a folder of them
     #[arg(required = true, value_name = "SCENARIO")]
     scenarios: Vec<PathBuf>,
     /// The folder for the files; with several scenarios, for a folder each [default: results/NAME]
@@ -35,6 +36,12 @@ pub(super) struct Args {
     overrides: Overrides,
 }
 
+fn is_scenario(path: &Path) -> bool {
+    // An editor or the system may leave a hidden twin.
+    path.extension() == Some("toml".as_ref())
+        && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 struct Job {
     plan: Plan,
     options: Options,
@@ -46,7 +53,9 @@ impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
         let pool = parallel::thread_pool(self.threads.unwrap_or(0).into())?;
         // Every scenario and every folder is checked before any run takes its time.
-        let plans = self.scenarios.iter().map(|path| pool.install(|| self.overrides.plan(path, registry)));
+        let paths = self.scenarios.iter().flat_map(|path| listed(path, is_scenario)).collect::<Vec<_>>();
+        let is_alone = self.scenarios == paths && paths.len() == 1;
+        let plans = paths.iter().map(|path| pool.install(|| self.overrides.plan(path, registry)));
         let plans = plans.collect::<Result<Vec<_>>>()?;
         let mut inputs = Inputs::default();
         plans.iter().for_each(|plan| inputs.extend(&plan.inputs));
@@ -56,7 +65,7 @@ impl Args {
                 .shard
                 .map_or(plan.name.clone(), |shard| format!("{}-shard-{}-of-{}", plan.name, shard.index, shard.count));
             let target = match &self.out {
-                Some(out) if self.scenarios.len() == 1 => out.clone(),
+                Some(out) if is_alone => out.clone(),
                 out => out.as_deref().unwrap_or(Path::new("results")).join(name),
             };
             if jobs.iter().any(|job| job.target == target) {
@@ -71,7 +80,7 @@ impl Args {
         }
         for Job { plan, options, target, mut folder } in jobs {
             let runs = options.shard.runs(plan.runs());
-            let board = console::with_progress(runs.end - runs.start, |monitor| {
+            let board = console::with_progress((runs.end - runs.start) * plan.most_runs() / plan.runs(), |monitor| {
                 pool.install(|| experiment::run(&plan, options, monitor))
             })?;
             if let Some(shard) = self.shard {

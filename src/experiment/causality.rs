@@ -28,7 +28,8 @@ impl Scenario {
 
 impl Plan {
     pub fn check_causality(&self, monitor: &Monitor) -> Result<()> {
-        for variant in &self.variants {
+        for position in 0..self.variants.len() {
+            let variant = &super::searched(self, position, monitor)?;
             let stream = variant.feed.stream(0)?;
             let times = (1..=CUTS)
                 .filter_map(|cut| stream.rows.get(stream.rows.len() * cut / (CUTS + 1)))

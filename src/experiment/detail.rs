@@ -35,7 +35,7 @@ impl DetailFile {
             Self::Emissions => ("key,start_ns,end_ns,at_ns,kind,revision,value,truth", ",open,high,low,volume"),
             Self::Events => ("row,event_time_ns,arrival_time_ns,source,key,value,volume,id,sequence,fate", ""),
             Self::Windows => (
-                "key,start_ns,end_ns,scored,first_at_ns,first_value,final_value,truth,correction_count,last_corrected_ns",
+                "key,start_ns,end_ns,scored,first_at_ns,first_value,final_value,truth,correction_count,last_corrected_ns,overdue",
                 ",first_error,final_error",
             ),
         };
@@ -115,10 +115,10 @@ impl DetailWriter {
             Ok(())
         })?;
         for (window, truth) in &trial.truth.windows {
-            self.add_window(trial, window, Some(truth), received.get(&window.identity()), &mut windows)?;
+            self.add_window(trial, window, Some(truth), received.get(&window.identity()), &scored, &mut windows)?;
         }
         for spurious in received.values().filter(|received| trial.truth.find(&received.first.window).is_none()) {
-            self.add_window(trial, &spurious.first.window, None, Some(spurious), &mut windows)?;
+            self.add_window(trial, &spurious.first.window, None, Some(spurious), &scored, &mut windows)?;
         }
         if !self.windows_only {
             fates.into_iter().enumerate().try_for_each(|(row, fate)| add_event(trial, row, fate, &mut events))?;
@@ -154,23 +154,28 @@ impl DetailWriter {
         window: &Window,
         truth: Option<&Value>,
         received: Option<&Received>,
+        scored: &Scored,
         rows: &mut RunRows<'_>,
     ) -> Result<()> {
         let is_flushed = received.is_some_and(|received| received.first.kind == EmissionKind::Flush);
+        let is_long_open =
+            |received: &Received| trial.truth.latency(window.end(), received.first.at) > scored.overdue_after;
+        let is_overdue = is_flushed && trial.scope.includes(window) && received.is_some_and(is_long_open);
         let first = received.and_then(|received| received.first.value.as_ref());
         let last = received.and_then(|received| received.final_value.as_ref());
         let time = |time: Option<Nanos>| time.map(|time| time.to_string()).unwrap_or_default();
         let cells = [
-            (trial.scope.includes(window) && !is_flushed).to_string(),
+            (is_overdue || (trial.scope.includes(window) && !is_flushed)).to_string(),
             time(received.map(|received| received.first.at)),
             main_cell(first),
             main_cell(last),
             main_cell(truth),
             received.map_or(0, |received| received.corrections).to_string(),
             time(received.filter(|received| received.corrections > 0).map(|received| received.last_at)),
+            is_overdue.to_string(),
         ];
         let errors = [first, last].map(|got| match (got, truth) {
-            (Some(got), Some(truth)) => table::number(Some(got.error(truth))),
+            (Some(got), Some(truth)) if !is_overdue => table::number(Some(got.error(truth))),
             (None, None) => String::new(),
             _ => "1".into(),
         });

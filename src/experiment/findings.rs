@@ -1,16 +1,20 @@
 //! What a comparison found: each curve's best setting, which curves coincide, and what to beware of.
 
+use std::collections::BTreeSet;
+
 use straggler_core::error::shortened;
 use straggler_core::kind::Goal;
-use straggler_core::score::{Hindsight, Score, Scores, verdict};
-use straggler_core::units::{counted, human_duration, listed, percent, percent_beside};
-use straggler_plot::geometry::{Xy, coinciding_sets, xy};
+use straggler_core::score::verdict::{self, Aid, Criterion, Judged};
+use straggler_core::score::{Hindsight, Score, Scores};
+use straggler_core::units::{counted, human_duration, listed, percent};
+use straggler_plot::geometry::{Xy, alike_sets, is_same, xy};
 
-use super::{Scoreboard, Summary, VariantSummary};
+use super::{Role, Scoreboard, Summary, VariantSummary};
 
-/// Two curves coincide where they are within this factor in latency, or this one in error.
+/// Two points are alike if they are within these factors in latency and in error, and this close in accuracy.
 const ALIKE_LATENCY: f64 = 1.06;
 const ALIKE_ERROR: f64 = 1.2;
+const ALIKE_WITHIN: f64 = 0.02;
 /// Coincidence is looked for among so many curves and points, as every pair is compared.
 const COMPARED_CURVES: usize = 24;
 const COMPARED_POINTS: usize = 60;
@@ -26,7 +30,7 @@ pub struct Cost {
 }
 
 pub const COSTS: [Cost; 5] = [
-    Cost { score: Score::LatencyMean, title: "Latency", meaning: "mean wait for a first result" },
+    Cost { score: Score::WaitingMean, title: "Latency", meaning: "mean wait for a first result" },
     Cost { score: Score::FirstError, title: "First error", meaning: "mean error of first results" },
     Cost { score: Score::FinalError, title: "Final error", meaning: "mean error after any revisions" },
     Cost { score: Score::Revisions, title: "Revisions", meaning: "changes to results already published" },
@@ -42,12 +46,13 @@ pub struct Curve<'a> {
 }
 
 impl Curve<'_> {
-    pub fn compensates(&self) -> bool {
-        self.points.iter().any(|point| point.mean.compensates())
+    /// Those that any of its settings uses.
+    pub fn aids(&self) -> Vec<Aid> {
+        all_aids(self.points.iter().copied())
     }
 
     pub fn shown_name(&self) -> String {
-        with_compensation(&shortened(self.name, 60), self.compensates())
+        Aid::marked(&shortened(self.name, 60), &self.aids())
     }
 
     /// Such as `Buffer: k-slack`.
@@ -58,9 +63,8 @@ impl Curve<'_> {
     }
 }
 
-/// A name that says so if its results are estimates, as they win where others cannot.
-pub fn with_compensation(name: &str, compensates: bool) -> String {
-    if compensates && !name.contains("compensat") { format!("compensated {name}") } else { name.into() }
+fn all_aids<'a>(settings: impl Iterator<Item = &'a Summary<'a>>) -> Vec<Aid> {
+    BTreeSet::from_iter(settings.flat_map(|setting| setting.standing().aids())).into_iter().collect()
 }
 
 pub struct Findings<'a> {
@@ -76,19 +80,18 @@ pub fn warnings(board: &Scoreboard) -> Vec<String> {
 }
 
 fn latency(summary: &Summary<'_>) -> f64 {
-    summary.mean[Score::LatencyMean].unwrap_or(f64::INFINITY)
+    summary.standing().waiting().unwrap_or(f64::INFINITY)
 }
 
 impl<'a> Findings<'a> {
     pub fn of(summary: &'a VariantSummary<'a>) -> Self {
         let curve = |positions: Vec<usize>| {
             let points: Vec<_> = positions.iter().map(|&position| &summary.settings[position]).collect();
-            let confidence = summary.variant.confidence;
             let best = &summary.settings[summary.best_of(&positions)];
-            Curve { name: &best.setting.curve, is_accurate: verdict::is_accurate(&best.mean, confidence), best, points }
+            Curve { name: &best.setting.curve, is_accurate: best.standing().is_accurate(), best, points }
         };
         let curves: Vec<_> = summary.curves().into_iter().map(curve).collect();
-        let mut coinciding = coinciding_sets(&curves.iter().take(COMPARED_CURVES).map(shape).collect::<Vec<_>>());
+        let mut coinciding = alike_sets(curves.len().min(COMPARED_CURVES), |a, b| coincide(&curves[a], &curves[b]));
         coinciding.retain(|set| set.len() > 1);
         Self { summary, curves, coinciding }
     }
@@ -98,7 +101,19 @@ impl<'a> Findings<'a> {
     }
 
     pub fn goal(&self) -> String {
-        verdict::goal(self.summary.variant.confidence, self.summary.variant.tolerance)
+        let is_all_batch = self.curves.iter().all(|curve| curve.best.standing().judged() == Judged::FINAL);
+        self.summary.variant.goal().describe(if is_all_batch { Judged::FINAL } else { Judged::FIRST })
+    }
+
+    /// What the marks on the names mean, and how batch handlers are judged.
+    pub fn notes(&self) -> Vec<String> {
+        let has_batch = self.curves.iter().any(|curve| curve.best.standing().judged() == Judged::FINAL);
+        let batch = "A batch handler is judged on its final results, and its latency is the wait for those.";
+        all_aids(self.summary.settings.iter())
+            .into_iter()
+            .map(Aid::meaning)
+            .chain(has_batch.then(|| batch.into()))
+            .collect()
     }
 
     /// The stream and the query, in a line.
@@ -125,7 +140,7 @@ impl<'a> Findings<'a> {
 
     /// The first is the answer itself.
     pub fn headline_sentences(&self) -> Vec<String> {
-        self.answer(|curve| with_compensation(&shortened(&curve.best.setting.label, 80), curve.best.mean.compensates()))
+        self.answer(|curve| Aid::marked(&shortened(&curve.best.setting.label, 80), &curve.best.standing().aids()))
     }
 
     /// The same for a figure, which names curves and not settings.
@@ -134,46 +149,58 @@ impl<'a> Findings<'a> {
     }
 
     fn answer(&self, name_of: impl Fn(&Curve<'_>) -> String) -> Vec<String> {
-        let confidence = self.summary.variant.confidence;
         let is_judged =
             |curve: &&Curve<'_>| curve.best.mean[Score::FirstWithin].is_some() && !curve.best.mean.is_stalled();
         let mut ranked: Vec<_> = self.curves.iter().filter(is_judged).collect();
-        ranked.sort_by(|a, b| verdict::order(&a.best.mean, &b.best.mean, confidence));
+        ranked.sort_by(|a, b| a.best.standing().order(&b.best.standing()));
         let Some(winner) = ranked.first() else {
             return vec!["No setting can be judged, as each stalled or closed no window.".into()];
         };
         let best = winner.best;
-        let goal = self.goal();
+        let standing = best.standing();
+        let goal = best.goal.describe(standing.judged());
         let name = name_of(winner);
         let mut sentences = vec![if winner.is_accurate {
             format!("{name} is the fastest to get {goal}, at a mean latency of {}.", shown_latency(best))
         } else {
             let among = if ranked.len() < self.curves.len() { "Of those that did not stall, " } else { "" };
-            let share = percent_beside(best.mean.count(Score::FirstWithin), confidence);
+            let share = best.goal.show(standing.within().unwrap_or(0.0));
             format!("No setting gets {goal}. {among}{name} is closest, with {share}.")
         }];
-        let standing = |curve: &Curve<'_>| verdict::first_standing(&curve.best.mean, confidence);
         let final_within = |curve: &Curve<'_>| curve.best.mean.count(Score::FinalWithin);
-        let beaten = ranked
-            .iter()
-            .find(|other| standing(other) == standing(winner) && final_within(other) < final_within(winner));
+        let beaten = ranked.iter().find(|other| {
+            other.best.standing().rank() == standing.rank() && final_within(other) < final_within(winner)
+        });
         sentences.extend(beaten.map(|other| {
             format!(
                 "{} {}, but {} of its final results are {}, against {}.",
                 if winner.is_accurate { "It is as fast as" } else { "Its first results tie with those of" },
                 other.shown_name(),
-                percent(final_within(winner)),
+                best.goal.show(final_within(winner)),
                 self.closeness(),
-                percent(final_within(other))
+                best.goal.show(final_within(other))
             )
         }));
         sentences
             .extend(best.mean.neglected_key().map(|worst| format!("But its worst key gets only {}.", percent(worst))));
+        sentences.extend(standing.padding().map(|bias| format!("But its results run {} high.", percent(bias))));
+        let unaided = ranked.iter().find(|curve| curve.is_accurate && curve.best.standing().aids().is_empty());
+        let unaided = unaided.filter(|curve| latency(curve.best) > latency(best));
+        sentences.extend(unaided.map(|curve| {
+            let (name, needed) = (curve.shown_name(), shown_latency(curve.best));
+            format!("Of those that go by the events alone, the fastest is {name}, at {needed}.")
+        }));
         let slowest = ranked.iter().rfind(|curve| curve.is_accurate && latency(curve.best) > latency(best));
+        let slowest = slowest.filter(|slowest| unaided.is_none_or(|unaided| !std::ptr::eq(*unaided, **slowest)));
+        let is_close = |curve: &&&Curve<'_>| curve.is_accurate && latency(curve.best) < ALIKE_LATENCY * latency(best);
+        let second = ranked.get(1).filter(is_close).filter(|_| beaten.is_none() && unaided.is_none());
+        sentences.extend(second.filter(|_| slowest.is_some_and(|slowest| !is_close(&slowest))).map(|curve| {
+            format!("That is nearly a tie with {}, at {}.", curve.shown_name(), shown_latency(curve.best))
+        }));
         sentences.extend(slowest.map(|curve| {
             let name = curve.shown_name();
             let needed = shown_latency(curve.best);
-            if latency(curve.best) < ALIKE_LATENCY * latency(best) {
+            if is_close(&curve) {
                 format!("That is nearly a tie: the slowest handler that gets there, {name}, needs only {needed}.")
             } else {
                 format!("The slowest handler that gets there, {name}, needs {needed}.")
@@ -210,7 +237,9 @@ impl<'a> Findings<'a> {
             warnings.push(format!("{place}no true window is scored. Shorten `warmup` and `cooldown`, or check that the query fits the stream"));
         }
         for curve in &self.curves {
-            let mut warn = |points: Vec<&&Summary<'_>>, what: &dyn Fn(&Summary<'_>) -> String| {
+            let mut warn = |mut points: Vec<&&Summary<'_>>, what: &dyn Fn(&Summary<'_>) -> String| {
+                // A search goes too far on purpose.
+                points.retain(|point| !point.setting.is_searched() || std::ptr::eq(**point, curve.best));
                 let more = if points.len() > 1 {
                     format!(" (and {})", counted(points.len() as u64 - 1, "more setting"))
                 } else {
@@ -233,15 +262,14 @@ impl<'a> Findings<'a> {
                 format!("it is stalled, and stays off the frontier: {sign}. {}", stall_cause(point))
             });
             // Far from the goal, keys differ by chance alone.
-            let is_a_candidate = |point: &Summary<'_>| {
-                std::ptr::eq(point, curve.best) || verdict::is_accurate(&point.mean, self.summary.variant.confidence)
-            };
+            let is_a_candidate =
+                |point: &Summary<'_>| std::ptr::eq(point, curve.best) || point.standing().is_accurate();
             let neglects = |point: &&&Summary<'_>| is_a_candidate(point) && point.mean.neglected_key().is_some();
             warn(curve.points.iter().filter(neglects).collect(), &|point| {
                 format!(
                     "it gets {} of all first results {}, but only {} for its worst key. Run with --detail, and look \
                      for that key in windows.csv",
-                    percent(point.mean.count(Score::FirstWithin)),
+                    point.goal.show(point.mean.count(Score::FirstWithin)),
                     self.closeness(),
                     percent(point.mean.count(Score::WorstKeyWithin))
                 )
@@ -260,6 +288,28 @@ impl<'a> Findings<'a> {
                     shown_latency(point)
                 )
             });
+            warn(Vec::from_iter([&curve.best].into_iter().filter(|_| ends_at_its_range(curve))), &|_| {
+                "the search found its fastest value at an end of its range. Widen that, as a faster one may lie beyond"
+                    .into()
+            });
+            warn([&curve.best].into_iter().filter(|best| misses_by_overdue_windows(best)).collect(), &|point| {
+                format!(
+                    "it misses the goal only because the clock stopped with {} overdue. {}",
+                    counted(point.mean.count(Score::Overdue).ceil() as u64, "window"),
+                    stall_cause(point)
+                )
+            });
+            let is_early = |point: &&&Summary<'_>| {
+                let standing = point.standing();
+                standing.is_accurate()
+                    && standing.judged() == Judged::FIRST
+                    && point.mean.count(Score::LatencyMean) < 0.0
+            };
+            warn([&curve.best].into_iter().filter(is_early).collect(), &|_| {
+                "on average it answers before a window's end, which counts as no wait. If the senders' clocks are \
+                 fast, its real wait is longer: correct the event times"
+                    .into()
+            });
         }
         warnings
     }
@@ -272,14 +322,32 @@ pub fn marked_latency(latency: Option<f64>, scores: &Scores) -> String {
 }
 
 pub fn shown_latency(point: &Summary<'_>) -> String {
-    marked_latency(point.mean[Score::LatencyMean], &point.mean)
+    marked_latency(point.standing().waiting(), &point.mean)
 }
 
 /// The goal and what the setting gets, if that is less.
 fn missed_goal(point: &Summary<'_>) -> Option<String> {
     let Some(Goal::Accuracy { tolerance, confidence }) = point.setting.goal else { return None };
-    let got = point.mean[Score::GoalWithin].filter(|got| *got < confidence - 1e-9)?;
-    Some(format!("{}, and gets {}", verdict::goal(confidence, tolerance), percent_beside(got, confidence)))
+    // In a search, its goal is only a dial.
+    let got = point.mean[Score::GoalWithin].filter(|got| *got < confidence - 1e-9 && !point.setting.is_searched())?;
+    let goal = Criterion { tolerance, confidence };
+    Some(format!("{}, and gets {}", goal.describe(Judged::FIRST), goal.show(got)))
+}
+
+fn misses_by_overdue_windows(point: &Summary<'_>) -> bool {
+    let standing = point.standing();
+    let without = standing.within().unwrap_or(0.0) / (1.0 - point.mean.overdue_share());
+    !standing.is_accurate() && !point.mean.is_stalled() && without >= point.goal.confidence - 1e-12
+}
+
+/// Whether a search's answer is its least or its largest value, where there are values beyond.
+fn ends_at_its_range(curve: &Curve<'_>) -> bool {
+    let Role::Tried { magnitude, value, .. } = &curve.best.setting.role else { return false };
+    let is_at_an_end =
+        [curve.points.first(), curve.points.last()].into_iter().flatten().any(|end| std::ptr::eq(*end, curve.best));
+    let is_slower = |point: &&&Summary<'_>| latency(point) > ALIKE_LATENCY * latency(curve.best);
+    let is_quickest = curve.points.iter().filter(is_slower).count() + 1 == curve.points.len();
+    curve.is_accurate && is_at_an_end && is_quickest && *magnitude > 0.0 && value != "100%" && latency(curve.best) > 0.0
 }
 
 fn stall_cause<'a>(point: &Summary<'a>) -> &'a str {
@@ -287,17 +355,23 @@ fn stall_cause<'a>(point: &Summary<'a>) -> &'a str {
     point.setting.stall_remedy.as_deref().unwrap_or(usual)
 }
 
+/// Whether the first results of two curves are alike from end to end, in error and in accuracy, and at their best.
+fn coincide(a: &Curve<'_>, b: &Curve<'_>) -> bool {
+    let error = |scores: &Scores| Some(libm::log(scores[Score::FirstError]? + 1e-4) / libm::log(ALIKE_ERROR));
+    let within = |scores: &Scores| Some(scores[Score::FirstWithin]? / ALIKE_WITHIN);
+    let best = |curve: &Curve<'_>| curve.best.standing().within().unwrap_or(0.0);
+    a.is_accurate == b.is_accurate
+        && (best(a) - best(b)).abs() <= ALIKE_WITHIN
+        && [error, within].into_iter().all(|up| is_same(&shape(a, up), &shape(b, up)))
+}
+
 /// A curve's first results, scaled so that points within a distance of 1 are alike.
-fn shape(curve: &Curve<'_>) -> Vec<Xy> {
+fn shape(curve: &Curve<'_>, up: fn(&Scores) -> Option<f64>) -> Vec<Xy> {
     let place = |point: &&Summary<'_>| {
-        let (latency, error) = (point.mean[Score::LatencyMean]?, point.mean[Score::FirstError]?);
-        Some(xy(
-            libm::asinh(latency * 1e3) / libm::log(ALIKE_LATENCY),
-            libm::log(error + 1e-4) / libm::log(ALIKE_ERROR),
-        ))
+        Some(xy(libm::asinh(point.mean[Score::LatencyMean]? * 1e3) / libm::log(ALIKE_LATENCY), up(&point.mean)?))
     };
-    let mut shape: Vec<_> =
-        curve.points.iter().step_by(curve.points.len().div_ceil(COMPARED_POINTS)).filter_map(place).collect();
+    let sample = curve.points.iter().step_by(curve.points.len().div_ceil(COMPARED_POINTS)).chain(curve.points.last());
+    let mut shape: Vec<_> = sample.filter_map(place).collect();
     shape.sort_by(|a, b| a.x.total_cmp(&b.x));
     shape
 }

@@ -1,13 +1,16 @@
 //! What a comparison consists of, in words and numbers alone. Reports and shards need nothing else of the plan.
 
 use serde::{Deserialize, Serialize};
+use straggler_core::error::{Error, Result};
 use straggler_core::kind::{Argument, Family, Goal};
 use straggler_core::query::{Aggregate, Query};
+use straggler_core::score::verdict::{Criterion, Standing};
 use straggler_core::time::SECOND;
 use straggler_core::units::decimal;
 use straggler_host::digest::LazyHash;
 use straggler_plot::Medium;
 
+use super::Run;
 use crate::scenario::{Entry, Plan, ScoreAxis, Variant, Varied};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -58,6 +61,47 @@ pub struct SettingLayout {
     pub columns: Vec<(String, String)>,
     pub goal: Option<Goal>,
     pub stall_remedy: Option<String>,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    /// The scenario lists its values.
+    Listed,
+    /// It holds the place of a search.
+    Search,
+    /// The search at this position among the variant's entries has tried this value.
+    Tried { search: usize, value: String, magnitude: f64 },
+}
+
+impl VariantLayout {
+    pub fn goal(&self) -> Criterion {
+        Criterion { tolerance: self.tolerance, confidence: self.confidence }
+    }
+
+    pub fn standing_of<'a>(&self, run: &'a Run) -> Standing<'a> {
+        Standing { scores: &run.scores, family: self.settings[run.setting].family, goal: self.goal() }
+    }
+
+    /// The variant that was `planned`, with these settings: each search gives way to the values that it tried.
+    pub fn as_run(&self, planned: &Variant) -> Result<Variant> {
+        let mut listed = planned.entries.iter().filter(|entry| entry.dial.is_none());
+        let unknown = || Error::input("these results are not those of the scenario. Run it again");
+        let entry = |setting: &SettingLayout| match &setting.role {
+            Role::Tried { search, value, .. } => {
+                let dial = planned.entries.get(*search).and_then(|entry| entry.dial.as_ref()).ok_or_else(unknown)?;
+                planned.tried(*search, dial.parameter.parse(value).map_err(Error::input)?)
+            }
+            _ => listed.next().cloned().ok_or_else(unknown),
+        };
+        Ok(planned.with_entries(self.settings.iter().map(entry).collect::<Result<_>>()?))
+    }
+}
+
+impl SettingLayout {
+    pub fn is_searched(&self) -> bool {
+        self.role != Role::Listed
+    }
 }
 
 impl Layout {
@@ -102,7 +146,7 @@ fn variant(variant: &Variant) -> VariantLayout {
     }
 }
 
-fn setting(entry: &Entry) -> SettingLayout {
+pub(super) fn setting(entry: &Entry) -> SettingLayout {
     let mut columns = Vec::new();
     for (name, value) in &entry.swept {
         columns.push((name.clone(), value.text()));
@@ -122,5 +166,6 @@ fn setting(entry: &Entry) -> SettingLayout {
         columns,
         goal: entry.setting.goal(),
         stall_remedy: entry.stall_remedy.map(Into::into),
+        role: if entry.dial.is_some() { Role::Search } else { Role::Listed },
     }
 }

@@ -121,7 +121,7 @@ impl ShardFile {
             outline.variants.iter_mut().for_each(|variant| variant.settings.clear());
             outline
         });
-        let first_runs = runs.iter().filter(|run| run.replication == 0);
+        let first_runs = runs.iter().filter(|run| run.replication == 0 && run.tried.is_none());
         Ok(Self {
             version: env!("CARGO_PKG_VERSION").into(),
             options: board.options,
@@ -145,7 +145,8 @@ impl ShardFile {
             )));
         }
         let shard = file.options.shard;
-        if shard.index >= shard.count || shard.runs(file.identity.runs).count() != file.share.runs.len() {
+        let planned = file.share.runs.iter().filter(|run| run.tried.is_none()).count();
+        if shard.index >= shard.count || shard.runs(file.identity.runs).count() != planned {
             return Err(damaged(folder, "its runs are not those of its share"));
         }
         Ok(file)
@@ -243,6 +244,7 @@ impl ShardFile {
             ));
         }
         all.sort();
+        all.unfold_searches();
         Ok(Merged { board: all, first_folder })
     }
 }

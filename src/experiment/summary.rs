@@ -1,6 +1,7 @@
 //! Means and intervals over replications, the frontier, and each setting's distance from hindsight.
 
-use straggler_core::score::{Bounds, Corner, Hindsight, Score, Scores, verdict};
+use straggler_core::score::verdict::{Criterion, Standing};
+use straggler_core::score::{Bounds, Corner, Hindsight, Score, Scores};
 use straggler_core::stats::mean_and_interval;
 
 use super::{Scoreboard, SettingLayout, VariantLayout};
@@ -11,9 +12,21 @@ pub struct Summary<'a> {
     pub mean: Scores,
     /// Half the width of the 95% interval.
     pub interval: Scores,
+    pub goal: Criterion,
     pub frontier: bool,
     /// How much later than the hindsight bound at the same error, and how much more error at the same latency.
     pub gaps: Option<Corner>,
+}
+
+impl Summary<'_> {
+    pub fn standing(&self) -> Standing<'_> {
+        Standing { scores: &self.mean, family: self.setting.family, goal: self.goal }
+    }
+
+    /// The score that stands for `score` in a verdict on it.
+    pub fn judged(&self, score: Score) -> Score {
+        if score == Score::WaitingMean { self.standing().judged().waiting } else { score }
+    }
 }
 
 pub struct VariantSummary<'a> {
@@ -32,7 +45,7 @@ impl VariantSummary<'_> {
     }
 
     fn order(&self, a: usize, b: usize) -> std::cmp::Ordering {
-        verdict::order(&self.settings[a].mean, &self.settings[b].mean, self.variant.confidence)
+        self.settings[a].standing().order(&self.settings[b].standing())
     }
 
     /// The position of a curve's fastest setting that is accurate enough, or else of its most accurate.
@@ -76,12 +89,19 @@ impl Scoreboard {
                 for &score in Score::ALL {
                     (mean[score], interval[score]) = mean_and_interval(runs.iter().filter_map(|run| run.scores[score]));
                 }
-                let point = mean[Score::LatencyMean].zip(mean[Score::FirstError]).filter(|_| !hindsight.is_empty());
+                let point = mean[Score::WaitingMean].zip(mean[Score::FirstError]).filter(|_| !hindsight.is_empty());
                 let gaps = point.map(|(latency, error)| Corner {
                     latency: latency - Hindsight::least_latency(&hindsight, error),
                     error: error - Hindsight::least_error(&hindsight, latency),
                 });
-                Summary { setting: &variant.settings[runs[0].setting], mean, interval, frontier: false, gaps }
+                Summary {
+                    setting: &variant.settings[runs[0].setting],
+                    mean,
+                    interval,
+                    goal: variant.goal(),
+                    frontier: false,
+                    gaps,
+                }
             };
             let mut settings: Vec<_> = runs.chunk_by(|a, b| a.setting == b.setting).map(summarise).collect();
             mark_frontier(&mut settings, self.layout.axes);

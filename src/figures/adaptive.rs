@@ -1,7 +1,10 @@
 //! How handlers meet a goal: over time, against what was asked, and as the scenario varies.
 
+use std::collections::BTreeSet;
+
 use straggler_core::error::shortened;
 use straggler_core::kind::Goal;
+use straggler_core::score::verdict::Aid;
 use straggler_core::score::{Score, Unit};
 use straggler_core::units::human_duration;
 use straggler_plot::geometry::{Xy, xy};
@@ -9,7 +12,7 @@ use straggler_plot::style::{GREY, Key, PALE, Style};
 use straggler_plot::{Axis, Figure, Panel, Point, Series};
 
 use super::FigureData;
-use super::curves::{Line, caveats, compensation_note, framed, overlay, point};
+use super::curves::{Line, caveats, framed, overlay, point};
 use super::tradeoff::FAR;
 use crate::experiment::findings::{Curve, Findings};
 use crate::experiment::{Layout, Summary};
@@ -28,7 +31,7 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     let mut wait_lines = Vec::new();
     let mut within_lines = Vec::new();
     let mut labels = Vec::new();
-    let mut shows_compensation = false;
+    let mut aids = BTreeSet::new();
     for timeline in timelines {
         let setting = variant.settings.get(timeline.setting)?;
         let index = findings.curves.iter().position(|curve| curve.name == setting.curve)?;
@@ -40,7 +43,7 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
         within_lines.push(line(&timeline.within, 4.0));
         within.series.push(Series::unseen(timeline.within.first().map(|first| xy(first.x, variant.confidence))));
         labels.push(&*setting.label);
-        shows_compensation |= findings.curves[index].compensates();
+        aids.extend(findings.curves[index].aids());
     }
     let delays = Style { width: 9.0, ..Style::line(PALE) };
     waits.series.push(Series::guide(delays, figure_data.sketch.periods.iter().map(|&[time, _, high]| xy(time, high))));
@@ -63,7 +66,7 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     figure.legend =
         vec![Key::new(delays, "the delay that 99% of events stay under"), Key::new(Style::guide(), "the goal")];
     figure.notes.insert(0, format!("The first replication, with these settings: {}.", labels.join("; ")));
-    figure.notes.extend(compensation_note(findings).filter(|_| shows_compensation));
+    figure.notes.extend(aids.into_iter().map(Aid::meaning));
     (!timelines.is_empty()).then_some(figure)
 }
 
@@ -167,7 +170,8 @@ pub(super) fn vary(layout: &Layout, all: &[Findings<'_>]) -> Option<Figure> {
     for (curve, style) in first.curves.iter().zip(styles(first)) {
         let reached = |(findings, &x): (&Findings<'_>, &f64)| {
             let best = findings.curves.iter().find(|other| other.name == curve.name && other.is_accurate)?.best;
-            let got = point(best, Score::LatencyMean, Score::LatencyMean)?;
+            let waiting = best.judged(Score::WaitingMean);
+            let got = point(best, waiting, waiting)?;
             Some(Point { at: xy(x, got.at.y), spread: xy(0.0, got.spread.y), ..got })
         };
         let mut points: Vec<_> = all.iter().zip(&places).filter_map(reached).collect();
@@ -186,10 +190,10 @@ pub(super) fn vary(layout: &Layout, all: &[Findings<'_>]) -> Option<Figure> {
         notes
             .push("✕ marks a setting that never answered over 5% of the windows. Its latency leaves those out.".into());
     }
-    let mut panel = Panel::new("", axis, axes::of(Score::LatencyMean.title(), Unit::Seconds));
+    let mut panel = Panel::new("", axis, axes::of(Score::WaitingMean.title(), Unit::Seconds));
     overlay(&mut panel, &lines);
     let mut figure = Figure::new("", &layout.title, vec![panel].into());
     figure.subtitle = format!("The least latency at which each handler gets {}.", first.goal());
-    figure.notes = notes.into_iter().chain(compensation_note(first)).collect();
+    figure.notes = notes.into_iter().chain(first.notes()).collect();
     Some(figure)
 }

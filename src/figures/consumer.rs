@@ -7,7 +7,7 @@ use straggler_plot::style::Style;
 use straggler_plot::{Axis, Figure, Panel, Series};
 
 use super::FigureData;
-use super::curves::{Line, compensation_note, framed, overlay};
+use super::curves::{Line, framed, overlay};
 use crate::experiment::Layout;
 use crate::experiment::findings::{Curve, Findings};
 use crate::figures::axes;
@@ -58,7 +58,7 @@ fn with_notes(mut figure: Figure, findings: &Findings<'_>) -> Figure {
         (!stalled.is_empty())
             .then(|| format!("{} stalled, and left windows open until the clock stopped.", listed(&stalled))),
     );
-    figure.notes.extend(compensation_note(findings));
+    figure.notes.extend(findings.notes());
     figure
 }
 
@@ -68,7 +68,7 @@ pub(super) fn latency(layout: &Layout, findings: &Findings<'_>, figure_data: &Fi
     let line = |shown: &Shown<'_>| {
         let total = |part: fn(&Period) -> u64| shown.breakdown.periods.iter().map(part).sum::<u64>() as f64;
         let answered = total(|period| period.answered);
-        let all = answered + total(|period| period.missing) + shown.curve.best.mean.count(Score::Overdue);
+        let all = total(Period::true_windows);
         let quantiles = shown.breakdown.latencies.iter().zip(Breakdown::shares());
         shown.line(Series::new(shown.style, quantiles.map(|(latency, share)| xy(*latency, share * answered / all))))
     };

@@ -4,7 +4,7 @@ use straggler_core::score::{Score, Unit};
 use straggler_core::units::grouped;
 use straggler_plot::{Figure, Panel};
 
-use super::curves::{Line, caveats, compensation_note, framed, overlay};
+use super::curves::{Line, caveats, framed, overlay};
 use crate::experiment::Layout;
 use crate::experiment::findings::{Curve, Findings};
 use crate::figures::axes;
@@ -18,18 +18,18 @@ pub(super) fn cost(layout: &Layout, findings: &Findings<'_>) -> Figure {
         (Score::Bookkeeping, "Bookkeeping: sorting and statistics", "Steps"),
     ];
     let panels = costs.map(|(score, title, unit)| {
-        let latency = axes::of(Score::LatencyMean.title(), Unit::Seconds);
+        let latency = axes::of(Score::WaitingMean.title(), Unit::Seconds);
         let mut panel = Panel::new(title, latency, axes::of(unit, Unit::Number));
         let styled = findings.curves.iter().zip(styles(findings));
         let lines: Vec<_> =
-            styled.map(|(curve, style)| Line::of_scores(curve, style, Score::LatencyMean, score)).collect();
+            styled.map(|(curve, style)| Line::of_scores(curve, style, Score::WaitingMean, score)).collect();
         overlay(&mut panel, &lines);
         panel
     });
     let mut figure = framed(layout, findings, title(findings), Vec::from(panels).into());
     figure.subtitle = format!("The goal is {}.", findings.goal());
     figure.notes.push("An entry is one thing kept: a window's total, a value, a bin or a held event.".into());
-    figure.notes.extend(compensation_note(findings));
+    figure.notes.extend(findings.notes());
     figure.notes.extend(caveats(findings));
     figure
 }

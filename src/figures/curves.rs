@@ -2,7 +2,7 @@
 
 use straggler_core::score::Score;
 use straggler_core::units::{counted, listed};
-use straggler_plot::geometry::{Xy, coinciding_sets, xy};
+use straggler_plot::geometry::{Xy, alike_sets, is_same, overlap, xy};
 use straggler_plot::style::{GREY, Key, Style};
 use straggler_plot::{Body, Figure, Label, Panel, Point, Series};
 
@@ -72,8 +72,8 @@ impl Line {
     }
 }
 
-/// The positions of `lines`, in sets that would lie on top of each other on this panel, which does not have them yet.
-pub(super) fn coinciding(panel: &mut Panel, lines: &[&Line]) -> Vec<Vec<usize>> {
+/// The positions of `lines`, in sets that would be `alike` on this panel, which does not have them yet.
+pub(super) fn coinciding(panel: &mut Panel, lines: &[&Line], alike: fn(&[Xy], &[Xy]) -> bool) -> Vec<Vec<usize>> {
     let before = panel.series.len();
     panel.series.extend(lines.iter().map(|line| line.series.clone()));
     let [x, y] = panel.scales(8, 8);
@@ -94,7 +94,8 @@ pub(super) fn coinciding(panel: &mut Panel, lines: &[&Line]) -> Vec<Vec<usize>> 
         let (alike, apart): (Vec<_>, Vec<_>) = set.iter().partition(|&&line| (tail(line) - tail(set[0])).abs() < 0.2);
         std::iter::once(alike).chain(apart.into_iter().map(|line| vec![line]))
     };
-    coinciding_sets(&lines.iter().map(shape).collect::<Vec<_>>()).into_iter().flat_map(by_tail).collect()
+    let shapes: Vec<_> = lines.iter().map(shape).collect();
+    alike_sets(shapes.len(), |a, b| alike(&shapes[a], &shapes[b])).into_iter().flat_map(by_tail).collect()
 }
 
 /// Adds labelled lines to a panel. Those that coincide are drawn in grey, with one label for them all.
@@ -107,10 +108,12 @@ pub(super) fn overlay(panel: &mut Panel, lines: &[Line]) {
     let drawn = lines.iter().filter(|line| !line.series.points.is_empty());
     let (zeros, others): (Vec<_>, Vec<_>) = drawn.partition(|line| line.series.places().iter().all(|at| at.y == 0.0));
     panel.series.extend(zeros.iter().map(|line| Series::unseen(line.series.places())));
-    let sets = coinciding(panel, &others).into_iter().map(|set| set.iter().map(|&index| others[index]).collect());
+    let is_all_the_same = coinciding(panel, &others, is_same).len() <= 1;
+    let sets =
+        coinciding(panel, &others, overlap).into_iter().map(|set| set.iter().map(|&index| others[index]).collect());
     let mut sets: Vec<Vec<&Line>> = sets.chain((!zeros.is_empty()).then(|| zeros.clone())).collect();
     sets.sort_by_key(|set| std::cmp::Reverse(set.len()));
-    let is_alone = sets.len() == 1;
+    let is_alone = sets.len() == 1 && is_all_the_same;
     for set in sets {
         if let [line] = set[..] {
             panel.series.push(line.series.clone());
@@ -147,7 +150,8 @@ pub(super) fn framed(layout: &Layout, findings: &Findings<'_>, title: String, bo
 /// What a reader must know of a figure that has a point for each setting.
 pub(super) fn caveats(findings: &Findings<'_>) -> Vec<String> {
     let settings = &findings.summary.settings;
-    let unscored = settings.iter().filter(|summary| summary.mean[Score::LatencyMean].is_none()).count() as u64;
+    let listed = settings.iter().filter(|summary| !summary.setting.is_searched());
+    let unscored = listed.filter(|summary| summary.mean[Score::LatencyMean].is_none()).count() as u64;
     let notes = [
         settings.iter().any(is_doubtful).then(|| {
             "✕ marks a setting that stalled, or never answered over 5% of the windows. Its latency leaves those out.".into()
@@ -155,9 +159,4 @@ pub(super) fn caveats(findings: &Findings<'_>) -> Vec<String> {
         (unscored > 0).then(|| format!("Not drawn: {} with no result before the clock stopped.", counted(unscored, "setting"))),
     ];
     notes.into_iter().flatten().collect()
-}
-
-pub(super) fn compensation_note(findings: &Findings<'_>) -> Option<String> {
-    let note = "Compensation scales a result up for the events still on their way.";
-    findings.curves.iter().any(Curve::compensates).then(|| note.into())
 }

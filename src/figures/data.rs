@@ -10,7 +10,7 @@ use super::curves::MOST_LABELLED;
 use super::timeline::Timeline;
 use crate::experiment::sketch::StreamSketch;
 use crate::experiment::{Monitor, Scoreboard, Trial, VariantSummary};
-use crate::scenario::Plan;
+use crate::scenario::Variant;
 
 pub struct FigureData {
     pub(super) sketch: StreamSketch,
@@ -24,8 +24,13 @@ pub struct FigureData {
 }
 
 impl FigureData {
-    pub fn record(plan: &Plan, board: &Scoreboard, summary: &VariantSummary<'_>, monitor: &Monitor) -> Result<Self> {
-        let trial = Trial::new(&plan.variants[0], 0)?;
+    pub fn record(
+        variant: &Variant,
+        board: &Scoreboard,
+        summary: &VariantSummary<'_>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let trial = Trial::new(variant, 0)?;
         let bests: Vec<_> = summary.curves().iter().take(MOST_LABELLED).map(|curve| summary.best_of(curve)).collect();
         let breakdown = |&setting: &usize| {
             let entry = &trial.variant.entries[setting];

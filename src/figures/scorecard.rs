@@ -1,9 +1,8 @@
 //! A table of bars: what each handler pays to meet the goal.
 
-use straggler_core::score::verdict;
 use straggler_plot::{Bar, BarColumn, BarRow, BarTable, Body, Figure};
 
-use super::curves::{MOST_LABELLED, compensation_note, framed};
+use super::curves::{MOST_LABELLED, framed};
 use crate::experiment::Layout;
 use crate::experiment::findings::{COSTS, Cost, Curve, Findings};
 use crate::styles::styles;
@@ -11,8 +10,9 @@ use crate::styles::styles;
 pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
     let shown = || findings.curves.iter().take(MOST_LABELLED);
     let bar = |curve: &Curve<'_>, Cost { score, .. }: Cost| {
-        let largest = shown().filter_map(|curve| curve.best.mean[score]).fold(0.0, f64::max);
-        let cost = curve.best.mean[score];
+        let cost_of = |curve: &Curve<'_>| curve.best.mean[curve.best.judged(score)];
+        let largest = shown().filter_map(cost_of).fold(0.0, f64::max);
+        let cost = cost_of(curve);
         Bar {
             text: cost.map_or("-".into(), |cost| score.unit().show(cost)),
             share: cost.filter(|_| largest > 0.0).map_or(0.0, |cost| cost.max(0.0) / largest),
@@ -21,7 +21,7 @@ pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
     let rows = shown().zip(styles(findings)).map(|(curve, style)| BarRow {
         name: curve.full_name(),
         detail: curve.best.setting.tag.clone(),
-        warning: verdict::doubts(&curve.best.mean, findings.summary.variant.confidence).join("; "),
+        warning: curve.best.standing().doubts().join("; "),
         colour: style.colour,
         bars: COSTS.map(|cost| bar(curve, cost)).into(),
     });
@@ -32,7 +32,7 @@ pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
         if findings.curves.iter().all(|curve| curve.is_accurate) { "" } else { ", or else its most accurate" };
     figure.subtitle = format!("Each is at its fastest setting that meets this goal{or_else}. Less is better.");
     figure.notes.push("A full bar is the largest in its column, however small that is.".into());
-    figure.notes.extend(compensation_note(findings));
+    figure.notes.extend(findings.notes());
     let left_out = findings.curves.len().saturating_sub(MOST_LABELLED);
     figure.notes.extend((left_out > 0).then(|| format!("It leaves out {left_out} more handlers; see summary.csv.")));
     figure

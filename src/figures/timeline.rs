@@ -4,7 +4,6 @@ use straggler_core::engine::Position;
 use straggler_core::error::Result;
 use straggler_core::kind::Goal;
 use straggler_core::query::Value;
-use straggler_core::score::verdict;
 use straggler_core::time::{Nanos, seconds};
 use straggler_host::parallel;
 use straggler_plot::geometry::{Xy, xy};
@@ -49,7 +48,8 @@ impl Timeline {
         let aiming = curve.iter().copied().find(|&setting| trial.variant.entries[setting].setting.goal() == goal);
         let runs = board.runs.iter().filter(|run| run.variant == 0 && run.replication == 0);
         let own = runs.filter(|run| curve.binary_search(&run.setting).is_ok());
-        let best = own.min_by(|a, b| verdict::order(&a.scores, &b.scores, scoring.confidence));
+        let layout = &board.layout.variants[0];
+        let best = own.min_by(|a, b| layout.standing_of(a).order(&layout.standing_of(b)));
         aiming.or(best.map(|run| run.setting)).unwrap_or(curve[0])
     }
 

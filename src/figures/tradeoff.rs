@@ -1,12 +1,13 @@
 //! Latency against accuracy. Curves that would hide each other get a panel each, with the others in grey.
 
-use straggler_core::score::{Score, Unit, verdict};
+use straggler_core::score::verdict::{Aid, Judged};
+use straggler_core::score::{Score, Unit};
 use straggler_core::units::{counted, grouped, human_duration};
-use straggler_plot::geometry::{Xy, xy};
+use straggler_plot::geometry::{Xy, overlap, xy};
 use straggler_plot::style::{GREY, INK, Key, PALE, Style};
 use straggler_plot::{Axis, Body, Figure, Label, Panel, Panels, Series};
 
-use super::curves::{Line, MOST_LABELLED, caveats, coinciding, compensation_note, framed, overlay, point};
+use super::curves::{Line, MOST_LABELLED, caveats, coinciding, framed, overlay, point};
 use crate::experiment::findings::{Curve, Findings};
 use crate::experiment::{Layout, Summary};
 use crate::figures::axes;
@@ -14,6 +15,8 @@ use crate::scenario;
 use crate::styles::{family_colour, styles};
 
 const MOST_PANELS: usize = 9;
+/// On a panel with more curves than this, only the best has its latency written.
+const MOST_TIMED: usize = 3;
 /// Further than any axis reaches.
 pub(super) const FAR: f64 = 1e12;
 
@@ -29,6 +32,8 @@ struct Tradeoff<'a> {
 /// The score that says of final results what `score` says of first ones.
 fn of_final_results(score: Score) -> Option<Score> {
     match score {
+        Score::LatencyMean => Some(Score::SettleMean),
+        Score::WaitingMean => Some(Score::FinalWaitingMean),
         Score::FirstError => Some(Score::FinalError),
         Score::FirstWithin => Some(Score::FinalWithin),
         Score::FirstExact => Some(Score::FinalExact),
@@ -44,13 +49,15 @@ impl<'a> Tradeoff<'a> {
     fn new(findings: &'a Findings<'a>, axes: [scenario::ScoreAxis; 2]) -> Self {
         let [x, y] = axes.map(|axis| axis.score);
         let styled = || findings.curves.iter().zip(styles(findings));
-        let last = of_final_results(y).filter(|_| x == Score::LatencyMean);
+        let is_over_latency = matches!(x, Score::LatencyMean | Score::WaitingMean);
+        let last = of_final_results(x).zip(of_final_results(y)).filter(|_| is_over_latency);
         let finals = styled().map(|(curve, style)| {
-            let last = last.filter(|&last| curve.points.iter().any(|point| point.mean[last] != point.mean[y]))?;
+            let (settle, last) =
+                last.filter(|&(_, last)| curve.points.iter().any(|point| point.mean[last] != point.mean[y]))?;
             let size = if curve.points.len() > 1 { 0.0 } else { style.size };
-            Some(Line::of_scores(curve, Style { size, filled: false, ..style.dashed() }, Score::SettleMean, last))
+            Some(Line::of_scores(curve, Style { size, filled: false, ..style.dashed() }, settle, last))
         });
-        let corners = if x == Score::LatencyMean { findings.summary.bound_on(y) } else { Vec::new() };
+        let corners = if is_over_latency { findings.summary.bound_on(y) } else { Vec::new() };
         // A bound that ends far to the left of every setting is off the panel.
         let least =
             findings.summary.settings.iter().filter_map(|summary| summary.mean[x]).fold(f64::INFINITY, f64::min);
@@ -81,7 +88,7 @@ impl<'a> Tradeoff<'a> {
     fn axis(&self, axis: scenario::ScoreAxis) -> Axis {
         let results = if self.has_finals() { "results" } else { "first results" };
         let title = match axis.score {
-            Score::LatencyMean => "Latency: mean wait after a window's end".into(),
+            Score::LatencyMean | Score::WaitingMean => "Latency: mean wait after a window's end".into(),
             Score::FirstError => format!("Mean error of {results}"),
             Score::FirstWithin => format!("Share of {results} {}", self.findings.closeness()),
             Score::FirstExact => format!("Share of {results} exact"),
@@ -91,6 +98,7 @@ impl<'a> Tradeoff<'a> {
         let usual = if is_a_share_of_hits { axes::share(title) } else { axes::of(title, axis.score.unit()) };
         Axis {
             log: axis.log.or(usual.log),
+            limits: axis.limits,
             headroom: if is_a_share_of_hits && self.has_finals() { 0.12 } else { 0.0 },
             ..usual
         }
@@ -117,10 +125,13 @@ impl<'a> Tradeoff<'a> {
 
     /// Marks the curve's fastest setting that meets the goal, and gives the label for it.
     fn mark_best(&self, panel: &mut Panel, curve: &Curve<'_>, style: Style) -> Option<Label> {
-        let at = self.place(curve.best).filter(|_| curve.is_accurate)?;
+        let standing = curve.best.standing();
+        let is_final = standing.judged() == Judged::FINAL;
+        let [x, y] = self.axes.map(|axis| of_final_results(axis.score).filter(|_| is_final).unwrap_or(axis.score));
+        let at = point(curve.best, x, y).filter(|_| curve.is_accurate)?.at;
         panel.series.push(Series::new(Style::dots(INK, 0, 8.5), [at]));
         panel.series.push(Series::new(Style::dots(style.colour, 0, 6.0), [at]));
-        Some(Label::at(at, human_duration(curve.best.mean[Score::LatencyMean]?), INK).bold())
+        Some(Label::at(at, human_duration(standing.waiting()?), INK).bold())
     }
 
     fn add_final(&self, panel: &mut Panel, curve: usize, text: String) {
@@ -135,14 +146,55 @@ impl<'a> Tradeoff<'a> {
         Style { width: 16.0, ..Style::line(PALE) }
     }
 
-    fn together(&self) -> Panel {
-        let mut panel = self.empty_panel();
+    fn frontier(&self) -> Series {
         let on_frontier = self.findings.summary.settings.iter().filter(|summary| summary.frontier);
         let mut frontier: Vec<_> = on_frontier.filter_map(|summary| self.place(summary)).collect();
         frontier.sort_by(|a, b| a.x.total_cmp(&b.x));
-        panel.series.insert(0, Series::guide(Self::frontier_style(), frontier));
+        Series::guide(Self::frontier_style(), frontier)
+    }
+
+    /// The keys of the guides, each in full and in brief.
+    fn guides(&self) -> impl Iterator<Item = (Style, [&'static str; 2])> {
+        let has_best = self.findings.curves.iter().any(|curve| curve.is_accurate);
+        let guides = [
+            has_best
+                .then(|| (Style::dots(INK, 0, 7.0), ["fastest setting that meets the goal", "fastest at the goal"])),
+            self.has_goal().then(|| (goal_style(), ["the goal", "goal"])),
+            (!self.bound.is_empty()).then(|| (Style::guide(), ["hindsight: knowing the future", "hindsight"])),
+        ];
+        guides.into_iter().flatten()
+    }
+
+    /// One panel, and no words that a paper's caption can say.
+    fn in_column(&self, title: &str) -> Figure {
+        let mut panel = self.empty_panel();
+        let mut keys = Vec::new();
+        let mut lines = self.firsts.clone();
+        // Curves that would hide each other are drawn as layers, widest first.
+        for set in coinciding(&mut panel, &Vec::from_iter(self.firsts.iter().take(MOST_LABELLED)), overlap) {
+            for (above, &index) in set.iter().rev().enumerate() {
+                lines[index].series.style = lines[index].series.style.under(above);
+            }
+        }
+        for (index, (curve, line)) in self.findings.curves.iter().zip(&lines).enumerate() {
+            panel.series.push(line.series.clone());
+            panel.series.extend(self.finals[index].as_ref().map(|last| last.series.clone()));
+            keys.push(Key::new(line.series.style, &line.name));
+            self.mark_best(&mut panel, curve, line.series.style);
+        }
+        let mut figure = Figure::new("", title, vec![panel].into());
+        keys.extend(self.has_finals().then(|| Key::new(Style::line(GREY).dashed(), "final results")));
+        figure.legend =
+            keys.into_iter().chain(self.guides().map(|(style, [_, brief])| Key::new(style, brief))).collect();
+        figure.notes = caveats(self.findings);
+        figure
+    }
+
+    fn together(&self) -> Panel {
+        let mut panel = self.empty_panel();
+        panel.series.insert(0, self.frontier());
         let with_latency = |(curve, line): (&Curve<'_>, &Line)| {
-            let latency = curve.best.mean[Score::LatencyMean].filter(|_| curve.is_accurate);
+            let latency = curve.best.standing().waiting().filter(|_| curve.is_accurate);
             let latency = latency.map(|latency| format!(" ({})", human_duration(latency))).unwrap_or_default();
             Line {
                 series: line.series.clone(),
@@ -158,15 +210,15 @@ impl<'a> Tradeoff<'a> {
         panel
     }
 
-    /// The curves of each panel: those of one kind of handler, unless they coincide. `None` if one panel will do, or has to.
+    /// The curves of each panel: those of one family, unless they coincide. `None` if one panel will do, or has to.
     fn groups(&self) -> Option<Vec<Vec<usize>>> {
         let lines: Vec<_> = self.firsts.iter().take(MOST_LABELLED + 1).collect();
-        let sets = coinciding(&mut self.empty_panel(), &lines);
-        let kind = |curve: usize| &self.findings.curves[curve].best.setting.kind;
+        let sets = coinciding(&mut self.empty_panel(), &lines, overlap);
+        let family = |curve: usize| self.findings.curves[curve].best.setting.family;
         let mut groups = Vec::<Vec<usize>>::new();
         for curve in 0..lines.len() {
             let hides = |other: &usize| sets.iter().any(|set| set.contains(other) && set.contains(&curve));
-            match groups.iter_mut().find(|group| kind(group[0]) == kind(curve) && !group.iter().any(hides)) {
+            match groups.iter_mut().find(|group| family(group[0]) == family(curve) && !group.iter().any(hides)) {
                 Some(group) => group.push(curve),
                 None => groups.push(vec![curve]),
             }
@@ -180,16 +232,16 @@ impl<'a> Tradeoff<'a> {
         let family = first.best.setting.family;
         panel.colour = family_colour(family);
         panel.title = if group.len() == 1 { first.full_name() } else { family.title() };
-        panel.subtitles.push(first.best.setting.gist.clone());
         panel.series.extend(self.firsts.iter().map(|line| line.series.in_background()));
         panel.series.extend(group.iter().map(|&index| self.firsts[index].series.clone()));
         let curves = &self.findings.curves;
-        let confidence = self.findings.summary.variant.confidence;
-        let best =
-            group.iter().min_by(|&&a, &&b| verdict::order(&curves[a].best.mean, &curves[b].best.mean, confidence));
+        let best = group.iter().min_by(|&&a, &&b| curves[a].best.standing().order(&curves[b].best.standing()));
+        panel.subtitles.extend(best.map(|&best| curves[best].best.setting.gist.clone()));
         panel.subtitles.extend(best.map(|&best| other_costs(&curves[best], group.len() > 1)));
-        let label = best.and_then(|&best| self.mark_best(&mut panel, &curves[best], self.firsts[best].series.style));
-        panel.labels.extend(label);
+        for &index in group {
+            let label = self.mark_best(&mut panel, &curves[index], self.firsts[index].series.style);
+            panel.labels.extend(label.filter(|_| group.len() <= MOST_TIMED || best == Some(&index)));
+        }
         for &index in group {
             let line = &self.firsts[index];
             let of_which = if group.len() > 1 { format!(" of {}", line.name) } else { String::new() };
@@ -228,20 +280,12 @@ pub(super) fn tradeoff(layout: &Layout, findings: &Findings<'_>) -> Figure {
     let mut figure = framed(layout, findings, layout.title.clone(), body);
     figure.context = figure.notes.remove(0);
     figure.subtitle = findings.caption();
-    let keys = [
-        (
-            findings.curves.iter().any(|curve| curve.is_accurate),
-            Style::dots(INK, 0, 7.0),
-            "fastest setting that meets the goal",
-        ),
-        (tradeoff.has_goal(), goal_style(), "the goal"),
-        (!tradeoff.bound.is_empty(), Style::guide(), "hindsight: knowing the future"),
-        (groups.is_some(), Series::new(Style::line(GREY), []).in_background().style, "the other handlers"),
-        (groups.is_none(), Tradeoff::frontier_style(), "frontier: settings that no other beats"),
-    ];
-    figure
-        .legend
-        .extend(keys.into_iter().filter(|(is_drawn, ..)| *is_drawn).map(|(_, style, name)| Key::new(style, name)));
+    figure.legend.extend(tradeoff.guides().map(|(style, [full, _])| Key::new(style, full)));
+    figure.legend.push(match groups {
+        Some(_) => Key::new(Series::new(Style::line(GREY), []).in_background().style, "the other handlers"),
+        None => Key::new(Tradeoff::frontier_style(), "frontier: settings that no other beats"),
+    });
+    figure.in_column = Some(tradeoff.in_column(&layout.title).into());
     let [x, y] = layout.axes.map(|axis| axis.score.more_is_better());
     let corner = format!("{} {}", if y { "Upper" } else { "Lower" }, if x { "right" } else { "left" });
     let intervals = if findings.summary.variant.replications > 1 {
@@ -259,9 +303,10 @@ pub(super) fn tradeoff(layout: &Layout, findings: &Findings<'_>) -> Figure {
             .notes
             .push("The goal is about how many results are close enough, which mean error does not show.".into());
     }
-    let crossing = " Such a guess can beat hindsight, which only reports what has arrived.";
-    let crossing = if tradeoff.bound.is_empty() { "" } else { crossing };
-    figure.notes.extend(compensation_note(findings).map(|note| note + crossing));
+    if !tradeoff.bound.is_empty() && findings.curves.iter().any(|curve| curve.aids().contains(&Aid::Estimate)) {
+        figure.notes.push("An estimate can beat hindsight, which only reports what has arrived.".into());
+    }
+    figure.notes.extend(findings.notes());
     figure.notes.extend(caveats(findings));
     figure
 }

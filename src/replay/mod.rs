@@ -133,7 +133,8 @@ impl ReplayScope {
 /// The first replication of each variant that the report shows.
 pub fn for_report(plan: &Plan, summaries: &[VariantSummary<'_>], monitor: &Monitor) -> Result<Vec<Replay>> {
     let count = plan.variants.len().min(MOST_VARIANTS);
-    let record = |(variant, summary)| {
+    let record = |(planned, summary): (&Variant, &VariantSummary<'_>)| {
+        let variant = &summary.variant.as_run(planned)?;
         Replay::record(&Trial::new(variant, 0)?, &ReplayScope::for_report(variant, summary, count), monitor)
     };
     plan.variants.iter().zip(summaries).take(count).map(record).collect()

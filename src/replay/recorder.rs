@@ -11,6 +11,7 @@ use straggler_core::engine::{Position, Step};
 use straggler_core::error::Result;
 use straggler_core::operator::{Emission, EmissionKind, Handled};
 use straggler_core::query::Window;
+use straggler_core::score::verdict::Aid;
 use straggler_core::time::Nanos;
 
 use super::story::{FollowedWindow, Story};
@@ -83,7 +84,7 @@ pub struct Outline {
     major: BTreeSet<Position>,
     /// The other timers and heartbeats that changed something, in order.
     minor: Vec<Position>,
-    pub compensates: bool,
+    pub aids: Vec<Aid>,
     pub has_key_watermarks: bool,
 }
 
@@ -130,8 +131,9 @@ impl<'a> Recorder<'a> {
         walk.skip_to(usize::MAX, |handled, emissions| outliner.skim(&handled, &emissions))?;
         let Outliner { stories, mut major, minor, last_words, .. } = outliner;
         major.extend(last_words.into_values());
-        let (compensates, has_key_watermarks) = (walk.simulation.compensates(), walk.simulation.has_key_watermarks());
-        Ok(Outline { stories, major, minor, compensates, has_key_watermarks })
+        let aids = Aid::all_of(&walk.simulation.accounts().scores(), self.entry.setting.kind.family);
+        let has_key_watermarks = walk.simulation.has_key_watermarks();
+        Ok(Outline { stories, major, minor, aids, has_key_watermarks })
     }
 
     /// A moment for each of `positions`, which must be in order. They may be those of another setting's steps.

@@ -1,5 +1,6 @@
 //! The files of a run.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
@@ -100,6 +101,7 @@ fn manifest(layout: &Layout) -> Json {
             "replications": variant.replications,
             "tolerance": variant.tolerance,
             "confidence": variant.confidence,
+            "searched": variant.settings.iter().filter(|setting| setting.is_searched()).map(|setting| &setting.handler).collect::<BTreeSet<_>>(),
             "settings": settings.collect::<Json>(),
         })
     });

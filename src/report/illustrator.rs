@@ -33,8 +33,9 @@ impl Illustrator {
     pub fn figures(&self, board: &Scoreboard, monitor: &Monitor) -> Result<Vec<NamedFigure>> {
         let summaries = board.summaries();
         let findings: Vec<_> = summaries.iter().map(Findings::of).collect();
-        let data =
-            self.recorded(&self.figure_data, || FigureData::record(&self.plan, board, &summaries[0], monitor))?;
+        let data = self.recorded(&self.figure_data, || {
+            FigureData::record(&summaries[0].variant.as_run(&self.plan.variants[0])?, board, &summaries[0], monitor)
+        })?;
         let mut figures = figures::of_scores(&board.layout, &findings);
         figures.extend(figures::of_first_stream(&board.layout, &findings, data));
         Ok(figures)

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use indexmap::IndexSet;
-use straggler_core::score::{Corner, Score};
+use straggler_core::score::verdict::Aid;
+use straggler_core::score::{Block, Corner, Score};
 use straggler_trace::table::{self, Table};
 
 use crate::experiment::detail::DetailFile;
@@ -56,7 +57,7 @@ pub fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &mut dyn
     let mut table = Table::new(sink);
     let swept = swept(layout);
     let scores = Score::ALL.iter().flat_map(|score| [score.name().into(), format!("{}_ci", score.name())]);
-    let last = ["frontier", "hindsight_latency_gap_s", "hindsight_error_gap", "stalled"].map(String::from);
+    let last = ["frontier", "hindsight_latency_gap_s", "hindsight_error_gap", "stalled", "uses"].map(String::from);
     table.row(LEAD.into_iter().chain(swept.iter().copied()).map(String::from).chain(scores).chain(last))?;
     for VariantSummary { variant, settings, .. } in summaries {
         for summary in settings {
@@ -67,6 +68,7 @@ pub fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &mut dyn
                 table::number(summary.gaps.map(|gaps| gaps.latency)),
                 table::number(summary.gaps.map(|gaps| gaps.error)),
                 summary.mean.is_stalled().to_string(),
+                Vec::from_iter(summary.standing().aids().into_iter().map(Aid::name)).join(" "),
             ];
             table.row(
                 lead(variant, summary.setting)
@@ -98,17 +100,12 @@ pub fn hindsight(summaries: &[VariantSummary<'_>], score: Score, sink: &mut dyn 
 
 pub fn blocks(board: &Scoreboard, sink: &mut dyn Write) -> io::Result<()> {
     let mut table = Table::new(sink);
-    table.row(["variant", "setting", "block", Score::LatencyMean.name(), Score::FirstWithin.name()])?;
+    table.row(["variant", "setting", "block"].into_iter().chain(Block::SCORES.map(Score::name)))?;
     for run in &board.runs {
         let variant = &board.layout.variants[run.variant];
         for (number, block) in run.blocks.iter().enumerate() {
-            table.row([
-                &*table::text(&variant.label),
-                &table::text(&variant.settings[run.setting].label),
-                &number.to_string(),
-                &table::number(block.latency_mean_s),
-                &table::number(block.first_within),
-            ])?;
+            let labels = [&variant.label, &variant.settings[run.setting].label].map(|text| table::text(text).into());
+            table.row(labels.into_iter().chain([number.to_string()]).chain(block.0.map(table::number)))?;
         }
     }
     table.finish().map(drop)

@@ -8,21 +8,21 @@ use straggler_core::score::Score;
 use straggler_core::units::percent;
 
 use crate::experiment::Scoreboard;
-use crate::experiment::findings::{Curve, Findings, shown_latency};
+use crate::experiment::findings::{Findings, shown_latency};
 
 pub const WIDTH: usize = 100;
 
 /// A table without rules, whose columns from `first_number` on are aligned to the right.
-pub fn columns<const N: usize>(
-    header: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
+pub fn columns(
+    header: impl IntoIterator<Item = impl ToString>,
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
     first_number: usize,
 ) -> String {
     let mut table = Table::new();
     table
         .load_style(presets::NOTHING)
-        .set_header(header)
-        .add_rows(rows.into_iter().map(|row| row.map(|cell| shortened(&cell, 400))));
+        .set_header(header.into_iter().map(|name| name.to_string()))
+        .add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| shortened(&cell, 400))));
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((if index == 0 { 0 } else { 2 }, 0));
         if index >= first_number {
@@ -52,6 +52,8 @@ impl fmt::Display for Scoreboard {
             let rows = findings.curves.iter().map(|curve| {
                 let scores = &curve.best.mean;
                 let show = |score: Score| scores[score].map_or("-".into(), |value| score.unit().show(value));
+                let within = |score: Score| scores[score].map_or("-".into(), |share| curve.best.goal.show(share));
+                let padding = curve.best.standing().padding().map(|bias| format!(" ({} high)", percent(bias)));
                 let mark = if curve.is_accurate {
                     ""
                 } else if scores.is_stalled() {
@@ -64,9 +66,9 @@ impl fmt::Display for Scoreboard {
                     curve.shown_name() + mark,
                     shortened(&curve.best.setting.tag, 40),
                     shown_latency(curve.best),
-                    show(Score::FirstWithin) + &worst.unwrap_or_default(),
-                    show(if has_pairs { Score::Recall } else { Score::FirstError }),
-                    show(Score::FinalWithin),
+                    within(Score::FirstWithin) + &worst.unwrap_or_default(),
+                    show(if has_pairs { Score::Recall } else { Score::FirstError }) + &padding.unwrap_or_default(),
+                    within(Score::FinalWithin),
                     show(Score::Dropped),
                     show(Score::Revisions),
                     show(Score::PeakState),
@@ -95,12 +97,10 @@ impl fmt::Display for Scoreboard {
             if short().any(|curve| curve.best.mean.is_stalled()) {
                 writeln!(
                     f,
-                    "! Many of its windows were still waiting when the clock stopped. These scores leave them out."
+                    "! Many of its windows were still waiting when the clock stopped. The overdue ones are misses."
                 )?;
             }
-            if findings.curves.iter().any(Curve::compensates) {
-                writeln!(f, "Compensation scales a result up for the events still on their way.")?;
-            }
+            findings.notes().iter().try_for_each(|note| writeln!(f, "{note}"))?;
             if has_pairs {
                 writeln!(
                     f,

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use straggler_core::Family;
 use straggler_core::error::shortened;
-use straggler_core::score::{Score, Scores, Unit, verdict};
+use straggler_core::score::verdict::Aid;
+use straggler_core::score::{Score, Scores, Unit};
 use straggler_core::units::parse_ratio;
 use straggler_plot::style::{Colour, Style};
 
@@ -74,7 +75,8 @@ struct Variant {
     winner: Option<usize>,
     /// The settings to replay first.
     shown: Vec<usize>,
-    compensates: bool,
+    /// What the marks on the names mean.
+    notes: Vec<String>,
     remarks: Vec<String>,
     warnings: Vec<String>,
     curves: Vec<Curve>,
@@ -89,7 +91,10 @@ struct Curve {
     name: String,
     family: String,
     own_name: String,
-    compensates: bool,
+    /// What its name is marked with, such as ` + numbers`.
+    marks: String,
+    /// The score that is its latency in a verdict.
+    waiting: &'static str,
     style: Style,
     best: usize,
     points: Vec<Point>,
@@ -129,30 +134,30 @@ impl Default for Glossary {
     }
 }
 
-/// Six digits are more than the viewer shows.
+/// Seven digits are more than the viewer shows.
 fn short(number: f64) -> f64 {
-    if number.fract() == 0.0 { number } else { format!("{number:.5e}").parse().unwrap_or(number) }
+    if number.fract() == 0.0 { number } else { format!("{number:.6e}").parse().unwrap_or(number) }
 }
 
 impl Point {
-    fn of(setting: usize, summary: &Summary<'_>, confidence: f64) -> Self {
+    fn of(setting: usize, summary: &Summary<'_>) -> Self {
         let [mean, interval] = [&summary.mean, &summary.interval].map(|scores| {
             let mut shortened = Scores::default();
             Score::ALL.iter().for_each(|&score| shortened[score] = scores[score].map(short));
             shortened
         });
-        let doubts = verdict::doubts(&summary.mean, confidence);
+        let standing = summary.standing();
         Self {
             setting,
-            label: shortened(&summary.setting.label, 120),
+            label: Aid::marked(&shortened(&summary.setting.label, 120), &standing.aids()),
             place: summary.setting.columns.iter().filter_map(|(_, value)| parse_ratio(value).ok()).collect(),
             tag: shortened(&summary.setting.tag, 120),
             mean,
             interval,
-            meets_goal: verdict::is_accurate(&summary.mean, confidence),
+            meets_goal: standing.is_accurate(),
             is_on_frontier: summary.frontier,
             is_doubtful: summary.mean.is_stalled() || summary.mean.loses_windows(),
-            doubts: doubts.iter().map(|doubt| doubt.trim_end_matches(" at best").into()).collect(),
+            doubts: standing.doubts(),
         }
     }
 }
@@ -176,10 +181,11 @@ impl Variant {
                 name: curve.full_name(),
                 family: curve.best.setting.family.title(),
                 own_name: curve.shown_name(),
-                compensates: curve.compensates(),
+                marks: Aid::marked("", &curve.aids()),
+                waiting: curve.best.standing().judged().waiting.name(),
                 style,
                 best,
-                points: kept.map(|(_, &setting)| Point::of(setting, &summary.settings[setting], confidence)).collect(),
+                points: kept.map(|(_, &setting)| Point::of(setting, &summary.settings[setting])).collect(),
             }
         });
         let bound = |score: Score| {
@@ -193,9 +199,9 @@ impl Variant {
             headline: findings.headline_sentences(),
             goal: findings.goal(),
             confidence,
-            winner: verdict::is_accurate(&summary.settings[winner].mean, confidence).then_some(winner),
+            winner: summary.settings[winner].standing().is_accurate().then_some(winner),
             shown: first_shown(summary),
-            compensates: findings.curves.iter().any(|curve| curve.compensates()),
+            notes: findings.notes(),
             remarks: findings.coincidences(),
             warnings: findings.warnings().into_iter().take(20).collect(),
             curves: curves.collect(),

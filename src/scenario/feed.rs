@@ -12,11 +12,13 @@ use super::node::{Node, Place};
 use super::traces::Traces;
 use super::{recorded, stream};
 
+#[derive(Clone)]
 pub struct Feed {
     pub seed: u64,
     pub(super) origin: Origin,
 }
 
+#[derive(Clone)]
 pub(super) enum Origin {
     Generated {
         generator: Generator,
@@ -54,6 +56,12 @@ impl Feed {
             Origin::Generated { generator, .. } => generator.schema(),
             Origin::Recorded { stream, .. } => stream.schema.clone(),
         }
+    }
+
+    /// Whether its last window really ends before its stamps say.
+    pub(super) fn has_fast_clocks(&self) -> bool {
+        matches!(&self.origin, Origin::Generated { generator, .. }
+            if generator.clocks().true_time(generator.duration) < generator.duration)
     }
 
     pub fn expected_events(&self) -> u64 {

@@ -1,22 +1,28 @@
 //! Reads each `[[handler]]` into its settings.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use straggler_core::error::{Result, quoted};
 use straggler_core::kind::{Argument, Arguments, COMMON, Context, Family, FixedWait, Parameter, Setting};
 use straggler_core::limits;
 use straggler_core::operator::LatePolicy;
-use straggler_core::score::Retention;
+use straggler_core::score::{Retention, Scoring};
 use straggler_core::time::{NEVER, Nanos};
 
 use super::node::{Data, Node};
-use super::sweep;
+use super::sweep::{self, Dial};
 use crate::registry::Registry;
 
 /// A handler with more combinations of its other parameters than this is drawn as one curve.
 const MOST_CURVES: usize = 6;
+/// The keys of a `[[handler]]` that are no parameters.
+const OWN_KEYS: [&str; 3] = ["kind", "name", "optional"];
+
+const NO_NUMBERS: &str = "the events have no sequence numbers";
 
 /// A setting with its place in the comparison.
+#[derive(Clone)]
 pub struct Entry {
     pub setting: Setting,
     pub handler: String,
@@ -33,6 +39,49 @@ pub struct Entry {
     pub fixed_wait: Option<FixedWait>,
     pub retention: Retention,
     pub stall_remedy: Option<&'static str>,
+    /// Set if it only holds the place of a search, whose values are known once that has run.
+    pub dial: Option<Arc<Dial>>,
+}
+
+impl Entry {
+    /// The setting that its search runs to try `value`.
+    pub(super) fn at(&self, dial: &Dial, value: Argument, others: &[Self], context: &Context<'_>) -> Result<Self> {
+        let name = &dial.parameter.name;
+        let [range, tried] = [dial.range(), dial.spell(value)].map(|text| format!("{name}={text}"));
+        let spelt = |text: &str| text.replace(&range, &tried);
+        let mut label = spelt(&self.setting.label);
+        // Two searches of one handler, or a search and a sweep, may try the same value.
+        let may_clash = |other: &&Self| match &other.dial {
+            Some(own) => other.setting.label.replace(&own.range(), &dial.spell(value)) == label,
+            None => other.setting.label == label,
+        };
+        let clashes: Vec<_> = others.iter().filter(may_clash).collect();
+        if clashes.len() > 1 && !(clashes.iter().all(|other| other.dial.is_some()) && std::ptr::eq(clashes[0], self)) {
+            label += &format!(" (in {})", dial.range());
+        }
+        let refuse = |why| dial.place.error(format!("the handler {}: {why}", quoted(&label)));
+        let setting = self.setting.with(label.clone(), name, value).map_err(refuse)?;
+        let (_, late) = setting.build(context).map_err(refuse)?;
+        Ok(Self {
+            tag: spelt(&self.tag),
+            parameters: spelt(&self.parameters),
+            written: spelt(&self.written),
+            swept: self.swept.iter().map(|(own, old)| (own.clone(), if own == name { value } else { *old })).collect(),
+            fixed_wait: sweepable(&setting, late),
+            dial: None,
+            setting,
+            ..self.clone()
+        })
+    }
+
+    /// How many settings it stands for, at most.
+    pub fn most_settings(&self) -> u64 {
+        if self.dial.is_some() { Dial::MOST_VALUES as u64 } else { 1 }
+    }
+}
+
+fn sweepable(setting: &Setting, late: LatePolicy) -> Option<FixedWait> {
+    setting.fixed_wait.filter(|_| late == LatePolicy::Drop && !setting.dedupe)
 }
 
 struct Given<'a> {
@@ -40,6 +89,19 @@ struct Given<'a> {
     values: Vec<Argument>,
     labels: Vec<String>,
     swept: bool,
+    dial: Option<Arc<Dial>>,
+}
+
+impl<'a> Given<'a> {
+    fn read(node: &Node, parameter: &'a Parameter, scoring: &Scoring) -> Result<Self> {
+        let swept = matches!(node.data, Data::List(_) | Data::Table(_));
+        if let Some(dial) = Dial::read(node, parameter)? {
+            let values = vec![dial.ends[1]];
+            return Ok(Self { parameter, values, labels: vec![dial.range()], swept, dial: Some(dial.into()) });
+        }
+        let values = sweep::values(node, parameter, scoring)?;
+        Ok(Self { parameter, labels: sweep::labels(&values, parameter), values, swept, dial: None })
+    }
 }
 
 /// Numbers the repeats of a label.
@@ -57,6 +119,7 @@ pub(super) fn entries(
     list: &Node,
     registry: &Registry,
     context: &Context<'_>,
+    scoring: &Scoring,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Entry>> {
     list.require(!list.items().is_empty(), "at least one [[handler]]")?;
@@ -66,31 +129,34 @@ pub(super) fn entries(
     for node in list.items() {
         let Some(kind) = node.get("kind") else {
             let parameters = registry.kinds().flat_map(|kind| &kind.parameters).chain(&*COMMON);
-            node.table(&["kind", "name"].into_iter().chain(parameters.map(|p| p.name.as_str())).collect::<Vec<_>>())?;
+            node.table(&OWN_KEYS.into_iter().chain(parameters.map(|p| p.name.as_str())).collect::<Vec<_>>())?;
             return Err(node.error("`kind` is missing. Add one that `straggler handlers` lists"));
         };
         let kind = kind.parse(|name| registry.find(name))?;
         let parameters: Vec<_> = kind.parameters.iter().chain(&*COMMON).collect();
-        node.table(
-            &parameters.iter().map(|parameter| parameter.name.as_str()).chain(["kind", "name"]).collect::<Vec<_>>(),
-        )?;
+        node.table(&parameters.iter().map(|parameter| parameter.name.as_str()).chain(OWN_KEYS).collect::<Vec<_>>())?;
 
         let mut given = Vec::new();
         for entry in node.entries() {
             if let Some(parameter) = parameters.iter().find(|parameter| parameter.name == entry.key) {
-                let values = sweep::values(entry, parameter)?;
-                let swept = matches!(entry.data, Data::List(_) | Data::Table(_));
-                given.push(Given { parameter, labels: sweep::labels(&values, parameter), values, swept });
+                given.push(Given::read(entry, parameter, scoring)?);
             }
         }
+        let dials: Vec<_> = given.iter().filter_map(|given| given.dial.as_ref()).collect();
+        if let Some(second) = dials.get(1) {
+            return Err(second.place.error("a handler can have only one search. Give the other parameter a list"));
+        }
+        let is_optional = node.read("optional", Node::flag)?.unwrap_or(false);
         let count = given.iter().fold(1usize, |count, given| count.saturating_mul(given.values.len()));
         limits::SETTINGS.check(count.saturating_add(entries.len()) as u64).map_err(|refusal| node.error(refusal))?;
         let name = node.read("name", Node::text)?.filter(|name| !name.trim().is_empty());
         let handler = handlers.make(name.unwrap_or(&kind.name));
         let is_number = |given: &Given<'_>| !matches!(given.values[0], Argument::Flag(_) | Argument::Choice(_));
-        let along = (0..given.len())
-            .max_by_key(|&index| (given[index].swept, is_number(&given[index]), given[index].values.len()));
-        let splits = along.is_some_and(|along| count / given[along].values.len() <= MOST_CURVES);
+        let along = (0..given.len()).max_by_key(|&index| {
+            let given = &given[index];
+            (given.dial.is_some(), given.swept, is_number(given), given.values.len())
+        });
+        let splits = !dials.is_empty() || along.is_some_and(|along| count / given[along].values.len() <= MOST_CURVES);
 
         let mut policies = Vec::new();
         for combination in 0..count {
@@ -109,7 +175,21 @@ pub(super) fn entries(
             let arguments = Arguments::of(picked.clone().map(|(_, argument)| argument).collect());
             let refuse = |why| node.place.error(format!("the handler {}: {why}", quoted(&label)));
             let setting = Setting::new(label.clone(), kind.clone(), arguments).map_err(refuse)?;
-            let (driver, late) = setting.build(context).map_err(refuse)?;
+            let lacks_numbers =
+                setting.arguments.flag("numbers") == Ok(true) && context.first_sequence_numbers().is_empty();
+            let (driver, late) = match setting.build(context) {
+                Ok(_) if lacks_numbers && is_optional => {
+                    warnings.push(node.place.locate(format!("{} is left out: {NO_NUMBERS}", quoted(&handler))));
+                    continue;
+                }
+                Err(why) if is_optional => {
+                    warnings.push(node.place.locate(format!("{} is left out: {why}", quoted(&handler))));
+                    continue;
+                }
+                built => built.map_err(refuse)?,
+            };
+            warnings
+                .extend(lacks_numbers.then(|| node.place.locate(format!("`numbers` has no effect, as {NO_NUMBERS}"))));
             policies.push(late);
             entries.push(Entry {
                 handler: handler.clone(),
@@ -122,14 +202,22 @@ pub(super) fn entries(
                 parameters: in_label.trim().into(),
                 written: kind.name.clone() + &words(&|_, _| true),
                 swept: picked.filter(|(is_swept, _)| *is_swept).map(|(_, argument)| argument).collect(),
-                fixed_wait: setting.fixed_wait.filter(|_| late == LatePolicy::Drop && !setting.dedupe),
+                fixed_wait: sweepable(&setting, late),
+                dial: dials.first().copied().cloned(),
                 stall_remedy: driver.handler().stall_remedy(),
                 retention: retention(&setting, late),
                 setting,
             });
         }
-        check_effect(node, &policies, &entries[entries.len() - count..], context, warnings)?;
+        let own = &entries[entries.len() - policies.len()..];
+        for entry in own {
+            entry.dial.iter().try_for_each(|dial| entry.at(dial, dial.ends[0], &[], context).map(drop))?;
+        }
+        if !own.is_empty() {
+            check_effect(node, &policies, own, context, warnings)?;
+        }
     }
+    list.require(!entries.is_empty(), "at least one [[handler]] that can serve this stream and query")?;
     Ok(entries)
 }
 

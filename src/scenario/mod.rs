@@ -30,6 +30,7 @@ pub use size::{Footprint, judge_tuning};
 use straggler_core::error::{Error, Result, shortened, shown};
 use straggler_core::limits;
 use straggler_trace::{Dataset, decode};
+pub use sweep::{Dial, magnitude};
 pub use traces::Remarks;
 
 /// The version of the scenario format and of result folders.
@@ -41,6 +42,8 @@ pub struct Scenario {
     root: Node,
     /// The file that it was read from, with links resolved. `None` for text or a Python dict.
     file: Option<PathBuf>,
+    /// The file that it takes handlers from.
+    included: Option<PathBuf>,
     /// The file's name without its ending.
     name: Option<String>,
     /// What the paths in it are relative to.
@@ -53,6 +56,22 @@ pub struct Scenario {
     has_disk: bool,
 }
 
+fn read_text(path: &Path) -> Result<String> {
+    let shown = shown(path);
+    let mut bytes = Vec::new();
+    std::fs::File::open(path).and_then(|file| file.take(limits::SCENARIO.most + 1).read_to_end(&mut bytes)).map_err(
+        |cause| {
+            Error::input(format!(
+                "cannot read {shown}: {cause}. Check the path, or start a scenario with `straggler new`"
+            ))
+        },
+    )?;
+    limits::SCENARIO.check(bytes.len() as u64).map_err(|refusal| Error::input(refusal).within(&shown))?;
+    let text =
+        decode(&bytes).map_err(|_| Error::input("it is not text throughout. Save it as UTF-8").within(&shown))?;
+    Ok(text.into())
+}
+
 impl Scenario {
     /// Reads a scenario file, or the `manifest.json` of an earlier run.
     ///
@@ -60,7 +79,6 @@ impl Scenario {
     /// If the file cannot be read or is not TOML. Its contents are checked when it is run.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut bytes = Vec::new();
         let shown = shown(path);
         if ["csv", "tsv", "jsonl", "ndjson", "parquet", "arrow", "feather", "xlsx", "gz", "zst"]
             .iter()
@@ -70,31 +88,37 @@ impl Scenario {
                 "{shown} is a trace and not a scenario. Write one for it with `straggler profile {shown} --scenario FILE`"
             )));
         }
-        std::fs::File::open(path)
-            .and_then(|file| file.take(limits::SCENARIO.most + 1).read_to_end(&mut bytes))
-            .map_err(|cause| {
-                Error::input(format!(
-                    "cannot read {shown}: {cause}. Check the path, or start a scenario with `straggler new`"
-                ))
-            })?;
-        limits::SCENARIO.check(bytes.len() as u64).map_err(|refusal| Error::input(refusal).within(&shown))?;
-        let text =
-            decode(&bytes).map_err(|_| Error::input("it is not text throughout. Save it as UTF-8").within(&shown))?;
+        let text = read_text(path)?;
         let recorded = Recorded::read(path, &text)?;
         let (root, name) = match &recorded {
             Some(recorded) => (Self::from_json(&shown, &recorded.scenario).root, recorded.name.clone()),
             None => (Node::from_toml(&shown, &text)?, path.file_stem().unwrap_or_default().to_string_lossy().into()),
         };
         let folder = path.parent().unwrap_or(Path::new("")).into();
-        Ok(Self {
+        Self {
             root,
             file: path.canonicalize().ok(),
+            included: None,
             name: Some(name),
             folder,
             recorded,
             attached: IndexMap::new(),
             has_disk: true,
-        })
+        }
+        .with_included()
+    }
+
+    /// Puts the handlers of the file that `include` names before its own.
+    fn with_included(mut self) -> Result<Self> {
+        let Some(include) = self.root.take("include") else { return Ok(self) };
+        let path = self.folder.join(include.text()?);
+        let text = read_text(&path).map_err(|cause| include.error(cause))?;
+        let other = Node::from_toml(&shown(&path), &text)?;
+        let handlers = other.table(&["handler"])?.section("handler", "[[handler]]")?;
+        let own = self.root.take("handler");
+        self.root.append(handlers.clone());
+        own.into_iter().for_each(|own| self.root.append(own));
+        Ok(Self { included: path.canonicalize().ok(), ..self })
     }
 
     /// Reads a scenario from text. Paths in it are relative to the working directory.
@@ -109,6 +133,7 @@ impl Scenario {
         Self {
             root,
             file: None,
+            included: None,
             name: None,
             folder: PathBuf::new(),
             recorded: None,
@@ -167,11 +192,6 @@ impl Scenario {
 
     /// Appends a list of `[[handler]]` tables.
     pub fn add_handlers(&mut self, handlers: &serde_json::Value) {
-        let mut added = Node::from_json("handler", handlers, &Place::named("handlers"));
-        if let (false, node::Data::Table(entries)) = (added.items().is_empty(), &mut self.root.data) {
-            let own = entries.extract_if(.., |entry| entry.key == "handler").next();
-            added.data = node::Data::List([own.as_ref().map_or(&[][..], Node::items), added.items()].concat());
-            entries.push(added);
-        }
+        self.root.append(Node::from_json("handler", handlers, &Place::named("handlers")));
     }
 }

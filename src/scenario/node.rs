@@ -214,6 +214,24 @@ impl Node {
         self.entries().iter().find(|entry| entry.key == key)
     }
 
+    /// Removes an entry of a table.
+    pub fn take(&mut self, key: &str) -> Option<Self> {
+        let Data::Table(entries) = &mut self.data else { return None };
+        entries.extract_if(.., |entry| entry.key == key).next()
+    }
+
+    /// Adds the items of `list` to the end of this table's list of the same key.
+    pub fn append(&mut self, list: Self) {
+        if list.items().is_empty() {
+            return;
+        }
+        let earlier = self.take(&list.key);
+        let items = [earlier.as_ref().map_or(&[][..], Self::items), list.items()].concat();
+        if let Data::Table(entries) = &mut self.data {
+            entries.push(Self { data: Data::List(items), ..list });
+        }
+    }
+
     pub fn need(&self, key: &str) -> Result<&Self> {
         self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing. Add it; `straggler new` shows an example")))
     }

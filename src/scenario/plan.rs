@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use straggler_core::error::Result;
-use straggler_core::kind::Context;
+use straggler_core::kind::{Argument, Context};
 use straggler_core::limits;
 use straggler_core::query::Query;
 use straggler_core::score::{Scoring, Unit};
@@ -55,6 +55,7 @@ pub struct Varied {
     pub quantity: Option<(f64, Unit)>,
 }
 
+#[derive(Clone)]
 pub struct Variant {
     pub label: String,
     pub varied: Vec<Varied>,
@@ -69,6 +70,22 @@ pub struct Variant {
 }
 
 impl Variant {
+    /// The setting that the search at this `position` runs to try `value`.
+    pub fn tried(&self, position: usize, value: Argument) -> Result<Entry> {
+        let entry = &self.entries[position];
+        let dial = entry.dial.as_ref().expect("only a search tries values");
+        entry.at(dial, value, &self.entries, &Context::new(&self.query, &self.feed.schema()))
+    }
+
+    pub fn with_entries(&self, entries: Vec<Entry>) -> Self {
+        Self { entries, ..self.clone() }
+    }
+
+    /// How many settings it has once its searches have run, at most.
+    pub fn most_settings(&self) -> u64 {
+        self.entries.iter().map(Entry::most_settings).sum()
+    }
+
     /// The positions of the settings on each curve.
     pub fn curves(&self) -> Vec<Vec<usize>> {
         group_by_curve(self.entries.iter().map(|entry| entry.curve.as_str()))
@@ -83,6 +100,12 @@ pub fn group_by_curve<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Vec<usize
 }
 
 impl Plan {
+    /// How many runs it takes, at most. A search may need fewer.
+    pub fn most_runs(&self) -> u64 {
+        self.variants.iter().map(|variant| variant.most_settings() * u64::from(variant.replications)).sum()
+    }
+
+    /// The runs that shards share out. A search counts as one setting.
     pub fn runs(&self) -> u64 {
         self.variants.iter().map(|variant| variant.entries.len() as u64 * u64::from(variant.replications)).sum()
     }
@@ -103,8 +126,8 @@ impl Plan {
         for choice in overrides::variants(root.get("vary"))? {
             let varied = choice.iter().map(|(key, value)| varied(key, value)).collect();
             let variant = variant(&chosen(root, &choice)?, varied, registry, &traces, &mut warnings)?;
-            settings += variant.entries.len() as u64;
-            runs += variant.entries.len() as u64 * u64::from(variant.replications);
+            settings += variant.most_settings();
+            runs += variant.most_settings() * u64::from(variant.replications);
             limits::SETTINGS
                 .check(settings)
                 .and(limits::RUNS.check(runs))
@@ -144,7 +167,7 @@ impl Scenario {
             Some(_) => "the record of a run that this one does not repeat",
             None => "the scenario that this command reads",
         };
-        self.file.iter().for_each(|file| inputs.add(file, role));
+        self.file.iter().chain(&self.included).for_each(|file| inputs.add(file, role));
     }
 
     /// No query or handler is needed for this. What there is, is checked.
@@ -184,6 +207,11 @@ fn check_top(root: &Node) -> Result<&Node> {
             &format!("{FORMAT}, or upgrade Straggler to read a later format"),
         )?;
     }
+    if let Some(include) = root.get("include") {
+        return Err(
+            include.error("only a scenario that is read from a file can include another. Copy its handlers here")
+        );
+    }
     root.table(&[
         "title",
         "seed",
@@ -196,6 +224,7 @@ fn check_top(root: &Node) -> Result<&Node> {
         "vary",
         "plot",
         "format",
+        "include",
     ])
 }
 
@@ -217,16 +246,22 @@ fn variant(
     let schema = feed.schema();
     let query_node = root.section("query", "[query]")?;
     let query = query::query(query_node, &schema)?;
+    let scoring = root.read("score", query::scoring)?.unwrap_or_default();
+    if feed.has_fast_clocks() {
+        let why = "every sender's clock is fast, so a window ends before the time on its stamps. Latency counts from its true end";
+        warnings.push(Place::named(root.place.file()).locate(why));
+    }
     Ok(Variant {
         label: varied.iter().map(|varied| format!("{}={}", varied.key, varied.text)).collect::<Vec<_>>().join(" "),
         varied,
         replications,
         feed,
-        scoring: root.read("score", query::scoring)?.unwrap_or_default(),
+        scoring,
         entries: handlers::entries(
             root.section("handler", "[[handler]]")?,
             registry,
             &Context::new(&query, &schema),
+            &scoring,
             warnings,
         )?,
         query,

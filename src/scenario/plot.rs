@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use straggler_core::error::Result;
-use straggler_core::score::Score;
+use straggler_core::score::{Score, Unit};
+use straggler_core::time::seconds;
 use straggler_plot::{FigureSize, Format, Medium};
 
 use super::node::Node;
@@ -14,6 +15,9 @@ pub struct ScoreAxis {
     pub score: Score,
     /// `None` leaves it to the data.
     pub log: Option<bool>,
+    /// The least and the largest value that the figure shows. `None` leaves that to the data too.
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    pub limits: Option<[f64; 2]>,
 }
 
 pub struct Plot {
@@ -21,17 +25,28 @@ pub struct Plot {
     pub medium: Medium,
 }
 
+fn limits(list: &Node, unit: Unit) -> Result<[f64; 2]> {
+    let end = |end: &Node| if unit == Unit::Seconds { end.signed_duration().map(seconds) } else { end.ratio() };
+    let ends = list.items().iter().map(end).collect::<Result<Vec<_>>>()?;
+    list.require(
+        ends.len() == 2 && ends[0] < ends[1],
+        "the least and then the largest value, such as [\"1s\", \"5s\"]",
+    )?;
+    Ok([ends[0], ends[1]])
+}
+
 impl Plot {
     pub(super) fn read(table: Option<&Node>) -> Result<Self> {
-        let axes = [Score::LatencyMean, Score::FirstError].map(|score| ScoreAxis { score, log: None });
+        let axes = [Score::WaitingMean, Score::FirstError].map(|score| ScoreAxis { score, log: None, limits: None });
         let mut plot = Self { axes, medium: Medium::default() };
         let Some(table) = table else { return Ok(plot) };
-        table.table(&["x", "y", "x_scale", "y_scale", "size", "formats"])?;
+        table.table(&["x", "y", "x_scale", "y_scale", "x_limits", "y_limits", "size", "formats"])?;
         let scores: Vec<_> = Score::ALL.iter().map(|&score| (score.name(), score)).collect();
         for (axis, key) in plot.axes.iter_mut().zip(["x", "y"]) {
             axis.score = table.read(key, |score| score.choice(&scores))?.unwrap_or(axis.score);
             axis.log =
                 table.read(&format!("{key}_scale"), |scale| scale.choice(&[("linear", false), ("log", true)]))?;
+            axis.limits = table.read(&format!("{key}_limits"), |list| limits(list, axis.score.unit()))?;
         }
         plot.medium.size = table.read("size", |size| size.choice(&FigureSize::NAMES))?.unwrap_or(plot.medium.size);
         if let Some(list) = table.get("formats") {

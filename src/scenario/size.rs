@@ -97,7 +97,7 @@ impl Job<'_> {
 
 /// Gives each variant its footprint.
 pub(super) fn judge(plan: &mut Plan) -> Result<()> {
-    let result_bytes = plan.runs() * RUN;
+    let result_bytes = plan.most_runs() * RUN;
     for variant in &mut plan.variants {
         let longest = |kept: fn(Retention) -> Nanos| variant.entries.iter().map(|entry| kept(entry.retention)).max();
         let retention = Retention {

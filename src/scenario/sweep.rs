@@ -1,21 +1,72 @@
-//! Reads a parameter's value, list or range.
+//! Reads a parameter's value, list, range or search.
 
 use straggler_core::error::Result;
 use straggler_core::kind::{Argument, Parameter, Type};
 use straggler_core::limits;
+use straggler_core::score::Scoring;
 use straggler_core::time::SECOND;
 use straggler_core::units::{UNITS, rounded};
 
-use super::node::Node;
+use super::node::{Node, Place};
 
-pub(super) fn values(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
+/// A parameter whose fastest value that meets the goal is to be found.
+#[derive(Clone)]
+pub struct Dial {
+    pub parameter: Parameter,
+    /// The lower comes first.
+    pub ends: [Argument; 2],
+    pub(super) place: Place,
+}
+
+impl Dial {
+    /// A search tries no more values than this.
+    pub const MOST_VALUES: usize = 25;
+
+    /// `None` if the node is no search.
+    pub(super) fn read(node: &Node, parameter: &Parameter) -> Result<Option<Self>> {
+        let Some(list) = node.get("search") else { return Ok(None) };
+        node.require(!matches!(parameter.of, Type::Flag | Type::Choice(_)), "a value or a list, as this is no number")?;
+        node.table(&["search"])?;
+        let mut ends =
+            list.items().iter().map(|end| end.parse(|text| parameter.parse(text))).collect::<Result<Vec<_>>>()?;
+        ends.sort_by(|a, b| magnitude(*a).total_cmp(&magnitude(*b)));
+        list.require(ends.len() == 2 && ends[0] != ends[1], "the two ends of a range, such as [\"0s\", \"1m\"]")?;
+        Ok(Some(Self { parameter: parameter.clone(), ends: [ends[0], ends[1]], place: node.place.clone() }))
+    }
+
+    /// The values near `target` that a label can spell exactly, the roundest first.
+    pub fn round_values(&self, target: f64) -> impl Iterator<Item = Argument> {
+        let target = like(self.ends[0], target);
+        (-2..16).filter_map(move |digits| self.parameter.parse(&label(target, &self.parameter, digits)).ok())
+    }
+
+    /// The shortest text that means just this value.
+    pub fn spell(&self, value: Argument) -> String {
+        let is_exact = |text: &String| self.parameter.parse(text) == Ok(value);
+        (4..17).map(|digits| label(value, &self.parameter, digits)).find(is_exact).unwrap_or_else(|| value.text())
+    }
+
+    /// What stands for the value in a label, until one is tried.
+    pub(super) fn range(&self) -> String {
+        self.ends.map(|end| self.spell(end)).join("..")
+    }
+}
+
+/// `scoring` has the values that `score.tolerance` and `score.confidence` stand for.
+pub(super) fn values(node: &Node, parameter: &Parameter, scoring: &Scoring) -> Result<Vec<Argument>> {
     node.require(!node.items().is_empty(), "at least one value")?;
     let mut values = Vec::new();
     for item in node.items() {
-        if item.is_table() {
+        if item.get("search").is_some() {
+            return Err(item.error("a search cannot stand in a list. Give it alone, or in a [[handler]] of its own"));
+        } else if item.is_table() {
             values.extend(range(item, parameter)?);
         } else {
-            values.push(item.parse(|text| parameter.parse(text))?);
+            values.push(item.parse(|text| match text {
+                "score.tolerance" => parameter.parse(&scoring.tolerance.to_string()),
+                "score.confidence" => parameter.parse(&scoring.confidence.to_string()),
+                _ => parameter.parse(text),
+            })?);
         }
         limits::SETTINGS.check(values.len() as u64).map_err(|refusal| node.error(refusal))?;
     }
@@ -24,7 +75,7 @@ pub(super) fn values(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>
 
 fn range(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
     node.require(!matches!(parameter.of, Type::Flag | Type::Choice(_)), "a value or a list, as this is no number")?;
-    node.table(&["from", "to", "steps", "scale"])?;
+    node.table(&["from", "to", "steps", "scale", "search"])?;
     let end = |key| node.need(key)?.parse(|text| parameter.parse(text));
     let from = end("from")?;
     let to = end("to")?;
@@ -45,9 +96,7 @@ fn range(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
             (Argument::Duration(from), Argument::Duration(to)) if !log => {
                 Argument::Duration(from + (i128::from(to - from) * i128::from(step) / i128::from(steps - 1)) as i64)
             }
-            (Argument::Duration(_), _) => Argument::Duration(value.round() as i64),
-            (Argument::Count(_), _) => Argument::Count(value.round() as u64),
-            _ => Argument::Number(value),
+            _ => like(from, value),
         }
     };
     let mut values: Vec<_> = [from].into_iter().chain((1..steps - 1).map(between)).chain([to]).collect();
@@ -55,7 +104,16 @@ fn range(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
     Ok(values)
 }
 
-fn magnitude(argument: Argument) -> f64 {
+/// The argument of this magnitude that has the type of `model`.
+fn like(model: Argument, magnitude: f64) -> Argument {
+    match model {
+        Argument::Duration(_) => Argument::Duration(magnitude.round() as i64),
+        Argument::Count(_) => Argument::Count(magnitude.round() as u64),
+        _ => Argument::Number(magnitude),
+    }
+}
+
+pub fn magnitude(argument: Argument) -> f64 {
     match argument {
         Argument::Duration(nanos) => nanos as f64,
         Argument::Number(number) => number,
@@ -64,10 +122,11 @@ fn magnitude(argument: Argument) -> f64 {
     }
 }
 
-/// The values for labels, with as few digits as tell them apart.
-pub(super) fn labels(values: &[Argument], parameter: &Parameter) -> Vec<String> {
-    let label = |value: Argument, digits| match value {
-        Argument::Number(share) if parameter.of == Type::Share => format!("{}%", rounded(share * 100.0, digits + 3)),
+/// A share gets three `digits` more, as those near 100% differ only in their last.
+fn label(value: Argument, parameter: &Parameter, digits: i32) -> String {
+    let (of_share, digits) = (digits + 3, digits.max(1));
+    match value {
+        Argument::Number(share) if parameter.of == Type::Share => format!("{}%", rounded(share * 100.0, of_share)),
         Argument::Number(number) => rounded(number, digits),
         // Thousands of seconds are hard to read.
         Argument::Duration(nanos) if nanos >= 1000 * SECOND && value.text().ends_with('s') => {
@@ -80,8 +139,12 @@ pub(super) fn labels(values: &[Argument], parameter: &Parameter) -> Vec<String> 
             rounded(number.parse().unwrap_or(0.0), digits) + unit
         }
         _ => value.text(),
-    };
-    let with = |digits| values.iter().map(|&value| label(value, digits)).collect::<Vec<_>>();
+    }
+}
+
+/// The values for labels, with as few digits as tell them apart.
+pub(super) fn labels(values: &[Argument], parameter: &Parameter) -> Vec<String> {
+    let with = |digits| values.iter().map(|&value| label(value, parameter, digits)).collect::<Vec<_>>();
     let distinct = |labels: &Vec<String>| labels.iter().collect::<std::collections::BTreeSet<_>>().len();
     let wanted = distinct(&values.iter().map(|value| value.text()).collect());
     (4..16).map(with).find(|labels| distinct(labels) == wanted).unwrap_or_else(|| with(16))

@@ -6,9 +6,9 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use straggler_core::error::{Error, Result, quoted};
 use straggler_core::query::Value;
-use straggler_core::score::{Score, verdict};
+use straggler_core::score::verdict::Standing;
 use straggler_core::time::seconds;
-use straggler_core::units::{counted, human_duration, percent};
+use straggler_core::units::{counted, human_duration};
 
 use crate::experiment::{self, Monitor, Options, Shard, Trial};
 use crate::scenario::Plan;
@@ -198,20 +198,21 @@ fn meet_the_goal(seed: u32, handler: &str, round: u32, registry: &Registry) -> R
     let text = format!("replications = {replications}\n{}{rival}", scenario(round));
     let plan = Plan::new(&Scenario::from_toml(&text)?, registry)?;
     let board = experiment::run(&plan, Options::of(&plan, false, false, Shard::WHOLE), &Monitor::default())?;
-    let confidence = plan.variants[0].scoring.confidence;
+    let (variant, goal) = (&board.layout.variants[0], plan.variants[0].scoring.goal());
+    let standing = |run| variant.standing_of(run);
     let mut points = 0.0;
     let mut lines = Vec::new();
     for own in board.runs.iter().filter(|run| run.setting == 0) {
         let rivals = board.runs.iter().filter(|run| run.setting > 0 && run.replication == own.replication);
-        let accurate = rivals.filter(|run| verdict::is_accurate(&run.scores, confidence));
-        let best = accurate.map(|run| run.scores.count(Score::LatencyMean)).fold(f64::INFINITY, f64::min);
-        let latency = own.scores.count(Score::LatencyMean);
-        let is_met = verdict::is_accurate(&own.scores, confidence);
+        let accurate = rivals.map(standing).filter(Standing::is_accurate);
+        let best = accurate.filter_map(|rival| rival.waiting()).fold(f64::INFINITY, f64::min);
+        let latency = standing(own).waiting().unwrap_or(0.0);
+        let is_met = standing(own).is_accurate();
         let earned = if is_met { (best / latency).min(1.0) * 100.0 / f64::from(replications) } else { 0.0 };
         points += earned;
         let figures = format!(
             "{} within 2%, at a latency of {}",
-            percent(own.scores.count(Score::FirstWithin)),
+            goal.show(standing(own).within().unwrap_or(0.0)),
             human_duration(latency)
         );
         lines.push(match (is_practice, is_met) {

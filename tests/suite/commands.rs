@@ -9,7 +9,10 @@ fn new_and_then_run_draw_the_plots() {
     assert_eq!(desk.ok("new").out, desk.read("first.toml"));
     desk.refuses("new first.toml", &["exists"]);
     let out = desk.ok("run first.toml --set replications=2").out;
-    assert!(out.contains("k-slack, watermark") && out.contains("coincide"), "{out}");
+    assert!(
+        ["dynamic-buffer", "percentile", "quality"].iter().all(|name| out.contains(name)) && !out.contains("numbers"),
+        "{out}"
+    );
     let files = desk.snapshot("results/first");
     for plot in ["tradeoff", "cost", "stream", "timeline", "quality"] {
         assert!(

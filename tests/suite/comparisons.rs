@@ -59,7 +59,9 @@ fn a_folder_of_the_first_release_can_be_compared() {
         desk.write(&format!("old/{name}"), std::fs::read(project(&format!("tests/formats/1/results/{name}"))).unwrap());
     }
     let handler = desk.csv("old/runs.csv")[0].text("handler").to_string();
-    Outcome::of(desk.command("compare old --out c --baseline").arg(&handler));
+    let outcome = Outcome::of(desk.command("compare old --out c --baseline").arg(&handler));
+    assert!(outcome.err.contains("old: Straggler 0.1.0 made it, under other rules"), "{}", outcome.err);
+    assert!(desk.read("c/comparison.tex").contains("other rules"));
     assert_eq!(desk.csv("c/comparison.csv")[0].text("handler"), handler);
 }
 
@@ -90,4 +92,115 @@ fn a_name_stays_text_in_each_table() {
     assert!(desk.read("c/comparison.tex").contains(r"=a\_b$|$\textbackslash{}x\{\%\}\&$<$i$>$"));
     assert!(desk.read("c/comparison.md").contains(r"| =a\_b\|\\x{%}\&\<i\> |"));
     assert!(desk.read("c/comparison.svg").contains("&amp;&lt;i&gt;"));
+}
+
+/// In how many of the workloads the interval of this `column` holds the `truth`, and the intervals' mean width.
+fn coverage(rows: &[Row], handler: &str, column: &str, truth: f64) -> (usize, f64) {
+    let own: Vec<_> = rows.iter().filter(|row| row.text("handler") == handler).collect();
+    let half = |row: &Row| row.number(&format!("{column}_ci"));
+    let holding = own.iter().filter(|row| (row.number(column) - truth).abs() <= half(row)).count();
+    (holding, own.iter().map(|row| half(row)).sum::<f64>() / own.len() as f64)
+}
+
+#[test]
+fn intervals_hold_the_best_wait_that_theory_gives() {
+    // A window misses a Poisson number of events, with the mean 10 * 0.5 * exp(-wait / 0.5) * (1 - exp(-2)).
+    let best = 0.5 * (5.0 * (1.0 - (-2.0f64).exp()) / -0.95f64.ln()).ln();
+    let rest = format!(
+        "replications = 5\nscore = {{ tolerance = 0, cooldown = '10s' }}\nvary.seed = {:?}\nhandler = [\
+         {{ name = 'search', kind = 'timeout', wait = {{ search = [0, '1m'] }} }}, \
+         {{ name = 'sweep', kind = 'timeout', wait = {{ from = '1.7s', to = '3s', steps = 66 }} }}]",
+        Vec::from_iter(1..=100)
+    );
+    let desk = Desk::with(&on_source(
+        "5m",
+        "rate = '10/s', delay = { kind = 'exponential', mean = '500ms' }",
+        COUNT_1S,
+        &rest,
+    ));
+    desk.ok("run s.toml --out out --no-plots");
+    desk.ok("compare out --baseline sweep --out c");
+    let rows = desk.csv("c/comparison.csv");
+    for handler in ["search", "sweep"] {
+        let (holding, half) = coverage(&rows, handler, "latency_mean_s", best);
+        assert!(holding >= 85 && half < 0.1 * best, "{handler}: {holding} of 100, within {half}");
+    }
+    assert!(coverage(&rows, "search", "latency_ratio", 1.0).0 >= 85);
+}
+
+#[test]
+fn a_wait_that_was_chosen_has_an_interval() {
+    let desk = Desk::with_fault("verdicts/intervals-ignore-selection");
+    desk.ok("run scenario.toml --out out --no-plots");
+    desk.ok("compare out --baseline timeout --out c");
+    // Over 30 seeds the chosen timeout runs from 1.43 to 1.54 s.
+    assert!((0.02..0.2).contains(&desk.csv("c/comparison.csv")[0].number("latency_mean_s_ci")));
+}
+
+#[test]
+fn every_row_of_the_figure_has_its_name_and_the_title_stays() {
+    let desk = Desk::with_fault("verdicts/compare-figure-drops-names");
+    let long = "a-name-that-is-far-too-long-for-a-column-and-ends-in-z";
+    desk.ok(&format!("run scenario.toml --out out --no-plots --set title=Thirteen --set handler.12.name={long}"));
+    desk.ok("compare out --baseline h00 --size column --out c");
+    let text = svg_text(&desk.read("c/comparison.svg"));
+    assert!(
+        (0..12).all(|number| text.contains(&format!("h{number:02}"))) && text.replace(' ', "").contains(long),
+        "{text}"
+    );
+    assert!(text.contains("Thirteen") && text.contains("log scale"), "{text}");
+    let row = &desk.csv("c/comparison.csv")[3];
+    assert_eq!(["latency_ratio", "peak_state", "revisions"].map(|column| row.number(column)), [2.0, 7.0, 0.0]);
+}
+
+#[test]
+fn the_table_for_a_paper_has_a_persons_units_and_the_costs() {
+    let rest = "score.drain = '40d'\nhandler = [{ kind = 'timeout', wait = '38d' }]";
+    let desk = Desk::with(&on_rows("event_time,arrival_time 1,2 11,12 21,22", SUM_10S, rest));
+    desk.ok("run s.toml --out out --no-plots");
+    desk.ok("compare out --out c");
+    assert!(desk.read("c/comparison.tex").contains(r"timeout & 38\,d & 1 & 100\% & 3 & 0 \\"));
+}
+
+#[test]
+fn the_benchmark_gives_one_table_of_all_rivals_by_all_workloads() {
+    let desk = Desk::new();
+    let short = "--set replications=1 --set stream.duration=40s --set score.warmup=0s --set score.cooldown=10s";
+    Outcome::of(desk.command(&format!("run --out out --no-plots {short}")).arg(project("scenarios/benchmark")));
+    let out = desk.ok("compare out --out c").out;
+    let rows = desk.csv("c/comparison.csv");
+    let workloads = sorted_entries("scenarios/benchmark").into_iter().filter(|path| path.is_file());
+    let figure = svg_text(&desk.read("c/comparison.svg"));
+    for name in workloads.map(|path| path.file_stem().unwrap().to_str().unwrap().to_string()) {
+        assert!(rows.iter().any(|row| row.text("scenario") == name && row.text("handler") == "histogram"), "{name}");
+        assert!(figure.contains(&name) && out.contains(&name), "{name}");
+    }
+    let ratios = rows
+        .iter()
+        .filter(|row| row.text("scenario") == "steady")
+        .filter_map(|row| row.text("latency_ratio").parse().ok());
+    assert_eq!(ratios.fold(f64::INFINITY, f64::min), 1.0);
+    assert!(
+        ["sequence + numbers", "heartbeat + heartbeats", "Memory", "Revisions"]
+            .iter()
+            .all(|part| figure.contains(part))
+    );
+}
+
+#[test]
+fn included_handlers_are_recorded_and_an_optional_one_may_be_left_out() {
+    let rest = "include = 'rivals.toml'\nscore.tolerance = '7%'\nhandler = [{ kind = 'timeout', wait = 0 }]";
+    let desk = Desk::with(&on_source("1m", "rate = '5/s'", COUNT_1S, rest));
+    desk.refuses("run s.toml", &["s.toml, line", "cannot read rivals.toml"]);
+    desk.write("rivals.toml", "handler = [\n{ kind = 'heartbeat' }]");
+    desk.refuses("run s.toml", &["rivals.toml, line 2", "heartbeat"]);
+    desk.write(
+        "rivals.toml",
+        "handler = [{ kind = 'heartbeat', optional = true }, { kind = 'quality', tolerance = 'score.tolerance' }]",
+    );
+    assert!(desk.ok("run s.toml --out out --no-plots").err.contains("`heartbeat` is left out"));
+    assert_eq!(column(&desk.csv("out/summary.csv"), "setting"), ["quality tolerance=7%", "timeout wait=0s"]);
+    desk.write("rivals.toml", "");
+    desk.ok("run out/manifest.json --out again --no-plots");
+    assert_eq!(desk.read("again/summary.csv"), desk.read("out/summary.csv"));
 }

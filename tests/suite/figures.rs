@@ -62,9 +62,9 @@ fn the_tradeoff_names_families_and_compensation_and_shows_final_results_only_if_
     };
     let plain = tradeoff("{ kind = 'histogram', wait = ['200ms', '1s'], compensate = false }");
     assert!(plain.contains("Punctuation: watermark") && plain.contains("Approximation: histogram"));
-    assert!(!plain.contains("ompensat") && !plain.contains("Final results"));
+    assert!(!plain.contains("estimate") && !plain.contains("Final results"));
     let scaled = tradeoff("{ kind = 'histogram', wait = ['200ms', '1s'] }");
-    assert!(scaled.contains("compensated histogram") && scaled.contains("can beat hindsight"));
+    assert!(scaled.contains("histogram + estimate") && scaled.contains("can beat hindsight"));
     // Its first results are those of the watermark, so each gets a panel.
     let revised = tradeoff("{ kind = 'speculation', wait = ['200ms', '1s', '3s'] }");
     assert!(revised.contains("Final results") && revised.contains("the other handlers"));

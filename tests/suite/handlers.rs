@@ -210,7 +210,7 @@ fn no_output_is_not_zero_error() {
     let row = &desk.csv("out/summary.csv")[0];
     assert_eq!(
         ["windows", "flushed", "first_error", "latency_mean_s", "frontier"].map(|column| row.text(column)),
-        ["0", "2", "", "", "false"]
+        ["1", "2", "1", "", "false"]
     );
 }
 

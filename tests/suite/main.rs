@@ -3,6 +3,7 @@
 mod advice;
 mod assumptions;
 mod cases;
+mod cheats;
 mod commands;
 mod common;
 mod comparisons;
@@ -29,6 +30,7 @@ mod released_api;
 mod releases;
 mod safety;
 mod scenarios;
+mod searches;
 mod several_traces;
 mod shards;
 mod sizes;

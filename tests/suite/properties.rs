@@ -60,7 +60,7 @@ const HANDLERS: &[&str] = &[
     "kind = 'histogram', wait = '1s', bins = 3",
     "kind = 'histogram', wait = '1s', compensate = false",
     "kind = 'aq-k-slack', tolerance = 0.2",
-    "kind = 'quality', tolerance = 0.1, base = ['buffer', 'punctuation']",
+    "kind = 'quality', tolerance = 0.1, base = ['buffer', 'punctuation'], numbers = true",
     "kind = 'quality', tolerance = 0.1, base = 'speculation'",
     "kind = 'quality', tolerance = 0.1, base = 'approximation'",
     "kind = 'quality', latency = '2s', base = 'buffer', evidence = [true, false]",

@@ -128,7 +128,7 @@ fn quality_answers_as_soon_as_the_last_beat_has_come() {
 
 #[test]
 fn quality_reads_gaps_in_sequence_numbers() {
-    let run = steady(&format!("{FIXED}, {QUALITY}"), "", "\"count\"");
+    let run = steady(&format!("{FIXED}, {}", QUALITY.replace(" }", ", numbers = true }")), "", "\"count\"");
     assert_keeps_its_promise(&run, 0.85);
 }
 

@@ -168,3 +168,87 @@ fn the_table_of_windows_gives_back_the_scores() {
     }
     assert!(seen.values().all(|total| *total > 0.0), "{seen:?}");
 }
+
+#[test]
+fn an_overdue_window_is_a_miss() {
+    // The first window is answered after 2 s. The second has waited 10 s when the clock stops, and the third not at all.
+    let rows = "event_time,arrival_time 1,1 12,12 19,30 20,30";
+    let rest = "handler = [{ name = 'w', kind = 'watermark', bound = '1s' }]";
+    for flags in ["", "--detail"] {
+        let run = Run::new(&on_rows(rows, SUM_10S, rest), flags);
+        let scores = ["windows", "flushed", "overdue", "first_within", "final_error", "recall", "waiting_mean_s"];
+        assert_eq!(scores.map(|score| run.mean("w", score)), [2.0, 2.0, 1.0, 0.5, 0.5, 0.5, 2.0]);
+    }
+}
+
+#[test]
+fn a_batch_handler_is_judged_on_its_final_results() {
+    let desk = Desk::with_fault("verdicts/cursor-judged-on-first-results");
+    let out = desk.ok("run s.toml --out out").out;
+    assert!(out.contains("cursor every=15m lookback=5m is the fastest to get 95% of final results"), "{out}");
+    desk.ok("compare out --baseline cursor --out c");
+    let row = &desk.csv("c/comparison.csv")[0];
+    assert!(row.text("setting").ends_with("lookback=5m") && row.number("latency_mean_s") > 0.0);
+}
+
+#[test]
+fn fast_clocks_are_no_negative_latency() {
+    // The same senders, with right clocks, have the same windows three later.
+    let desk = Desk::with_fault("verdicts/skew-negative-latency");
+    let outcome = desk.ok("run scenario.toml --no-plots --out fast --set stream.duration=12m");
+    assert!(outcome.err.contains("clock is fast"), "{}", outcome.err);
+    desk.ok("run scenario.toml --no-plots --out right --set stream.duration=12m --set stream.source.skew=0s");
+    let [fast, right] = ["fast", "right"].map(|folder| desk.csv(&format!("{folder}/summary.csv")));
+    for (fast, right) in fast.iter().zip(&right).filter(|(row, _)| row.text("kind") == "watermark") {
+        assert_near(fast.number("latency_mean_s"), right.number("latency_mean_s"), 0.01);
+    }
+    assert_eq!(of(&fast, "timeout wait=0s")[0].number("waiting_mean_s"), 3.0);
+    // A trace cannot tell how fast its clocks are.
+    desk.ok("generate scenario.toml --out t.csv --set stream.duration=2m");
+    desk.write("t.toml", format!("trace.path = 't.csv'\nquery = {{ {COUNT_1S} }}\nscore.cooldown = '5s'\nhandler = [{{ kind = 'watermark', bound = '2s' }}]"));
+    assert!(desk.ok("run t.toml --no-plots").err.contains("If the senders' clocks are fast"));
+}
+
+#[test]
+fn a_miss_is_never_printed_as_the_goal() {
+    // 2,374 of 2,499 windows are right: 94.998%.
+    let row = |index: u32| format!("{},{}", index * 10, index * 10 + if index < 125 { 15 } else { 1 });
+    let rows = format!("event_time,arrival_time {}", (0..2499).map(row).collect::<Vec<_>>().join(" "));
+    let desk = Desk::with(&on_rows(&rows, SUM_10S, "score.drain = '1m'\nhandler = [{ kind = 'timeout', wait = 0 }]"));
+    let out = desk.ok("run s.toml --out out --no-plots").out;
+    let row = out.lines().find(|line| line.starts_with("timeout *")).unwrap();
+    assert!(row.contains("94.998%") && !row.contains("95%"), "{row}");
+    assert!(desk.ok("compare out --out c").out.contains("94.998%"));
+}
+
+#[test]
+fn curves_coincide_only_from_end_to_end() {
+    let says_so = |handlers: &str| {
+        let rest = format!("score.cooldown = '20s'\nhandler = [{handlers}]");
+        let scenario = on_source("5m", &format!("rate = '200/s', {LOGNORMAL}"), COUNT_1S, &rest);
+        Desk::with(&scenario).ok("run s.toml --no-plots").out.contains("coincide")
+    };
+    let timeout = |waits: &str| format!("{{ kind = 'timeout', wait = [{waits}] }}");
+    let short = timeout("'500ms', '600ms', '700ms'");
+    assert!(says_so(&format!("{short}, {short}")));
+    assert!(!says_so(&format!("{short}, {}", timeout("'500ms', '600ms', '700ms', '1s'"))));
+}
+
+#[test]
+fn quality_reads_numbers_only_when_asked_and_then_says_so() {
+    let handlers = "handler = [{ name = 'a', kind = 'quality', tolerance = 0 }, \
+                    { name = 'b', kind = 'quality', tolerance = 0, numbers = true }]";
+    let desk = Desk::with(&on_source("5m", &format!("rate = '20/s', {LOGNORMAL}"), COUNT_1S, handlers));
+    let out = desk.ok("run s.toml --out out").out;
+    let hidden = desk.ok("run s.toml --out hidden --no-plots --set stream.numbered=false");
+    assert!(hidden.err.contains("`numbers` has no effect"));
+    let [numbered, hidden] = ["out", "hidden"].map(|folder| desk.csv(&format!("{folder}/summary.csv")));
+    let waits = |rows: &[Row]| column(rows, "waiting_mean_s");
+    assert!(waits(&numbered)[0] == waits(&hidden)[0] && waits(&numbered)[1] != waits(&hidden)[1]);
+    assert_eq!(column(&numbered, "uses"), ["", "numbers"]);
+    desk.ok("compare out --out c");
+    let files = ["out/tradeoff.svg", "out/scorecard.svg", "out/report.html", "c/comparison.tex", "c/comparison.svg"];
+    for text in files.map(|name| desk.read(name)).iter().chain([&out, &desk.ok("explain s.toml --no-plots").out]) {
+        assert!(text.contains("b + numbers") && !text.contains("a + numbers"));
+    }
+}

@@ -1,5 +1,7 @@
 //! Answers the page's requests.
 
+use std::cell::RefCell;
+
 use indexmap::{IndexMap, IndexSet};
 use straggler::experiment::findings::Findings;
 use straggler::experiment::{self, Monitor, Options, Shard, Trial};
@@ -31,12 +33,15 @@ const DRAWN_EVENTS: usize = 100;
 pub struct Playground {
     registry: Registry,
     file: Option<Dataset>,
+    /// The variant last replayed, as its searches take long. With its scenario and its position.
+    searched: RefCell<Option<(String, usize, Variant)>>,
 }
 
 impl Playground {
     /// Lets scenarios read this file, in place of the one before.
     pub fn attach(&mut self, name: &str, bytes: &[u8]) {
         self.file = Some(Input::text(name, bytes, 0).into());
+        self.searched.take();
     }
 
     /// JSON in and JSON out. Meanwhile `progress` is told what share of a comparison is done.
@@ -70,9 +75,10 @@ impl Playground {
             Request::Compare { scenario } => {
                 self.plan(&scenario).and_then(|plan| compare(&plan, progress)).map(Answer::Compare)
             }
-            Request::Replay { scenario, variant, shown, focus } => {
-                self.plan(&scenario).and_then(|plan| replay(&plan, variant, shown, focus)).map(Answer::Replay)
-            }
+            Request::Replay { scenario, variant, shown, focus } => self
+                .plan(&scenario)
+                .and_then(|plan| replay(&plan, &self.as_run(&plan, scenario, variant)?, shown, focus))
+                .map(Answer::Replay),
             Request::Start { file, keys } => return self.start(&file, &keys).map(Answer::Start),
             Request::Challenge { seed, attempt } => {
                 attempt.judge(seed, &self.registry).map(Answer::Challenge).map_err(|error| error.and("Start again"))
@@ -116,6 +122,16 @@ impl Playground {
         )))
     }
 
+    fn as_run(&self, plan: &Plan, scenario: String, position: usize) -> Result<Variant> {
+        // A link may name a variant that an edit has since removed.
+        let position = if position < plan.variants.len() { position } else { 0 };
+        let known = self.searched.take().filter(|(text, known, _)| *text == scenario && *known == position);
+        let variant = known
+            .map_or_else(|| experiment::searched(plan, position, &Monitor::default()), |(.., variant)| Ok(variant))?;
+        self.searched.replace(Some((scenario, position, variant.clone())));
+        Ok(variant)
+    }
+
     fn start(&self, name: &str, keys: &IndexMap<String, String>) -> Result<String, Problem> {
         let gone = || self.problem(Error::input("the page no longer has that file. Drop it on the page again"));
         let file = self.file.as_ref().filter(|file| file.name == name).ok_or_else(gone)?;
@@ -135,14 +151,19 @@ impl Playground {
 
 /// Roughly what it takes to run a variant. A swept setting costs a small part of one that is simulated.
 fn updates(variant: &Variant) -> u64 {
-    let swept = variant.entries.iter().filter(|entry| entry.fixed_wait.is_some()).count() as u64;
-    let passes = 5 + variant.entries.len() as u64 - swept + swept / 20;
+    let swept = variant
+        .entries
+        .iter()
+        .filter(|entry| entry.fixed_wait.is_some())
+        .map(|entry| entry.most_settings())
+        .sum::<u64>();
+    let passes = 5 + variant.most_settings() - swept + swept / 20;
     let factors = [variant.feed.expected_events(), variant.query.windows_per_event(), variant.replications.into()];
     factors.into_iter().fold(passes, u64::saturating_mul)
 }
 
 fn compare(plan: &Plan, progress: fn(f64)) -> Result<Compared> {
-    let all = (plan.runs() * Monitor::PER_RUN) as f64;
+    let all = (plan.most_runs() * Monitor::PER_RUN) as f64;
     let monitor = Monitor { listener: Some(Box::new(move |done| progress(done as f64 / all))), ..Monitor::default() };
     let board = experiment::run(plan, Options::of(plan, false, false, Shard::WHOLE), &monitor)?;
     let summaries = board.summaries();
@@ -156,9 +177,8 @@ fn compare(plan: &Plan, progress: fn(f64)) -> Result<Compared> {
     })
 }
 
-fn replay(plan: &Plan, variant: usize, shown: Option<Vec<usize>>, focus: Option<usize>) -> Result<Recorded> {
-    // A link may name a variant or settings that an edit has since removed.
-    let variant = plan.variants.get(variant).unwrap_or(&plan.variants[0]);
+fn replay(plan: &Plan, variant: &Variant, shown: Option<Vec<usize>>, focus: Option<usize>) -> Result<Recorded> {
+    // A link may name settings that an edit has since removed.
     let exists = |setting: &usize| *setting < variant.entries.len();
     let asked: IndexSet<_> = shown.into_iter().flatten().filter(exists).collect();
     let shown = if asked.is_empty() { (0..variant.entries.len()).collect() } else { asked };

@@ -1,6 +1,49 @@
 //! What a handler gets to see of the stream.
 
+use std::cell::Cell;
+
 use crate::time::Nanos;
+
+/// What a handler has done with its events that a fair comparison must mention.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct EventUses {
+    pub numbers_read: u64,
+    pub restamped: u64,
+}
+
+thread_local! {
+    /// An event has no way back to its run, and a handler need never pass it on. So the thread keeps count.
+    static USES: Cell<EventUses> = const { Cell::new(EventUses { numbers_read: 0, restamped: 0 }) };
+}
+
+impl EventUses {
+    /// Adds the uses that are made during `steps`.
+    pub(crate) fn count<T>(&mut self, steps: impl FnOnce() -> T) -> T {
+        let outer = USES.replace(*self);
+        let outcome = steps();
+        *self = USES.replace(outer);
+        outcome
+    }
+}
+
+/// An event's sequence number, which counts as read only once it is looked at.
+#[derive(Debug, Clone, Copy)]
+pub struct UnreadNumber(i64);
+
+impl UnreadNumber {
+    pub fn of(event: &Event) -> Self {
+        Self(event.sequence)
+    }
+
+    #[inline]
+    pub fn read(self) -> Option<i64> {
+        (self.0 != Event::UNNUMBERED).then(|| {
+            let uses = USES.get();
+            USES.set(EventUses { numbers_read: uses.numbers_read + 1, ..uses });
+            self.0
+        })
+    }
+}
 
 /// One event as it arrives.
 ///
@@ -106,14 +149,18 @@ impl Event {
     }
 
     /// Its number among its source's events, if the stream has such numbers.
+    ///
+    /// A setting that reads one is marked `+ numbers` wherever it is shown.
     #[inline]
     pub fn sequence(&self) -> Option<i64> {
-        (self.sequence != Self::UNNUMBERED).then_some(self.sequence)
+        UnreadNumber::of(self).read()
     }
 
     /// The same event with another event time. The truth keeps the real one.
     #[must_use]
     pub fn restamped(mut self, time: Nanos) -> Self {
+        let uses = USES.get();
+        USES.set(EventUses { restamped: uses.restamped + u64::from(time != self.sample.time), ..uses });
         self.sample.time = time;
         self
     }

@@ -152,7 +152,9 @@ pub fn percent(share: f64) -> String {
 /// The same, with as many digits as it takes to show that it falls short of a goal.
 pub fn percent_beside(share: f64, goal: f64) -> String {
     let text = |share: f64, digits| rounded(share * 100.0, digits);
-    let digits = (3..15).find(|&digits| share >= goal || text(share, digits) != text(goal, digits));
+    let digits = (3..15).find(|&digits| {
+        share >= goal || text(share, digits).parse().is_ok_and(|shown: f64| shown < goal * 100.0 * (1.0 - 1e-14))
+    });
     format!("{}%", text(share, digits.unwrap_or(3)))
 }
 

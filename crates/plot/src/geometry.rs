@@ -34,7 +34,7 @@ impl Xy {
 }
 
 /// Whether two lines, each in order of `x`, stay within a distance of 1 over most of the range that they share.
-pub fn coincide(a: &[Xy], b: &[Xy]) -> bool {
+pub fn overlap(a: &[Xy], b: &[Xy]) -> bool {
     let follows = |points: &[Xy], line: &[Xy]| {
         let (Some(first), Some(last)) = (line.first(), line.last()) else { return false };
         let shared: Vec<_> = points.iter().filter(|point| (first.x - 1.0..=last.x + 1.0).contains(&point.x)).collect();
@@ -44,11 +44,17 @@ pub fn coincide(a: &[Xy], b: &[Xy]) -> bool {
     follows(a, b) && follows(b, a)
 }
 
-/// The positions of `lines`, in sets whose members all [`coincide`]. A line like no other is a set of one.
-pub fn coinciding_sets(lines: &[Vec<Xy>]) -> Vec<Vec<usize>> {
+/// Whether each point of either line is within a distance of 1 of the other line.
+pub fn is_same(a: &[Xy], b: &[Xy]) -> bool {
+    let follows = |points: &[Xy], line: &[Xy]| points.iter().all(|point| point.distance_to_line(line) <= 1.0);
+    !a.is_empty() && follows(a, b) && follows(b, a)
+}
+
+/// The positions up to `count`, in sets whose members are all alike. One that is like no other is a set of one.
+pub fn alike_sets(count: usize, are_alike: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
     let mut sets = Vec::<Vec<usize>>::new();
-    for (index, line) in lines.iter().enumerate() {
-        match sets.iter_mut().find(|set| set.iter().all(|&other| coincide(line, &lines[other]))) {
+    for index in 0..count {
+        match sets.iter_mut().find(|set| set.iter().all(|&other| are_alike(index, other))) {
             Some(set) => set.push(index),
             None => sets.push(vec![index]),
         }

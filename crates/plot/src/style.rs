@@ -35,6 +35,11 @@ impl Colour {
         self.darkened((118.0 / (0.3 * red + 0.59 * green + 0.11 * blue)).min(1.0))
     }
 
+    /// From white at 0 to itself at 1.
+    pub fn tinted(self, share: f64) -> Self {
+        Self(self.0.map(|part| 255 - (f64::from(255 - part) * share).round() as u8))
+    }
+
     pub fn paled(self) -> Self {
         Self(self.0.map(|part| 255 - (255 - part) / 10))
     }

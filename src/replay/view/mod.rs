@@ -18,6 +18,7 @@ pub struct Replay {
     is_pattern: bool,
     /// What makes a result good, such as `within 1%`. It is null if only an exact one is.
     closeness: Option<String>,
+    confidence: f64,
     /// The settings to show first, and what each scored on this stream.
     shown: Vec<usize>,
     scores: Vec<Scores>,
@@ -119,9 +120,8 @@ struct Track {
     /// Its kind and all its parameters, as the scenario gives them.
     kind: String,
     arguments: String,
-    compensates: bool,
-    /// Whether its label leaves that unsaid.
-    hides_compensation: bool,
+    /// What it uses besides the events, such as ` + numbers`, unless its label says so.
+    marks: String,
     has_key_watermarks: bool,
     leaves_out_windows: bool,
     windows: Vec<TrackWindow>,

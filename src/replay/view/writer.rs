@@ -43,6 +43,7 @@ impl Replay {
             query_note: words.query_note(),
             is_pattern: words.is_pattern(),
             closeness: (tolerance > 0.0).then(|| verdict::closeness(tolerance)),
+            confidence: words.trial.variant.scoring.confidence,
             shown,
             scores,
             offers,
@@ -171,12 +172,12 @@ impl Writer<'_> {
 
     fn track(&self, lane: &RecordedLane) -> Track {
         let entry = &self.words.trial.variant.entries[lane.setting];
-        let Outline { stories, compensates, has_key_watermarks, .. } = &lane.outline;
+        let Outline { stories, aids, has_key_watermarks, .. } = &lane.outline;
         let mut windows: Windows<'_> =
             stories.iter().map(|story| (story.window.identity(), (&story.window, Vec::new()))).collect();
         let frames = lane.moments.iter().map(|moment| self.frame(lane, moment, &mut windows)).collect();
         let window = |(position, (window, emissions)): (usize, &(&Window, Vec<&Emission>))| {
-            self.window(window, emissions, stories.get(position), *compensates)
+            self.window(window, emissions, stories.get(position), aids.contains(&verdict::Aid::Estimate))
         };
         let (label, kind) = (&entry.setting.label, &entry.setting.kind);
         Track {
@@ -187,9 +188,7 @@ impl Writer<'_> {
             family: kind.family.name(),
             kind: kind.name.clone(),
             arguments: shortened(entry.written[kind.name.len()..].trim(), 120),
-            compensates: *compensates,
-            // A lane that is named after its family stands for all of it, and has no plain twin to be told from.
-            hides_compensation: *compensates && !label.contains("compensat") && *label != kind.family.name(),
+            marks: verdict::Aid::marked(label, aids)[label.len()..].into(),
             has_key_watermarks: *has_key_watermarks,
             leaves_out_windows: windows.len() > MOST_WINDOWS,
             windows: windows.values().enumerate().take(MOST_WINDOWS).map(window).collect(),

@@ -1,51 +1,87 @@
-//! Each handler's latency less the baseline's, with its interval.
+//! Each handler's latency as a ratio: with its interval for a few workloads, and as a shade for many.
 
-use straggler_core::error::shortened;
-use straggler_core::kind::Family;
 use straggler_core::score::Unit;
-use straggler_core::units::counted;
+use straggler_core::units::{human_duration, rounded};
 use straggler_plot::geometry::xy;
-use straggler_plot::style::{GREY, Style};
-use straggler_plot::{Axis, Figure, Label, Panel, Point, Series};
+use straggler_plot::style::{GREY, INK, SILVER, Style};
+use straggler_plot::{Axis, Body, Cell, Figure, Label, Matrix, MatrixRow, Panel, Point, Quantity, Series};
 
-use super::{Comparison, Group, tables};
+use super::overview::{Outcome, Overview, Record};
+use super::{Comparison, Workload};
 use crate::figures::axes;
-use crate::styles::curve_style;
+use crate::styles::{curve_style, family_colour};
 
-const MOST_PANELS: usize = 12;
+/// A handler that is so many times slower than the fastest has no shade left.
+const PALEST: f64 = 4.0;
 
-fn panel(group: &Group, baseline: &str) -> Panel {
-    let across = Axis { log: Some(false), is_signed: true, ..axes::of("Difference in mean latency", Unit::Seconds) };
-    let names = group.rows.iter().rev().map(|row| shortened(&row.handler, 18)).collect();
-    let mut panel = Panel::new(group.name(), across, Axis { names, ..axes::of("", Unit::Number) });
-    panel.subtitles.push(group.goal.clone());
-    let last = group.rows.len() as f64 - 1.0;
-    panel.series.push(Series::unseen([xy(0.0, 0.0), xy(0.0, last)]));
-    panel.series.push(Series::guide(Style::guide(), [xy(0.0, -1.0), xy(0.0, last + 1.0)]));
-    for (row, place) in group.rows.iter().rev().zip((0..).map(f64::from)) {
-        let difference = row.best.as_ref().and_then(|best| best.difference);
-        let at = xy(difference.map_or(0.0, |difference| difference.mean), place);
-        if let Some(difference) = difference {
-            let style = Style { size: 6.0, ..curve_style(Family::named(&row.family), &row.kind, 0) };
-            let point = Point { at, spread: xy(difference.interval.unwrap_or(0.0), 0.0), is_doubtful: false };
+fn times(ratio: f64) -> String {
+    format!("{}×", rounded(ratio, 3))
+}
+
+fn panel(workload: &Workload) -> Panel {
+    // The headroom is for the labels.
+    let across = Axis { log: Some(true), headroom: 0.25, ..Axis::new("Latency ratio", Quantity::Number, times) };
+    let names = workload.rows.iter().rev().map(|row| row.name()).collect();
+    let mut panel = Panel::new(workload.full_name(), across, Axis { names, ..axes::of("", Unit::Number) });
+    panel.subtitles.push(workload.goal.clone());
+    let last = workload.rows.len() as f64 - 1.0;
+    panel.series.push(Series::unseen([xy(1.0, 0.0), xy(1.0, last)]));
+    panel.series.push(Series::guide(
+        Style { colour: SILVER, dashes: None, ..Style::guide() },
+        [xy(1.0, -1.0), xy(1.0, last + 1.0)],
+    ));
+    for (row, place) in workload.rows.iter().rev().zip((0..).map(f64::from)) {
+        let ratio = workload.ratio(row);
+        let at = xy(ratio.map_or(1.0, |ratio| ratio.mean), place);
+        if let Some(ratio) = ratio {
+            let style = Style { size: 6.0, ..curve_style(row.family, &row.kind, 0) };
+            // On a log axis, an interval that came near zero would flatten all else.
+            let spread = xy(ratio.interval.unwrap_or(0.0).min(0.9 * ratio.mean), 0.0);
+            let point = Point { at, spread, is_doubtful: row.best.is_some() && !row.doubts.is_empty() };
             panel.series.push(Series { style, points: vec![point], is_guide: false });
         }
-        let remark = if row.handler == baseline && row.note.is_empty() { "baseline" } else { &row.note };
-        let brief = remark.split([':', ';']).next().unwrap_or(remark);
-        let wordings = vec![vec![remark.into()], vec![brief.into()]];
-        panel.labels.extend((!remark.is_empty()).then(|| Label { wordings, ..Label::beside(at, "", GREY) }));
+        let wordings = match (row.choice().map(|choice| human_duration(choice.latency.mean)), ratio) {
+            (Some(latency), Some(ratio)) => vec![format!("{}, {latency}", times(ratio.mean)), times(ratio.mean)],
+            (Some(latency), None) => vec![latency],
+            (None, _) => row
+                .doubts
+                .iter()
+                .take(1)
+                .flat_map(|doubt| [doubt, doubt.split(':').next().unwrap_or(doubt), "misses"])
+                .map(Into::into)
+                .collect(),
+        };
+        let wordings = wordings.into_iter().map(|wording| vec![wording]).collect();
+        panel.labels.push(Label { wordings, ..Label::beside(at, "", if ratio.is_some() { INK } else { GREY }) });
     }
     panel
 }
 
-pub(super) fn figure(comparison: &Comparison) -> Figure {
-    let baseline = shortened(&comparison.baseline, 60);
-    let panels: Vec<_> =
-        comparison.groups.iter().take(MOST_PANELS).map(|group| panel(group, &comparison.baseline)).collect();
-    let mut figure = Figure::new("", format!("Left of the dotted line is faster than {baseline}"), panels.into());
-    figure.notes.push(tables::method(comparison));
-    if let more @ 1.. = comparison.groups.len().saturating_sub(MOST_PANELS) {
-        figure.notes.push(format!("The tables have {}.", counted(more as u64, "more variant")));
-    }
+pub(super) fn panels(comparison: &Comparison) -> Figure {
+    let panels: Vec<_> = comparison.workloads.iter().map(panel).collect();
+    let has_doubts =
+        panels.iter().flat_map(|panel| &panel.series).flat_map(|series| &series.points).any(|point| point.is_doubtful);
+    let mut figure = Figure::new("", format!("Latency over that of {}", comparison.reference()), panels.into());
+    figure.notes.push("Each at its best setting. Bars are 95% intervals.".into());
+    figure.notes.extend(comparison.notes());
+    figure.notes.extend(has_doubts.then(|| "✕ has a caveat, which the table gives.".into()));
+    figure
+}
+
+pub(super) fn matrix(overview: Overview) -> Figure {
+    let shaded = |outcome: &Outcome| Cell {
+        text: outcome.text.clone(),
+        shade: outcome.lag.map(|lag| (1.0 - libm::log(lag) / libm::log(PALEST)).max(0.0).powi(2)),
+        is_marked: outcome.is_fastest,
+    };
+    let plain = |text: &String| Cell { text: format!(" {text}"), shade: None, is_marked: false };
+    let row = |row: &Record| MatrixRow {
+        name: row.name.clone(),
+        colour: family_colour(row.family),
+        cells: row.outcomes.iter().map(shaded).chain(row.totals.iter().map(plain)).collect(),
+    };
+    let matrix = Matrix { columns: overview.header(), rows: overview.rows.iter().map(row).collect() };
+    let mut figure = Figure::new("", &overview.title, Body::Matrix(matrix));
+    figure.notes.push(format!("Darker is faster, on a log scale. {}", overview.footer("Underlined").join(" ")));
     figure
 }

@@ -1,156 +1,137 @@
-//! A comparison as CSV, Markdown, LaTeX and plain text.
+//! A comparison with a row for each workload and handler: as CSV, Markdown, LaTeX and plain text.
 
 use straggler_core::error::shortened;
-use straggler_core::units::{percent, rounded};
+use straggler_core::score::Unit;
+use straggler_core::units::{human_duration, percent, rounded};
 use straggler_trace::table::{self, Table};
 
-use super::{Comparison, Contender, Estimate, Group};
+use super::markup::{latex_notes, latex_text, markdown_table, markdown_text};
+use super::{Comparison, Contender, Estimate, Workload};
 use crate::report::terminal::{columns, wrapped};
 
-const HEADER: [&str; 5] = ["Handler", "Setting", "Latency (s)", "Within", "Difference (s)"];
+const HEADER: [&str; 7] = ["Handler", "Setting", "Latency", "Ratio", "Within", "Memory", "Revisions"];
 
 pub(super) fn csv(comparison: &Comparison) -> Vec<u8> {
     let header = "scenario,variant,handler,setting,latency_mean_s,first_within,latency_diff_s,latency_diff_s_ci,\
-                  latency_mean_s_ci,first_within_ci,note";
+                  latency_mean_s_ci,first_within_ci,note,latency_ratio,latency_ratio_ci,peak_state,revisions";
     let mut rows = vec![header.split(',').map(String::from).collect::<Vec<_>>()];
-    for group in &comparison.groups {
-        for Contender { handler, best, note, .. } in &group.rows {
-            let setting = best.as_ref().map_or("", |best| &best.setting);
-            let numbers = best.as_ref().map_or([None; 6], |best| {
-                let (difference, interval) =
-                    best.difference.map_or((None, None), |each| (Some(each.mean), each.interval));
-                [
-                    Some(best.latency.mean),
-                    Some(best.within.mean),
-                    difference,
-                    interval,
-                    best.latency.interval,
-                    best.within.interval,
-                ]
-            });
-            let names = [&group.scenario, &group.variant, handler, setting].map(|text| table::text(text).into_owned());
-            rows.push(names.into_iter().chain(numbers.map(table::number)).chain([note.clone()]).collect());
+    for workload in &comparison.workloads {
+        for row in &workload.rows {
+            let (best, choice) = (row.best.as_ref(), row.choice());
+            let difference = choice.zip(workload.baseline()).map(|(own, baseline)| own.difference(baseline));
+            let [latency, within, difference, ratio] =
+                [choice.map(|own| own.latency), choice.map(|own| own.within), difference, workload.ratio(row)];
+            let mean = |estimate: Option<Estimate>| table::number(estimate.map(|estimate| estimate.mean));
+            let interval = |estimate: Option<Estimate>| table::number(estimate.and_then(|estimate| estimate.interval));
+            let names = [&*workload.scenario, &workload.variant, &row.handler, best.map_or("", |best| &best.setting)];
+            let aids = row.aids.iter().map(|aid| format!("uses {}", aid.name()));
+            let figures = [
+                mean(latency),
+                mean(within),
+                mean(difference),
+                interval(difference),
+                interval(latency),
+                interval(within),
+                Vec::from_iter(row.doubts.iter().cloned().chain(aids)).join("; "),
+                mean(ratio),
+                interval(ratio),
+                table::number(best.map(|best| best.peak_state)),
+                table::number(best.map(|best| best.revisions)),
+            ];
+            rows.push(names.map(|text| table::text(text).into_owned()).into_iter().chain(figures).collect());
         }
     }
     let mut table = Table::new(Vec::new());
     rows.iter().try_for_each(|row| table.row(row)).and_then(|()| table.finish()).expect("writing to memory cannot fail")
 }
 
-impl Estimate {
-    /// Such as `+1.25 ± 0.03`. Both have the digits that the interval leaves room for.
-    pub(super) fn signed(self) -> String {
-        match self.interval.filter(|interval| *interval > 0.0) {
-            Some(interval) => {
-                let first_digit = -libm::floor(libm::log10(interval));
-                let decimals = (first_digit + f64::from(first_digit < 3.0)).clamp(0.0, 9.0) as usize;
-                format!("{:+.decimals$} ± {interval:.decimals$}", self.mean)
-            }
-            None => format!("{}{}", if self.mean > 0.0 { "+" } else { "" }, rounded(self.mean, 3)),
-        }
-    }
+/// Such as `1.25 ± 0.03`. An interval is rounded up, so that it never looks narrower than it is.
+fn shown_ratio(Estimate { mean, interval }: Estimate) -> String {
+    let decimals = if mean > 0.0 { (2.0 - libm::floor(libm::log10(mean))).clamp(0.0, 6.0) } else { 2.0 };
+    let decimals = if (0.1..1.0).contains(&mean) { 2.0 } else { decimals };
+    let (scale, decimals) = (libm::exp10(decimals), decimals as usize);
+    let half =
+        interval.filter(|half| *half > 1e-9).map(|half| format!(" ± {:.decimals$}", (half * scale).ceil() / scale));
+    format!("{mean:.decimals$}{}", half.unwrap_or_default())
 }
 
-impl Group {
-    pub(super) fn name(&self) -> String {
-        shortened(
-            &if self.variant.is_empty() {
-                self.scenario.clone()
-            } else {
-                format!("{}, {}", self.scenario, self.variant)
-            },
-            200,
-        )
-    }
-
+impl Workload {
     fn heading(&self) -> String {
         let samples = self.samples.as_ref().map(|samples| format!("; {samples}")).unwrap_or_default();
-        format!("{}: {}{samples}", self.name(), self.goal)
+        format!("{}: {}{samples}", self.full_name(), self.goal)
     }
-}
 
-/// The cells under [`HEADER`].
-fn cells(comparison: &Comparison, row: &Contender) -> [String; 5] {
-    let handler = shortened(&row.handler, 100);
-    let Some(best) = &row.best else { return [handler, row.note.clone(), "-".into(), "-".into(), "-".into()] };
-    let note = if row.note.is_empty() { String::new() } else { format!(" ({})", row.note) };
-    let difference = match best.difference {
-        _ if row.handler == comparison.baseline => "baseline".into(),
-        difference => difference.map_or("-".into(), Estimate::signed),
-    };
-    let setting = (shortened(&best.parameters, 200) + &note).trim().into();
-    [handler, setting, rounded(best.latency.mean, 3), percent(best.within.mean), difference]
+    /// The cells under [`HEADER`].
+    fn cells(&self, row: &Contender) -> [String; 7] {
+        let doubts = row.doubts.join("; ");
+        let Some(best) = &row.best else {
+            let none = || "–".to_string();
+            return [row.name(), doubts, none(), none(), none(), none(), none()];
+        };
+        let doubts = if doubts.is_empty() { doubts } else { format!(" ({doubts})") };
+        let is_baseline = self.baseline.is_some_and(|baseline| std::ptr::eq(&self.rows[baseline], row));
+        [
+            row.name(),
+            (shortened(&best.parameters, 200) + &doubts).trim().into(),
+            human_duration(best.choice.latency.mean),
+            if is_baseline { "1".into() } else { self.ratio(row).map_or("–".into(), shown_ratio) },
+            percent(best.choice.within.mean),
+            Unit::Number.show(best.peak_state.round()),
+            rounded(best.revisions, 3),
+        ]
+    }
 }
 
 pub(super) fn method(comparison: &Comparison) -> String {
     format!(
-        "Each handler is at its fastest setting that meets the goal. The difference is its mean latency less that of {}, \
-         with the 95% interval of the paired differences.",
-        shortened(&comparison.baseline, 100)
+        "Each handler is at its fastest setting that meets the goal. The ratio is its mean latency over that of {}. \
+         Its 95% interval allows for the choice of the settings. Memory is the most entries held at once.",
+        comparison.reference()
     )
 }
 
-pub(super) fn text(comparison: &Comparison) -> String {
-    let group = |group: &Group| {
-        let rows = group.rows.iter().map(|row| cells(comparison, row));
-        format!("{}\n\n{}\n\n", group.heading(), columns(HEADER, rows, 2))
-    };
-    comparison.groups.iter().map(group).chain([wrapped(&method(comparison)) + "\n"]).collect()
+fn footer(comparison: &Comparison) -> impl Iterator<Item = String> {
+    [method(comparison)].into_iter().chain(comparison.notes())
 }
 
-fn markdown_text(text: &str) -> String {
-    text.chars().flat_map(|c| "\\`*_[]<>|&~#$!".contains(c).then_some('\\').into_iter().chain([c])).collect()
+pub(super) fn text(comparison: &Comparison) -> String {
+    let table = |workload: &Workload| {
+        let rows = workload.rows.iter().map(|row| workload.cells(row));
+        format!("{}\n\n{}\n\n", wrapped(&workload.heading()), columns(HEADER, rows, 2))
+    };
+    comparison.workloads.iter().map(table).chain(footer(comparison).map(|note| wrapped(&note) + "\n")).collect()
 }
 
 pub(super) fn markdown(comparison: &Comparison) -> String {
-    let mut text = String::new();
-    for group in &comparison.groups {
-        text +=
-            &format!("### {}\n\n| {} |\n|---|---|--:|--:|--:|\n", markdown_text(&group.heading()), HEADER.join(" | "));
-        for row in &group.rows {
-            text += &format!("| {} |\n", cells(comparison, row).map(|cell| markdown_text(&cell)).join(" | "));
-        }
-        text += "\n";
-    }
-    text + &markdown_text(&method(comparison)) + "\n"
-}
-
-fn latex_text(text: &str) -> String {
-    let escaped = |c| match c {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
-        '\\' => r"\textbackslash{}".into(),
-        '~' => r"\textasciitilde{}".into(),
-        '^' => r"\textasciicircum{}".into(),
-        '<' | '>' | '|' => format!("${c}$"),
-        '"' => "''".into(),
-        '±' => r"$\pm$".into(),
-        '…' => r"\ldots{}".into(),
-        // Braces keep two hyphens from becoming a dash, and a bracket from being an argument of the line break before it.
-        '-' | '[' | '*' | '`' => format!("{{{c}}}"),
-        c => c.into(),
+    let table = |workload: &Workload| {
+        let rows =
+            Vec::from_iter(workload.rows.iter().map(|row| workload.cells(row).map(|cell| markdown_text(&cell)).into()));
+        let table = markdown_table(&HEADER.map(String::from), &rows, 2);
+        format!("### {}\n\n{table}\n", markdown_text(&workload.heading()))
     };
-    text.chars().map(escaped).collect()
+    let footer = markdown_text(&Vec::from_iter(footer(comparison)).join(" "));
+    comparison.workloads.iter().map(table).chain([footer + "\n"]).collect()
 }
 
-/// A `tabular` as wide as its column, which needs no package.
+/// A `tabular` as wide as its column, which needs no package. Each setting has a line under its handler.
 pub(super) fn latex(comparison: &Comparison) -> String {
     let mut text = format!(
         "% Use it as: \\begin{{table}} \\caption{{...}} \\input{{comparison}} \\end{{table}}\n% For the caption: {}\n",
         latex_text(&method(comparison))
     );
-    text += "{\\footnotesize\n\\begin{tabular*}{\\linewidth}{@{}p{0.38\\linewidth}@{\\extracolsep{\\fill}}r@{~~}r@{~~}r@{}}\n\\hline\n";
-    text += "Handler and setting & Latency & Within & Difference \\\\\n & (s) & & (s) \\\\\n";
-    for group in &comparison.groups {
-        let heading = latex_text(&group.heading());
-        text += &format!(
-            "\\hline\n\\multicolumn{{4}}{{@{{}}p{{\\linewidth}}@{{}}}}{{\\raggedright\\rule{{0pt}}{{2.6ex}}\\itshape {heading}}} \\\\\n"
-        );
-        for row in &group.rows {
-            let [handler, setting, numbers @ ..] = cells(comparison, row).map(|cell| latex_text(&cell));
-            let [latency, within, difference] = numbers.map(|number| number.replace("{-}", "$-$").replace('+', "$+$"));
-            text += &format!(
-                "\\raggedright\\hangindent=1em \\textbf{{{handler}}} {setting} & {latency} & {within} & {difference} \\\\\n"
-            );
+    text += "{\\footnotesize\\setlength{\\tabcolsep}{0pt}\\noindent\n";
+    text += "\\begin{tabular*}{\\linewidth}{p{0.27\\linewidth}@{\\extracolsep{\\fill}}rrrrr}\n\\hline\n";
+    text += "Handler & Latency & Ratio & Within & Mem. & Rev. \\\\\n";
+    let across = |text: String| format!("\\multicolumn{{6}}{{p{{\\linewidth}}}}{{\\raggedright{text}}} \\\\\n");
+    for workload in &comparison.workloads {
+        text += "\\hline\n";
+        text += &across(format!("\\rule{{0pt}}{{2.6ex}}\\itshape {}", latex_text(&workload.heading())));
+        for row in &workload.rows {
+            let [handler, setting, numbers @ ..] = workload.cells(row).map(|cell| latex_text(&cell));
+            let numbers = numbers.map(|number| number.replace(' ', "\\,")).join(" & ");
+            text += &format!("\\raggedright {handler} & {numbers} \\\\\n");
+            text.extend((!setting.is_empty()).then(|| across(format!("\\scriptsize\\quad {setting}"))));
         }
     }
-    text + "\\hline\n\\end{tabular*}}\n"
+    text + "\\hline\n\\end{tabular*}" + &latex_notes(&comparison.notes()) + "}\n"
 }

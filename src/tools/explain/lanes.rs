@@ -18,7 +18,6 @@ use straggler_plot::style::{INK, Key, MIST, SILVER, Style};
 use straggler_plot::{Body, Figure};
 
 use super::Account;
-use crate::experiment::findings::with_compensation;
 use crate::figures::axes;
 use crate::figures::axes::AxisClock;
 use crate::replay::words::{WATERMARK, Words, duration, fate, is_right};
@@ -223,11 +222,11 @@ impl Painter<'_> {
     fn lane(&self, account: &Account<'_>, is_one_of_many: bool) -> Lane {
         let setting = &account.entry.setting;
         let family = account.entry.setting.kind.family;
-        let label = with_compensation(&setting.label, account.scores.compensates());
+        let label = account.marked(&setting.label);
         let is_named = account.entry.handler != setting.kind.name;
         let is_sole_of_family =
             self.accounts.iter().filter(|other| other.entry.setting.kind.family == family).count() == 1;
-        let written = with_compensation(&account.entry.written, account.scores.compensates());
+        let written = account.marked(&account.entry.written);
         let gist = &setting.kind.gist;
         let (name, detail) = match () {
             () if is_named => (label, format!("{}: {}", family.title(), account.entry.written)),
@@ -237,7 +236,8 @@ impl Painter<'_> {
         let shown = account.stories.iter().filter(|story| story.truth.is_some() || !story.emissions.is_empty());
         let mut remarks: Vec<_> = account.stories.first().map(|story| self.causes(story)).unwrap_or_default();
         remarks.extend(
-            account.scores.compensates().then(|| "It scales its result up for events still on their way.".into()),
+            (account.scores.count(Score::Compensated) > 0.0)
+                .then(|| "It scales its result up for events still on their way.".into()),
         );
         remarks.extend(self.total(account));
         remarks.extend(is_one_of_many.then(|| whole_run(&account.scores, self.words)).flatten());
@@ -341,10 +341,11 @@ impl Painter<'_> {
 
 /// Keeps one window from being taken for the whole.
 fn whole_run(scores: &Scores, words: &Words<'_>) -> Option<String> {
+    let goal = words.trial.variant.scoring.goal();
     let closeness = if words.is_pattern() { "right".into() } else { verdict::closeness(words.trial.scope.tolerance) };
-    let mut parts = vec![format!("{} of first results are {closeness}", percent(scores[Score::FirstWithin]?))];
+    let mut parts = vec![format!("{} of first results are {closeness}", goal.show(scores[Score::FirstWithin]?))];
     if scores[Score::FinalWithin] != scores[Score::FirstWithin] {
-        parts.extend(scores[Score::FinalWithin].map(|share| format!("{} of final ones", percent(share))));
+        parts.extend(scores[Score::FinalWithin].map(|share| format!("{} of final ones", goal.show(share))));
     }
     let error = scores[Score::FirstError].filter(|error| *error > 0.01 && !words.is_pattern());
     parts.extend(error.map(|error| format!("mean first error {}", percent(error))));

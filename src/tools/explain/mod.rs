@@ -7,13 +7,14 @@ mod text;
 
 use straggler_core::error::{Error, Result, quoted, shortened, suggest};
 use straggler_core::score::Scores;
+use straggler_core::score::verdict::Aid;
 use straggler_core::time::{Nanos, SECOND};
 use straggler_core::time_format::TimeFormat;
 use straggler_core::units::parse_duration;
 use straggler_plot::Figure;
 use straggler_trace::parse_iso;
 
-use crate::experiment::{Monitor, Trial};
+use crate::experiment::{self, Monitor, Trial};
 use crate::replay::words::Words;
 use crate::replay::{Story, Survey};
 use crate::report::terminal::wrapped;
@@ -44,6 +45,13 @@ struct Account<'a> {
     stories: Vec<Story>,
     /// The most events that it held around those windows.
     most_held: usize,
+}
+
+impl Account<'_> {
+    /// A `name` of the setting that says what it uses besides the events.
+    fn marked(&self, name: &str) -> String {
+        Aid::marked(name, &Aid::all_of(&self.scores, self.entry.setting.kind.family))
+    }
 }
 
 /// Reads `12s`, `2024-01-31T09:00:00`, or a time of day as the text shows it.
@@ -85,7 +93,7 @@ impl Question {
 
     /// The answer is of the first replication of the first variant.
     pub fn answer(&self, plan: &Plan, monitor: &Monitor) -> Result<Explanation> {
-        let variant = &plan.variants[0];
+        let variant = &experiment::searched(plan, 0, monitor)?;
         let entries = self.entries(variant)?;
         let trial = Trial::new(variant, 0)?;
         let words = Words::new(&trial);
@@ -118,7 +126,10 @@ impl Question {
                 Some(story) => (text::story(&words, story), &around[0]),
                 None => (text::steps(&words, &steps), &steps),
             };
-            text += &format!("\n{}\n{body}\n", wrapped(&format!("== {}", shortened(&entry.setting.label, 200))));
+            text += &format!(
+                "\n{}\n{body}\n",
+                wrapped(&format!("== {}", account.marked(&shortened(&entry.setting.label, 200))))
+            );
             staircases.push(staircase::staircase(&plan.title, &words, &account, moments, is_whole));
             accounts.push(account);
         }

@@ -9,7 +9,6 @@ use straggler_plot::style::{GREY, INK, Key, ORANGE, PALE, RIGHT, Style, WRONG};
 use straggler_plot::{Band, Figure, Label, Panel, Series};
 
 use super::Account;
-use crate::experiment::findings::with_compensation;
 use crate::figures::axes;
 use crate::figures::axes::AxisClock;
 use crate::replay::words::{WATERMARK, Words, fate};
@@ -58,7 +57,7 @@ pub(super) fn staircase(
         )
     };
     let context = format!("{name}. {}. {}", capitalised(&words.trial.variant.query.describe()), words.format.key());
-    let label = with_compensation(&account.entry.setting.label, account.scores.compensates());
+    let label = account.marked(&account.entry.setting.label);
     let mut figure =
         Figure::new(context, format!("What “{label}” makes of these events"), vec![staircase.panel].into());
     figure.subtitle = stories.iter().map(outcome).collect::<Vec<_>>().join(" ");

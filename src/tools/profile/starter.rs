@@ -45,8 +45,10 @@ fn comparison(profile: &Profile, stream: &Stream) -> String {
     let (disorder, delay) = (range(profile.overall.disorder_s), range(profile.overall.delay_s));
     let handlers = [
         ("k-slack", "slack", &disorder),
+        ("dynamic-buffer", "margin", &"[0, 1, 2, 3, 4, 5, 6, 8, 12, 20]".into()),
         ("watermark", "bound", &disorder),
         ("timeout", "wait", &delay),
+        ("percentile", "percentile", &"[0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 1]\nof = \"delay\"".into()),
         ("speculation", "wait", &disorder),
         ("histogram", "wait", &delay),
         ("quality", "tolerance", &"\"1%\"\nconfidence = [\"80%\", \"90%\", \"95%\", \"99%\"]".into()),

@@ -7,7 +7,7 @@ use straggler_trace::Trace;
 
 use super::rule::Rule;
 use super::tuner::Choice;
-use super::verdict::{Verdict, dial, dial_value, duration, latency, shown};
+use super::verdict::{Verdict, dial, dial_value, duration, latency, shown, within};
 use super::{Advice, Engine, EngineAdvice, Target, TuneRequest, configuration};
 use crate::report::terminal::columns;
 
@@ -34,7 +34,7 @@ fn own_batch_job(batch: &Choice) -> String {
     )
 }
 
-fn table(answer: &EngineAdvice) -> String {
+fn table(answer: &EngineAdvice, request: &TuneRequest) -> String {
     let named = [(&answer.chosen, "chosen"), (&answer.safer, "both halves"), (&answer.current, "yours")];
     let mut choices: Vec<_> = named
         .into_iter()
@@ -50,8 +50,8 @@ fn table(answer: &EngineAdvice) -> String {
         [
             name.to_string(),
             dial_value(choice) + &idle.unwrap_or_default(),
-            shown(earlier.first_within, percent),
-            shown(later.first_within, percent) + &open.unwrap_or_default(),
+            within(earlier, request),
+            within(later, request) + &open.unwrap_or_default(),
             shown(later.windows_wrong, percent),
             shown(later.events_lost, percent),
             latency(later),
@@ -68,7 +68,7 @@ pub fn text(request: &TuneRequest, advice: &Advice, trace: &Trace) -> String {
         format!("The goal for {} in {}: {}.", request.query.describe(), first.engine.title(), goal(request)),
         verdict.lines().join("\n"),
     ];
-    parts.extend(first.refusal.is_none().then(|| table(first)));
+    parts.extend(first.refusal.is_none().then(|| table(first, request)));
     for (place, answer) in advice.answers.iter().enumerate() {
         let code = configuration(answer, request, trace);
         // Flink SQL's figures are those above.

@@ -1,6 +1,7 @@
 //! What a trace says to one engine, in sentences.
 
 use straggler_core::error::quoted;
+use straggler_core::score::verdict::Criterion;
 use straggler_core::time::{Nanos, SECOND, seconds};
 use straggler_core::units::{counted, exact_duration, grouped, human_duration, percent};
 use straggler_trace::Trace;
@@ -12,6 +13,12 @@ use crate::experiment::findings::marked_latency;
 
 pub(super) fn shown(value: Option<f64>, show: fn(f64) -> String) -> String {
     value.map_or("-".into(), show)
+}
+
+/// A share of windows within the tolerance. One that misses the goal is never rounded up to it.
+pub(super) fn within(half: &Half, request: &TuneRequest) -> String {
+    let confidence = if let Target::Accuracy(confidence) = request.target { confidence } else { 1.0 };
+    half.first_within.map_or("-".into(), |share| Criterion { tolerance: request.tolerance, confidence }.show(share))
 }
 
 pub(super) fn latency(half: &Half) -> String {
@@ -93,7 +100,7 @@ impl Verdict<'_> {
     fn current(self, answer: &EngineAdvice, current: &Choice) -> String {
         let halves = [&current.earlier, &current.held_out];
         let [earlier, later] = halves.map(|half| match self.request.target {
-            Target::Accuracy(_) => shown(half.first_within, percent),
+            Target::Accuracy(_) => within(half, self.request),
             Target::Loss(_) => shown(half.events_lost, percent),
             Target::Latency(_) => shown(half.latency_mean_s, human_duration),
         });
@@ -209,7 +216,7 @@ impl Verdict<'_> {
         };
         format!(
             "On the later half, with 95% intervals: {}{} of windows {}within {}, {}{} of events lost, {} of windows wrong (not exact), {} {}{}.",
-            shown(later.first_within, percent),
+            within(later, self.request),
             range(later.first_within_interval, percent),
             if rule.is_batch() { "end up " } else { "" },
             percent(self.request.tolerance),

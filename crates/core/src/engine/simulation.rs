@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::error::Result;
+use crate::event::EventUses;
 use crate::operator::{Emission, Fate, Handled, Handler, LatePolicy, Operator};
 use crate::query::{Query, Value, Window};
 use crate::stream::Stream;
@@ -43,6 +44,8 @@ pub struct Accounts {
     pub work: u64,
     pub bookkeeping: u64,
     pub compensated: u64,
+    pub event_uses: EventUses,
+    pub heartbeats_read: u64,
     pub fates: [u64; 8],
 }
 
@@ -177,6 +180,7 @@ pub struct Simulation<'a> {
     label: &'a str,
     driver: Box<dyn Driver>,
     playback: Playback<'a>,
+    event_uses: EventUses,
 }
 
 impl<'a> Simulation<'a> {
@@ -203,7 +207,7 @@ impl<'a> Simulation<'a> {
             has_stopped: false,
             dedupe: false,
         };
-        Self { label, driver, playback }
+        Self { label, driver, playback, event_uses: EventUses::default() }
     }
 
     /// Keeps from the handler each event whose id has been seen.
@@ -231,7 +235,11 @@ impl<'a> Simulation<'a> {
 
     /// Takes the next step. `None` once the clock has stopped.
     pub fn step(&mut self) -> Option<Step> {
-        self.driver.take_steps(&mut self.playback, 1)
+        self.take_steps(1)
+    }
+
+    fn take_steps(&mut self, count: usize) -> Option<Step> {
+        self.event_uses.count(|| self.driver.take_steps(&mut self.playback, count))
     }
 
     /// Takes a few thousand steps, but stops once so many events have `arrived`. Gives whether it took any.
@@ -239,7 +247,7 @@ impl<'a> Simulation<'a> {
         let count = arrived.saturating_sub(self.arrived()).min(STRIDE);
         let goes_on = count > 0 && !self.playback.has_stopped;
         if goes_on {
-            self.driver.take_steps(&mut self.playback, count);
+            self.take_steps(count);
         }
         goes_on
     }
@@ -247,18 +255,28 @@ impl<'a> Simulation<'a> {
     /// Takes every step. `watch` gets the simulation every few thousand, to drain it, and may end the run.
     pub fn run(&mut self, mut watch: impl FnMut(&mut Self) -> Result<()>) -> Result<Accounts> {
         while !self.playback.has_stopped {
-            self.driver.take_steps(&mut self.playback, STRIDE);
+            self.take_steps(STRIDE);
             self.check()?;
             watch(self)?;
         }
+        Ok(self.accounts())
+    }
+
+    /// What the run has cost so far.
+    pub fn accounts(&self) -> Accounts {
         let costs = self.operator().costs();
         let mut fates = self.operator().fates();
         // An event that the handler neither passed nor discarded is lost all the same.
         fates[Fate::Dropped as usize] += self.held() as u64;
-        let work = costs.work;
-        let bookkeeping = costs.bookkeeping;
-        let compensated = costs.compensated;
-        Ok(Accounts { peak_state: self.peak_state(), work, bookkeeping, compensated, fates })
+        Accounts {
+            peak_state: self.peak_state(),
+            work: costs.work,
+            bookkeeping: costs.bookkeeping,
+            compensated: costs.compensated,
+            event_uses: self.event_uses,
+            heartbeats_read: (self.playback.next_heartbeat as u64).saturating_sub(costs.heartbeats_ignored),
+            fates,
+        }
     }
 
     /// Fails if the handler has.
@@ -305,11 +323,6 @@ impl<'a> Simulation<'a> {
 
     pub fn has_key_watermarks(&self) -> bool {
         self.operator().has_key_watermarks()
-    }
-
-    /// Whether the handler has scaled a result so far.
-    pub fn compensates(&self) -> bool {
-        self.operator().costs().compensated > 0
     }
 
     /// The open windows whose results will reach readers, of one key or of all, each with its value so far.

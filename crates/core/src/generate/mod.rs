@@ -16,7 +16,7 @@ pub use law::{DelayLaw, MarkovState, Shape, ValueLaw};
 pub use size::GENERATED_EVENT;
 
 use crate::memory::Memory;
-use crate::stream::{Keys, Schema, Stream};
+use crate::stream::{Clock, FastClocks, Keys, Schema, Skew, Stream};
 use crate::time::{NEVER, Nanos};
 
 #[derive(Debug, Clone)]
@@ -133,6 +133,15 @@ impl Generator {
         }
     }
 
+    pub fn clocks(&self) -> FastClocks {
+        let clock = |source: &Source| Clock {
+            skews: source.phases.iter().map(|phase| Skew { from: phase.from, ahead: phase.skew }).collect(),
+            cycle: source.cycle,
+            drift: source.drift,
+        };
+        FastClocks::of(self.sources.iter().map(clock).collect())
+    }
+
     /// At most how many keys the stream has.
     pub fn key_count(&self) -> u64 {
         let own = |source: &Source| match source.key {
@@ -146,7 +155,8 @@ impl Generator {
     /// The same `seed` and `replication` give the same stream on every machine.
     pub fn generate(&self, seed: u64, replication: u32, memory: Memory) -> Result<Stream, String> {
         let keys = Keys::generated(self.keys.count);
-        let mut stream = Stream { schema: self.schema(), keys, finish: self.duration, ..Stream::default() };
+        let clocks = self.clocks();
+        let mut stream = Stream { schema: self.schema(), keys, clocks, finish: self.duration, ..Stream::default() };
         let has_volume = self.sources.iter().any(|source| source.volume.is_some());
         let senders = self.sources.iter().flat_map(|source| (0..source.count).map(move |index| (source, index)));
         for (number, (source, index)) in (0..).zip(senders) {

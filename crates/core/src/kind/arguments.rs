@@ -26,7 +26,7 @@ impl Argument {
 }
 
 /// One value for each parameter. Each reader fails, with a message, if the parameter has no value of that type.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Arguments {
     pub(crate) values: Vec<(String, Argument)>,
     /// The optional parameters that the scenario leaves out.

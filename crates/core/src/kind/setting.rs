@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Arguments, Context, Family, FixedWait, Kind, Parameter};
+use super::{Argument, Arguments, Context, Family, FixedWait, Kind, Parameter};
 use crate::engine::{Compiled, Driver, Simulation};
 use crate::error::{Error, Result, choose};
 use crate::operator::LatePolicy;
@@ -26,6 +26,7 @@ pub static COMMON: LazyLock<[Parameter; 4]> = LazyLock::new(|| {
     ]
 });
 
+#[derive(Clone)]
 pub struct Setting {
     pub label: String,
     pub kind: Arc<Kind>,
@@ -70,6 +71,13 @@ impl Setting {
             return Err("its fixed wait is negative. Use one of zero or more".into());
         }
         Ok(Self { label, fixed_wait, kind, dedupe: given.flag("dedupe")?, arguments: given })
+    }
+
+    /// The same with another `value` for the parameter `name`, which it has been given.
+    pub fn with(&self, label: String, name: &str, value: Argument) -> Result<Self, String> {
+        let given = self.arguments.values().iter().filter(|(known, _)| self.arguments.is_given(known));
+        let given = given.map(|(known, old)| (known.clone(), if known == name { value } else { *old }));
+        Self::new(label, Arc::clone(&self.kind), Arguments::of(given.collect()))
     }
 
     /// Each of `arguments` is a parameter's name and its value, as a scenario would write it.

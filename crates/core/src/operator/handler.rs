@@ -40,7 +40,11 @@ pub trait Handler {
     fn on_start(&mut self, _operator: &mut Operator) {}
 
     /// A heartbeat has arrived, which says that the clock of `source` showed `time`.
-    fn on_heartbeat(&mut self, _source: usize, _time: Nanos, _operator: &mut Operator) {}
+    ///
+    /// A handler that has this method is marked `+ heartbeats` wherever it is shown.
+    fn on_heartbeat(&mut self, _source: usize, _time: Nanos, operator: &mut Operator) {
+        operator.ignore_heartbeat();
+    }
 
     /// The time given to [`Operator::wake_at`] has come.
     fn on_timer(&mut self, _operator: &mut Operator) {}

@@ -13,6 +13,7 @@ pub(crate) struct Costs {
     pub work: u64,
     pub bookkeeping: u64,
     pub compensated: u64,
+    pub heartbeats_ignored: u64,
 }
 
 /// One key's window: what has arrived, and what its readers were last told.

@@ -97,6 +97,12 @@ impl Operator {
         self.ledger.costs.bookkeeping = self.ledger.costs.bookkeeping.saturating_add(steps);
     }
 
+    /// For a handler that has no [`Handler::on_heartbeat`] of its own.
+    #[doc(hidden)]
+    pub fn ignore_heartbeat(&mut self) {
+        self.ledger.costs.heartbeats_ignored += 1;
+    }
+
     /// Ends the run with an error.
     pub fn fail(&mut self, reason: impl Into<String>) {
         self.ledger.failure.get_or_insert_with(|| reason.into());

@@ -39,7 +39,7 @@ impl Bounds {
         let mut count = 0.0;
         let mut arrivals = Vec::new();
         for cohort in history.cohorts.iter().filter(|cohort| scope.includes(&truth.windows[cohort.start].0)) {
-            let end = truth.windows[cohort.start].0.end;
+            let end = stream.clocks.true_time(truth.windows[cohort.start].0.end);
             let first = history.steps(cohort.start).start;
             // The steps lie scattered over the rows, and are fetched faster apart from the hull's branches.
             let rows = &history.rows[first..history.steps(cohort.end - 1).end];

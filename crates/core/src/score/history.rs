@@ -22,10 +22,10 @@ pub(super) struct History {
     /// For each true window, the row of its first event, and where its steps begin.
     pub first_rows: Vec<u32>,
     pub step_starts: Vec<u32>,
-    /// For each step, its row, and the window's relative and absolute error just before it.
+    /// For each step, its row, and the window's error and its result less the truth just before it.
     pub rows: Vec<u32>,
     pub errors: Vec<f64>,
-    pub deviations: Vec<f64>,
+    pub excesses: Vec<f64>,
     /// `first_rows`, sorted.
     pub openings: Vec<u32>,
     /// Each new largest event time, with its row.
@@ -54,6 +54,7 @@ struct LateUpdate {
 #[derive(Default)]
 struct Cohort {
     end: Nanos,
+    true_end: Nanos,
     numbers: Keyed<u32>,
 }
 
@@ -124,11 +125,12 @@ pub(super) fn gather(stream: &Stream, query: &GridQuery) -> (Vec<(Window, Value)
             let cohort = numbers.entry(window);
             let (_, &mut number) = cohort.numbers.entry(key, || {
                 cohort.end = grid.end(window);
+                cohort.true_end = stream.clocks.true_time(cohort.end);
                 running.accumulators.push(empty.clone());
                 openings.push(row);
                 openings.len() as u32 - 1
             });
-            block.push(Update { window: number, row, is_late: newest.max(arrival) >= cohort.end });
+            block.push(Update { window: number, row, is_late: (newest >= cohort.end) | (arrival >= cohort.true_end) });
             if block.len() == BLOCK {
                 running.apply(stream, &block);
                 block.clear();
@@ -170,14 +172,14 @@ pub(super) fn gather(stream: &Stream, query: &GridQuery) -> (Vec<(Window, Value)
     let mut next = step_starts.clone();
     let mut rows = vec![0; steps.len()];
     let mut errors = vec![1.0; steps.len()];
-    let mut deviations = vec![0.0; steps.len()];
+    let mut excesses = vec![0.0; steps.len()];
     for (index, step) in steps.iter().enumerate() {
         let window = positions[step.window as usize];
         let place = next[window] as usize;
         next[window] += 1;
         rows[place] = step.row;
         if step.row != first_rows[window] && !step.before.is_nan() {
-            deviations[place] = (step.before - windows[window].1.main).abs();
+            excesses[place] = step.before - windows[window].1.main;
             errors[place] =
                 Value { main: step.before, bar: bars.get(index).copied().map(Box::new) }.error(&windows[window].1);
         }
@@ -191,7 +193,7 @@ pub(super) fn gather(stream: &Stream, query: &GridQuery) -> (Vec<(Window, Value)
             step_starts,
             rows,
             errors,
-            deviations,
+            excesses,
             openings,
             rises,
             updates,

@@ -42,6 +42,10 @@ impl Default for Scoring {
 }
 
 impl Scoring {
+    pub fn goal(&self) -> verdict::Criterion {
+        verdict::Criterion { tolerance: self.tolerance, confidence: self.confidence }
+    }
+
     pub fn scope(&self, stream: &Stream) -> Scope {
         Scope {
             from: if self.warmup > 0 { stream.begin.saturating_add(self.warmup) } else { Nanos::MIN },

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Scope, Truth};
+use super::{Scope, Score, Truth};
 use crate::query::{GridQuery, Query, Window};
 use crate::time::Nanos;
 
@@ -49,33 +49,50 @@ impl Periods {
 pub struct Period {
     pub answered: u64,
     pub missing: u64,
+    pub overdue: u64,
     pub spurious: u64,
+    /// The spurious windows that have no final result.
+    pub retracted: u64,
     pub within: u64,
+    pub final_within: u64,
     pub corrections: u64,
     pub dropped_events: u64,
-    /// The sum over the answered windows.
+    /// This and the next two are sums over the answered windows.
     pub latency_s: f64,
+    pub waiting_s: f64,
+    pub final_waiting_s: f64,
+}
+
+impl Period {
+    pub fn true_windows(&self) -> u64 {
+        self.answered + self.missing + self.overdue
+    }
 }
 
 /// A tenth of a run. Blocks stand in for replications where there is only one stream, as with a trace.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Block {
-    pub latency_mean_s: Option<f64>,
-    pub first_within: Option<f64>,
-}
+pub struct Block(pub [Option<f64>; 5]);
 
 impl Block {
+    /// The scores that a block has, in order.
+    pub const SCORES: [Score; 5] =
+        [Score::LatencyMean, Score::FirstWithin, Score::WaitingMean, Score::FinalWithin, Score::FinalWaitingMean];
+
     pub fn all(periods: &[Period]) -> Vec<Self> {
         let count = BLOCKS.min(periods.len());
         let block = |index: usize| {
             let periods = &periods[index * periods.len() / count..(index + 1) * periods.len() / count];
             let sum = |part: fn(&Period) -> f64| periods.iter().map(part).sum::<f64>();
             let ratio = |part: f64, all: f64| (all > 0.0).then(|| part / all);
-            let judged = sum(|period| (period.answered + period.missing + period.spurious) as f64);
-            Self {
-                latency_mean_s: ratio(sum(|period| period.latency_s), sum(|period| period.answered as f64)),
-                first_within: ratio(sum(|period| period.within as f64), judged),
-            }
+            let answered = sum(|period| period.answered as f64);
+            let judged = sum(|period| (period.true_windows() + period.spurious) as f64);
+            Self([
+                ratio(sum(|period| period.latency_s), answered),
+                ratio(sum(|period| period.within as f64), judged),
+                ratio(sum(|period| period.waiting_s), answered),
+                ratio(sum(|period| period.final_within as f64), judged - sum(|period| period.retracted as f64)),
+                ratio(sum(|period| period.final_waiting_s), answered),
+            ])
         };
         (0..count).map(block).collect()
     }

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::tally::Tally;
+use super::tally::{Deviation, Flushed, Tally};
 use super::{Scope, Scored, Truth};
 use crate::engine::{Accounts, Simulation};
 use crate::error::Result;
 use crate::operator::{Emission, EmissionKind, Handled};
-use crate::query::{Value, Window};
+use crate::query::Window;
 use crate::time::{Nanos, seconds};
 
 /// A window's first and last emission.
@@ -15,8 +15,8 @@ use crate::time::{Nanos, seconds};
 struct Published {
     first_at: Nanos,
     first_error: f64,
-    /// The absolute error of the first result.
-    first_deviation: f64,
+    /// The first result less the truth.
+    first_excess: f64,
     last_at: Nanos,
     last_error: f64,
     corrections: u32,
@@ -114,7 +114,7 @@ impl<'a> Scorer<'a> {
             None => Published {
                 first_at: at,
                 first_error: error,
-                first_deviation: both.map_or(0.0, |(got, truth)| (got.main - truth.main).abs()),
+                first_excess: both.map_or(0.0, |(got, truth)| got.main - truth.main),
                 last_at: at,
                 last_error: error,
                 corrections: 0,
@@ -141,8 +141,13 @@ impl<'a> Scorer<'a> {
 
     /// The scored true windows, each with the error of its first result.
     pub fn first_errors(&self) -> impl Iterator<Item = (&Window, f64)> {
-        let scored = self.in_scope().filter(|(_, published)| !published.is_some_and(|published| published.flushed));
-        scored.map(|(window, published)| (window, published.map_or(1.0, |published| published.first_error)))
+        let overdue_after = self.finish(None).overdue_after;
+        self.in_scope().filter_map(move |(window, published)| match published {
+            Some(published) if published.flushed => {
+                (self.truth.latency(window.end, published.first_at) > overdue_after).then_some((window, 1.0))
+            }
+            _ => Some((window, published.map_or(1.0, |published| published.first_error))),
+        })
     }
 
     /// The scored true windows that got a result, each with its latency.
@@ -150,7 +155,7 @@ impl<'a> Scorer<'a> {
         let answered = self
             .in_scope()
             .filter_map(|(window, published)| Some((window, published.filter(|published| !published.flushed)?)));
-        answered.map(|(window, published)| (window, i128::from(published.first_at) - i128::from(window.end)))
+        answered.map(|(window, published)| (window, self.truth.latency(window.end, published.first_at)))
     }
 
     pub fn set_scope(&mut self, scope: Scope) {
@@ -164,59 +169,34 @@ impl<'a> Scorer<'a> {
 
     /// `goal` is the handler's own tolerance, if it has one.
     pub fn finish(&self, goal: Option<f64>) -> Scored {
-        let mut tally = Tally::new(self.truth, self.scope);
-        let ranks = self.truth.key_ranks();
-        let tolerance = self.scope.tolerance;
+        let mut tally = Tally::new(self.truth, self.scope, goal);
         tally.revisions = self.revisions;
-        let judge = |tally: &mut Tally<'_>, first: f64, last: Option<f64>| {
-            tally.first.add(first, tolerance);
-            goal.inspect(|&goal| tally.against_goal.add(first, goal));
-            last.inspect(|&last| tally.last.add(last, tolerance));
-        };
-        for (((window, _), published), &rank) in self.truth.windows.iter().zip(&self.published).zip(&ranks.of_window) {
-            let first_error = match *published {
-                _ if !self.scope.includes(window) => continue,
+        for (position, ((window, truth), published)) in self.truth.windows.iter().zip(&self.published).enumerate() {
+            match *published {
+                _ if !self.scope.includes(window) => {}
                 Some(published) if published.flushed => {
-                    tally.add_flushes(1, window.end, published.first_at);
-                    continue;
+                    tally.add_flushes(Flushed::True(position..position + 1), published.first_at);
                 }
                 Some(published) => {
-                    judge(&mut tally, published.first_error, Some(published.last_error));
+                    tally.judge(position, published.first_error, published.last_error);
                     tally.add_answers(1, window.end, published.first_at, published.last_at);
-                    tally.deviations.count += 1;
-                    tally.deviations.sum += published.first_deviation;
-                    published.first_error
+                    tally.deviation.add(Deviation::of(published.first_excess, truth.main));
+                    tally.period(window.end).corrections += u64::from(published.corrections);
                 }
                 None => {
-                    judge(&mut tally, 1.0, Some(1.0));
-                    1.0
+                    tally.judge(position, 1.0, 1.0);
+                    tally.period(window.end).missing += 1;
                 }
-            };
-            let is_within = Value::is_within(first_error, tolerance);
-            let period = tally.period(window.end);
-            period.within += u64::from(is_within);
-            period.missing += u64::from(published.is_none());
-            period.corrections += published.map_or(0, |published| published.corrections.into());
-            let key = &mut tally.keys[rank as usize];
-            key.windows += 1;
-            key.within += u32::from(is_within);
+            }
         }
         // Every error here is 1, so the map's order cannot change a sum.
         for (window, published) in self.spurious.iter().filter(|(window, _)| self.scope.includes(window)) {
             let Some(published) = published else { continue };
             if published.flushed {
-                tally.add_flushes(1, window.end, published.first_at);
-                continue;
-            }
-            judge(&mut tally, 1.0, (!published.retracted).then_some(1.0));
-            let is_within = Value::is_within(1.0, tolerance);
-            let period = tally.period(window.end);
-            period.spurious += 1;
-            period.within += u64::from(is_within);
-            period.corrections += u64::from(published.corrections);
-            if let Some(rank) = ranks.of_key(window.key) {
-                tally.keys[rank].spurious += 1;
-                tally.keys[rank].within += u32::from(is_within);
+                tally.add_flushes(Flushed::Spurious(window.clone()), published.first_at);
+            } else {
+                tally.judge_spurious(window, published.retracted);
+                tally.period(window.end).corrections += u64::from(published.corrections);
             }
         }
         tally.finish(&self.accounts)

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
+use crate::stats::mean;
 use crate::units::{grouped, human_duration, percent, rounded};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -85,6 +86,12 @@ scores! {
     Bookkeeping "bookkeeping" Number "Bookkeeping (steps of sorting and statistics)",
     Compensated "compensated" Number "Results scaled by compensation",
     Recall "recall" Share "Recall (share of true results found)",
+    WaitingMean "waiting_mean_s" Seconds "Mean wait for first results",
+    FinalWaitingMean "final_waiting_mean_s" Seconds "Mean wait for final results",
+    FirstBias "first_bias" Share "Mean signed error of first results",
+    NumbersRead "numbers_read" Number "Sequence numbers read",
+    HeartbeatsRead "heartbeats_read" Number "Heartbeats read",
+    Restamped "restamped" Number "Events given another time",
 }
 
 impl Score {
@@ -117,6 +124,12 @@ impl Default for Scores {
 }
 
 impl Scores {
+    /// Each score's mean over those of `runs` that have it.
+    pub fn mean_of<'a>(runs: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let mean = |&score: &Score| mean(runs.clone().filter_map(|run| run[score]));
+        Self(Score::ALL.iter().map(mean).collect())
+    }
+
     pub fn count(&self, score: Score) -> f64 {
         self[score].unwrap_or(0.0)
     }
@@ -134,7 +147,9 @@ impl Scores {
     }
 
     fn share_of_all_windows(&self, score: Score) -> f64 {
-        self.count(score) / (self.count(Score::Windows) + self.count(Score::Flushed)).max(f64::MIN_POSITIVE)
+        // An overdue window is among both the scored and the flushed ones.
+        let all = self.count(Score::Windows) + self.count(Score::Flushed) - self.count(Score::Overdue);
+        self.count(score) / all.max(f64::MIN_POSITIVE)
     }
 
     /// So many windows got no result that the latency flatters.
@@ -147,7 +162,7 @@ impl Scores {
         self.flushed_share() > 0.10
     }
 
-    /// The watermark stopped while windows waited. They were flushed, and so are in neither latency nor accuracy.
+    /// The watermark stopped while windows waited. They have no latency, so the mean flatters.
     pub fn hangs(&self) -> bool {
         self.overdue_share() > 0.01
     }
@@ -160,10 +175,6 @@ impl Scores {
     /// The worst key's share within tolerance, if it is so far below the whole that the whole misleads.
     pub fn neglected_key(&self) -> Option<f64> {
         self[Score::WorstKeyWithin].filter(|worst| self.count(Score::FirstWithin) - worst > 0.25)
-    }
-
-    pub fn compensates(&self) -> bool {
-        self.count(Score::Compensated) > 0.0
     }
 }
 

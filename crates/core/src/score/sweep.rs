@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::history::History;
-use super::tally::Tally;
+use super::tally::{Deviation, Flushed, Tally};
 use super::{Scope, Scored, Truth};
 use crate::engine::Accounts;
 use crate::kind::FixedWait;
@@ -21,7 +21,7 @@ struct Cursor {
     /// The row of that step; `u32::MAX` once the window is complete.
     row: u32,
     error: f64,
-    deviation: f64,
+    deviation: Deviation,
 }
 
 /// Steps that their windows took: all, those in an event's first window, and those in its last.
@@ -91,11 +91,12 @@ impl<'a> Sweep<'a> {
     }
 
     fn cursor(&self, window: usize, step: usize) -> Cursor {
-        let History { rows, errors, deviations, .. } = self.history;
+        let History { rows, errors, excesses, .. } = self.history;
         if self.history.steps(window).contains(&step) {
-            Cursor { step: step as u32, row: rows[step], error: errors[step], deviation: deviations[step] }
+            let deviation = Deviation::of(excesses[step], self.truth.windows[window].1.main);
+            Cursor { step: step as u32, row: rows[step], error: errors[step], deviation }
         } else {
-            Cursor { step: step as u32, row: u32::MAX, error: 0.0, deviation: 0.0 }
+            Cursor { step: step as u32, row: u32::MAX, error: 0.0, deviation: Deviation::default() }
         }
     }
 
@@ -148,7 +149,7 @@ impl<'a> Sweep<'a> {
             self.taken = Steps::default();
             self.dropped.clone_from(&self.lasts);
         }
-        let mut tally = Tally::new(self.truth, scope);
+        let mut tally = Tally::new(self.truth, scope, None);
         let mut peak_state = 0;
         // Windows that have opened in the truth but take no state: those closed, and those that were missed whole.
         let mut gone = 0;
@@ -169,23 +170,26 @@ impl<'a> Sweep<'a> {
 
             let lasts_before = self.taken.lasts;
             for index in cohort.clone() {
-                while self.cursors[index].row < cut {
-                    let step = self.cursors[index].step as usize;
-                    self.take(index, step);
-                    self.cursors[index] = self.cursor(index, step + 1);
+                if self.cursors[index].row < cut {
+                    let mut step = self.cursors[index].step as usize;
+                    while step < history.steps(index).end && history.rows[step] < cut {
+                        self.take(index, step);
+                        step += 1;
+                    }
+                    self.cursors[index] = self.cursor(index, step);
                 }
             }
             self.dropped[number] -= self.taken.lasts - lasts_before;
             match closing {
                 _ if !scope.includes(window) => {}
-                None => tally.add_flushes(cohort.len() as u64, window.end, self.stop),
+                None => tally.add_flushes(Flushed::True(cohort.clone()), self.stop),
                 Some(Closing { at, .. }) => {
                     let within = self.judge(cohort.clone(), scope.tolerance, &mut tally);
-                    tally.deviations.count += answered as u64;
                     tally.add_answers(answered as u64, window.end, at, at);
                     let period = tally.period(window.end);
                     period.missing += (cohort.len() - answered) as u64;
                     period.within += within;
+                    period.final_within += within;
                     period.dropped_events += self.dropped[number];
                 }
             }
@@ -198,15 +202,15 @@ impl<'a> Sweep<'a> {
     fn judge(&self, windows: Range<usize>, tolerance: f64, tally: &mut Tally<'_>) -> u64 {
         // Copies stay in registers.
         let mut errors = tally.first;
-        let mut deviations = tally.deviations.sum;
+        let mut deviation = tally.deviation;
         for (cursor, &rank) in self.cursors[windows.clone()].iter().zip(&self.truth.key_ranks().of_window[windows]) {
             errors.add(cursor.error, tolerance);
-            deviations += cursor.deviation;
+            deviation.add(cursor.deviation);
             let key = &mut tally.keys[rank as usize];
             key.windows += 1;
             key.within += u32::from(Value::is_within(cursor.error, tolerance));
         }
-        tally.deviations.sum = deviations;
+        tally.deviation = deviation;
         errors.within - std::mem::replace(&mut tally.first, errors).within
     }
 

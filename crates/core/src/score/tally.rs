@@ -1,21 +1,28 @@
 //! Adds up windows into scores. The replay and the sweep both go through here, in the same order.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Period, Periods, Scope, Score, Scores, Truth};
 use crate::engine::Accounts;
-use crate::query::Value;
+use crate::query::{Value, Window};
 use crate::stats::nearest_rank;
 use crate::time::{Nanos, seconds};
 
 /// A key with fewer scored windows could be the worst by chance alone.
 const LEAST_WINDOWS_OF_A_KEY: u32 = 20;
+/// A window is overdue after so many mean waits at the latest. Otherwise a handler could raise its 99th percentile
+/// with a few decoys, and hide its slowest windows behind that. It may hide a tenth, so at ten this cannot pay.
+const MOST_MEAN_WAITS: i128 = 10;
 
 /// One run's scores, with what the figures need besides.
 #[derive(Debug, PartialEq)]
 pub struct Scored {
     pub scores: Scores,
     pub breakdown: Breakdown,
+    /// A window that is flushed after a longer latency than this is overdue.
+    pub overdue_after: i128,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -55,11 +62,28 @@ impl Errors {
     }
 }
 
-/// The absolute errors of the windows that have both a result and a truth.
+/// How far a result is from the truth, or the sum of that over several.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Deviations {
-    pub count: u64,
-    pub sum: f64,
+pub(super) struct Deviation {
+    /// In the value's own unit.
+    pub absolute: f64,
+    /// As a share of the truth, from -1 to 1.
+    pub signed: f64,
+}
+
+impl Deviation {
+    /// `excess` is the result less the truth.
+    #[inline]
+    pub fn of(excess: f64, truth: f64) -> Self {
+        let signed = if excess == 0.0 { 0.0 } else { (excess / truth.abs()).clamp(-1.0, 1.0) };
+        Self { absolute: excess.abs(), signed }
+    }
+
+    #[inline]
+    pub fn add(&mut self, other: Self) {
+        self.absolute += other.absolute;
+        self.signed += other.signed;
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -69,52 +93,69 @@ pub(super) struct KeyTally {
     pub within: u32,
 }
 
-/// How long after their end something happened to so many windows.
+/// The latency of so many windows.
 #[derive(Clone, Copy)]
 struct Wait {
     nanos: i128,
     windows: u64,
 }
 
+/// The sums over one period's answered windows, in nanoseconds.
+#[derive(Clone, Copy, Default)]
+struct Waits {
+    latency: i128,
+    settle: i128,
+    /// The same two, where a result before its window's end counts as 0.
+    waiting: i128,
+    final_waiting: i128,
+}
+
+/// Windows with one end, whose first result is a flush.
+pub(super) enum Flushed {
+    /// By their positions in the truth.
+    True(Range<usize>),
+    Spurious(Window),
+}
+
 pub(super) struct Tally<'a> {
     truth: &'a Truth,
+    tolerance: f64,
+    /// The handler's own tolerance, if it has one.
+    goal: Option<f64>,
     pub revisions: u64,
     pub first: Errors,
     pub last: Errors,
-    pub against_goal: Errors,
-    pub deviations: Deviations,
+    against_goal: Errors,
+    /// Over the answered windows.
+    pub deviation: Deviation,
     /// By [`KeyRanks`](super::truth::KeyRanks).
     pub keys: Vec<KeyTally>,
     division: Periods,
     periods: Vec<Period>,
+    waits: Vec<Waits>,
     latencies: Vec<Wait>,
-    flushes: Vec<Wait>,
-    settle: i128,
-}
-
-fn add_wait(waits: &mut Vec<Wait>, wait: Wait) {
-    match waits.last_mut() {
-        Some(last) if last.nanos == wait.nanos => last.windows += wait.windows,
-        _ => waits.push(wait),
-    }
+    /// Each with the time of the flush.
+    flushes: Vec<(Flushed, Nanos)>,
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(truth: &'a Truth, scope: Scope) -> Self {
+    pub fn new(truth: &'a Truth, scope: Scope, goal: Option<f64>) -> Self {
         let division = Periods::of(truth, scope);
         Self {
             truth,
+            tolerance: scope.tolerance,
+            goal,
             revisions: 0,
             first: Errors::default(),
             last: Errors::default(),
             against_goal: Errors::default(),
-            deviations: Deviations::default(),
+            deviation: Deviation::default(),
             keys: vec![KeyTally::default(); truth.key_ranks().len()],
             periods: vec![Period::default(); division.ends.len()],
+            waits: vec![Waits::default(); division.ends.len()],
             division,
             latencies: Vec::new(),
             flushes: Vec::new(),
-            settle: 0,
         }
     }
 
@@ -124,34 +165,78 @@ impl<'a> Tally<'a> {
     }
 
     /// Adds windows with one end, which got their first and their last result at the same two times.
-    pub(crate) fn add_answers(&mut self, windows: u64, end: Nanos, first_at: Nanos, last_at: Nanos) {
-        let latency = i128::from(first_at) - i128::from(end);
-        self.settle += (i128::from(last_at) - i128::from(end)) * i128::from(windows);
-        add_wait(&mut self.latencies, Wait { nanos: latency, windows });
-        self.period(end).answered += windows;
-    }
-
-    pub(crate) fn add_flushes(&mut self, windows: u64, end: Nanos, at: Nanos) {
-        add_wait(&mut self.flushes, Wait { nanos: i128::from(at) - i128::from(end), windows });
-    }
-
-    /// Latencies were added in order of their windows' ends, so each period's are next to each other.
-    fn sum_latencies_by_period(&mut self) {
-        let mut waits = self.latencies.iter().copied();
-        let mut wait = Wait { nanos: 0, windows: 0 };
-        for period in &mut self.periods {
-            let mut left = period.answered;
-            let mut sum = 0;
-            while left > 0 {
-                if wait.windows == 0 {
-                    wait = waits.next().expect("each answered window has a latency");
-                }
-                let taken = wait.windows.min(left);
-                sum += wait.nanos * i128::from(taken);
-                (left, wait.windows) = (left - taken, wait.windows - taken);
-            }
-            period.latency_s = seconds(sum);
+    pub fn add_answers(&mut self, windows: u64, end: Nanos, first_at: Nanos, last_at: Nanos) {
+        let [latency, settle] = [first_at, last_at].map(|at| self.truth.latency(end, at));
+        match self.latencies.last_mut() {
+            Some(last) if last.nanos == latency => last.windows += windows,
+            _ => self.latencies.push(Wait { nanos: latency, windows }),
         }
+        let period = self.division.of_window(end);
+        self.periods[period].answered += windows;
+        let (sums, windows) = (&mut self.waits[period], i128::from(windows));
+        sums.latency += latency * windows;
+        sums.settle += settle * windows;
+        sums.waiting += latency.max(0) * windows;
+        sums.final_waiting += settle.max(0) * windows;
+    }
+
+    /// Whether they are overdue is known only once all latencies are.
+    pub fn add_flushes(&mut self, windows: Flushed, at: Nanos) {
+        self.flushes.push((windows, at));
+    }
+
+    /// Adds the errors of a window's first and final result. Gives whether the first is within the tolerance.
+    fn add_errors(&mut self, end: Nanos, first: f64, last: Option<f64>) -> bool {
+        let tolerance = self.tolerance;
+        self.first.add(first, tolerance);
+        self.goal.inspect(|&goal| self.against_goal.add(first, goal));
+        last.inspect(|&last| self.last.add(last, tolerance));
+        let is_within = Value::is_within(first, tolerance);
+        let period = self.period(end);
+        period.within += u64::from(is_within);
+        period.final_within += u64::from(last.is_some_and(|last| Value::is_within(last, tolerance)));
+        period.retracted += u64::from(last.is_none());
+        is_within
+    }
+
+    /// Judges the true window at this position.
+    pub fn judge(&mut self, position: usize, first_error: f64, final_error: f64) {
+        let is_within = self.add_errors(self.truth.windows[position].0.end, first_error, Some(final_error));
+        let key = &mut self.keys[self.truth.key_ranks().of_window[position] as usize];
+        key.windows += 1;
+        key.within += u32::from(is_within);
+    }
+
+    pub fn judge_spurious(&mut self, window: &Window, is_retracted: bool) {
+        let is_within = self.add_errors(window.end, 1.0, (!is_retracted).then_some(1.0));
+        self.period(window.end).spurious += 1;
+        if let Some(rank) = self.truth.key_ranks().of_key(window.key) {
+            self.keys[rank].spurious += 1;
+            self.keys[rank].within += u32::from(is_within);
+        }
+    }
+
+    /// Scores the flushed windows that had waited longer than `usual` as misses. Gives the scores that count them.
+    fn judge_flushes(&mut self, usual: i128) -> [(Score, u64); 2] {
+        let (mut flushed, mut overdue) = (0, 0);
+        for (windows, at) in std::mem::take(&mut self.flushes) {
+            let (end, count) = match &windows {
+                Flushed::True(positions) => (self.truth.windows[positions.start].0.end, positions.len() as u64),
+                Flushed::Spurious(window) => (window.end, 1),
+            };
+            flushed += count;
+            if self.truth.latency(end, at) > usual {
+                overdue += count;
+                match windows {
+                    Flushed::True(positions) => {
+                        self.period(end).overdue += count;
+                        positions.for_each(|position| self.judge(position, 1.0, 1.0));
+                    }
+                    Flushed::Spurious(window) => self.judge_spurious(&window, false),
+                }
+            }
+        }
+        [(Score::Flushed, flushed), (Score::Overdue, overdue)]
     }
 
     /// The latency at each of these rising shares of the `answered` windows. The latencies must be sorted.
@@ -171,49 +256,76 @@ impl<'a> Tally<'a> {
 
     pub fn finish(mut self, accounts: &Accounts) -> Scored {
         use Score::*;
-        self.sum_latencies_by_period();
         self.latencies.sort_unstable_by_key(|wait| wait.nanos);
-        let total = |part: fn(&Period) -> u64| self.periods.iter().map(part).sum::<u64>();
-        let (answered, missing) = (total(|period| period.answered), total(|period| period.missing));
-        let mean = |total: i128| (answered > 0).then(|| total as f64 / answered as f64 / 1e9);
-        let mut scores = Scores::default();
-        scores[LatencyMean] = mean(self.latencies.iter().map(|wait| wait.nanos * i128::from(wait.windows)).sum());
-        scores[SettleMean] = mean(self.settle);
+        for (period, sums) in self.periods.iter_mut().zip(&self.waits) {
+            period.latency_s = seconds(sums.latency);
+            period.waiting_s = seconds(sums.waiting);
+            period.final_waiting_s = seconds(sums.final_waiting);
+        }
+        let answered = self.periods.iter().map(|period| period.answered).sum::<u64>();
+        let per_answer = |total: f64| (answered > 0).then(|| total / answered as f64);
+        let sum = |part: fn(&Waits) -> i128| self.waits.iter().map(part).sum::<i128>();
+        let mean = |part| per_answer(sum(part) as f64).map(|nanos| nanos / 1e9);
+        let mut scores = accounts.scores();
+        scores[LatencyMean] = mean(|sums| sums.latency);
+        scores[SettleMean] = mean(|sums| sums.settle);
+        scores[WaitingMean] = mean(|sums| sums.waiting);
+        scores[FinalWaitingMean] = mean(|sums| sums.final_waiting);
+        scores[FirstAbsoluteError] = per_answer(self.deviation.absolute);
+        scores[FirstBias] = per_answer(self.deviation.signed);
         let quantiles = self.quantiles([0.5, 0.95, 0.99], answered);
         for (score, latency) in [LatencyP50, LatencyP95, LatencyP99].into_iter().zip(&quantiles) {
             scores[score] = Some(seconds(*latency));
         }
+
+        // With no latency to compare with, any window that has ended is overdue.
+        let longest = MOST_MEAN_WAITS * sum(|sums| sums.waiting) / i128::from(answered.max(1));
+        let overdue_after = quantiles.last().map_or(0, |p99| (*p99).clamp(0, longest));
+        let flushes = self.judge_flushes(overdue_after);
+        let total = |part: fn(&Period) -> u64| self.periods.iter().map(part).sum::<u64>();
+        let windows = total(Period::true_windows);
         [scores[FirstError], scores[FirstWithin], scores[FirstExact]] = self.first.means();
         [scores[FinalError], scores[FinalWithin], scores[FinalExact]] = self.last.means();
-        scores[Recall] = (answered + missing > 0).then(|| answered as f64 / (answered + missing) as f64);
+        scores[Recall] = (windows > 0).then(|| answered as f64 / windows as f64);
         scores[GoalWithin] = self.against_goal.means()[1];
-        scores[FirstAbsoluteError] =
-            (self.deviations.count > 0).then(|| self.deviations.sum / self.deviations.count as f64);
         let judged_keys = self.keys.iter().filter(|key| key.windows >= LEAST_WINDOWS_OF_A_KEY);
         scores[WorstKeyWithin] =
             judged_keys.map(|key| f64::from(key.within) / f64::from(key.windows + key.spurious)).reduce(f64::min);
 
-        // With no latency to compare with, any window that has ended is overdue.
-        let usual_wait = quantiles.last().copied().unwrap_or(0);
         let counts = [
-            (Windows, answered + missing),
-            (Flushed, self.flushes.iter().map(|wait| wait.windows).sum()),
-            (Overdue, self.flushes.iter().filter(|wait| wait.nanos > usual_wait).map(|wait| wait.windows).sum()),
-            (Missing, missing),
+            (Windows, windows),
+            (Missing, total(|period| period.missing)),
             (Spurious, total(|period| period.spurious)),
             (Revisions, self.revisions),
-            (PeakState, accounts.peak_state),
-            (Work, accounts.work),
-            (Bookkeeping, accounts.bookkeeping),
-            (Compensated, accounts.compensated),
             (Events, self.truth.events),
             (OutOfOrder, self.truth.out_of_order),
         ];
-        let fates = [OnTime, Corrected, Quarantined, Forwarded, Dropped, Partial, Duplicate, Outside];
-        for (score, count) in counts.into_iter().chain(fates.into_iter().zip(accounts.fates)) {
+        for (score, count) in counts.into_iter().chain(flushes) {
             scores[score] = Some(count as f64);
         }
         let latencies = self.quantiles(Breakdown::shares(), answered).into_iter().map(seconds).collect();
-        Scored { scores, breakdown: Breakdown { periods: self.periods, latencies } }
+        Scored { scores, breakdown: Breakdown { periods: self.periods, latencies }, overdue_after }
+    }
+}
+
+impl Accounts {
+    /// The scores that need no truth.
+    pub fn scores(&self) -> Scores {
+        use Score::*;
+        let costs = [
+            (PeakState, self.peak_state),
+            (Work, self.work),
+            (Bookkeeping, self.bookkeeping),
+            (Compensated, self.compensated),
+            (NumbersRead, self.event_uses.numbers_read),
+            (HeartbeatsRead, self.heartbeats_read),
+            (Restamped, self.event_uses.restamped),
+        ];
+        let fates = [OnTime, Corrected, Quarantined, Forwarded, Dropped, Partial, Duplicate, Outside];
+        let mut scores = Scores::default();
+        for (score, count) in costs.into_iter().chain(fates.into_iter().zip(self.fates)) {
+            scores[score] = Some(count as f64);
+        }
+        scores
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::history::{self, History};
 use crate::collections::Keyed;
 use crate::query::{Aggregate, Candidate, IntervalJoin, Pattern, Query, Rollup, Side, Stamp, Total, Value, Window};
-use crate::stream::Stream;
+use crate::stream::{FastClocks, Stream};
 use crate::time::Nanos;
 
 pub struct Truth {
@@ -15,6 +15,7 @@ pub struct Truth {
     pub windows: Vec<(Window, Value)>,
     pub events: u64,
     pub out_of_order: u64,
+    clocks: FastClocks,
     /// For tumbling and sliding windows, unless it would be too large.
     pub(super) history: Option<History>,
     positions: OnceLock<FxHashMap<Window, usize>>,
@@ -52,7 +53,14 @@ impl Truth {
         };
         let events = stream.rows.len() as u64;
         let out_of_order = stream.out_of_order;
-        Self { windows, events, out_of_order, history, positions: OnceLock::new(), key_ranks: OnceLock::new() }
+        let clocks = stream.clocks.clone();
+        Self { windows, events, out_of_order, clocks, history, positions: OnceLock::new(), key_ranks: OnceLock::new() }
+    }
+
+    /// The latency of a result at the time `at`, for a window with this `end`.
+    #[inline]
+    pub fn latency(&self, end: Nanos, at: Nanos) -> i128 {
+        i128::from(at) - i128::from(self.clocks.true_time(end))
     }
 
     pub(super) fn key_ranks(&self) -> &KeyRanks {

@@ -1,62 +1,173 @@
-//! Which of two settings is better. The table, the figures and `compare` all ask here.
+//! Which of two settings is better. Tables, figures, searches and `compare` all ask here.
 
 use std::cmp::Ordering;
 
 use super::{Score, Scores};
-use crate::units::{percent, percent_beside};
+use crate::kind::Family;
+use crate::units::{percent, percent_beside, rounded};
 
-/// Whether at least the share `confidence` of first results is within the tolerance, in a run that did not stall.
-pub fn is_accurate(scores: &Scores, confidence: f64) -> bool {
-    scores[Score::FirstWithin].is_some_and(|within| within >= confidence - 1e-12) && !scores.is_stalled()
+/// Results are padded if they are too high, on average, by this share of the tolerance.
+const PADDING: f64 = 0.25;
+
+/// The goal of a scenario: the share `confidence` of results must be within `tolerance`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Criterion {
+    pub tolerance: f64,
+    pub confidence: f64,
 }
 
-/// What first results alone say of a setting; less is better.
-///
-/// Among settings that are accurate enough, the faster wins. Among others, the more accurate.
-pub fn first_standing(scores: &Scores, confidence: f64) -> [f64; 3] {
-    let is_accurate = is_accurate(scores, confidence);
-    let deciding = if is_accurate { Score::LatencyMean } else { Score::FirstWithin };
-    [scores.is_stalled().into(), (!is_accurate).into(), cost(scores, deciding)]
+/// The scores that a verdict goes by.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Judged {
+    pub within: Score,
+    pub waiting: Score,
 }
 
-/// Puts the better setting first. When first results tie, final ones decide.
-pub fn order(a: &Scores, b: &Scores, confidence: f64) -> Ordering {
-    use Score::*;
-    let standing = |scores| {
-        let tie_breaks =
-            [FinalWithin, FinalError, FirstError, LatencyMean, SettleMean].map(|score| cost(scores, score));
-        (first_standing(scores, confidence), tie_breaks)
-    };
-    standing(a).partial_cmp(&standing(b)).unwrap_or(Ordering::Equal)
+impl Judged {
+    pub const FIRST: Self = Self { within: Score::FirstWithin, waiting: Score::WaitingMean };
+    pub const FINAL: Self = Self { within: Score::FinalWithin, waiting: Score::FinalWaitingMean };
+
+    /// A batch job publishes windows that are still filling, and nobody takes those for answers.
+    pub fn of(family: Family) -> Self {
+        if family == Family::Batch { Self::FINAL } else { Self::FIRST }
+    }
 }
 
-fn cost(scores: &Scores, score: Score) -> f64 {
-    scores[score].map_or(f64::INFINITY, |value| if score.more_is_better() { -value } else { value })
+/// What a setting has used besides the events' times and values. It can win where its rivals, with less, cannot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aid {
+    Numbers,
+    Heartbeats,
+    Estimate,
+}
+
+impl Aid {
+    /// The engine counts these, so a handler need not own up to them.
+    pub fn all_of(scores: &Scores, family: Family) -> Vec<Self> {
+        let has = |score| scores.count(score) > 0.0;
+        // To move an event into another window tops that up, as scaling does. A baseline says that it ignores time.
+        let estimates = has(Score::Compensated) || (has(Score::Restamped) && family != Family::Baseline);
+        let used = [
+            has(Score::NumbersRead).then_some(Self::Numbers),
+            has(Score::HeartbeatsRead).then_some(Self::Heartbeats),
+            estimates.then_some(Self::Estimate),
+        ];
+        used.into_iter().flatten().collect()
+    }
+
+    pub fn name(self) -> &'static str {
+        ["numbers", "heartbeats", "estimate"][self as usize]
+    }
+
+    /// Explains the mark that [`Self::marked`] adds.
+    pub fn meaning(self) -> String {
+        let meaning = match self {
+            Self::Numbers => "it reads the events' sequence numbers, which many streams lack",
+            Self::Heartbeats => "it reads heartbeats, which the sources must send",
+            Self::Estimate => "it compensates, by a guess, for the events still on their way",
+        };
+        format!("+ {}: {meaning}.", self.name())
+    }
+
+    /// Such as `quality + numbers`.
+    pub fn marked(name: &str, aids: &[Self]) -> String {
+        let marks = aids.iter().map(|aid| format!(" + {}", aid.name()));
+        marks.filter(|mark| !name.contains(mark)).fold(name.into(), |name, mark| name + &mark)
+    }
+}
+
+/// One setting's scores, set against the goal.
+#[derive(Clone, Copy)]
+pub struct Standing<'a> {
+    pub scores: &'a Scores,
+    pub family: Family,
+    pub goal: Criterion,
+}
+
+impl Standing<'_> {
+    pub fn judged(&self) -> Judged {
+        Judged::of(self.family)
+    }
+
+    pub fn within(&self) -> Option<f64> {
+        self.scores[self.judged().within]
+    }
+
+    /// In seconds.
+    pub fn waiting(&self) -> Option<f64> {
+        self.scores[self.judged().waiting]
+    }
+
+    /// Whether it meets the goal, in a run that did not stall.
+    pub fn is_accurate(&self) -> bool {
+        self.within().is_some_and(|within| within >= self.goal.confidence - 1e-12) && !self.scores.is_stalled()
+    }
+
+    pub fn aids(&self) -> Vec<Aid> {
+        Aid::all_of(self.scores, self.family)
+    }
+
+    /// What the goal alone says of it; less is better.
+    ///
+    /// Among settings that are accurate enough, the faster wins. Among others, the more accurate.
+    pub fn rank(&self) -> [f64; 3] {
+        let is_accurate = self.is_accurate();
+        let deciding = if is_accurate { self.judged().waiting } else { self.judged().within };
+        [self.scores.is_stalled().into(), (!is_accurate).into(), self.cost(deciding)]
+    }
+
+    /// Puts the better setting first. When their ranks tie, final results decide.
+    pub fn order(&self, other: &Standing<'_>) -> Ordering {
+        use Score::*;
+        let key = |standing: &Standing<'_>| {
+            let tie_breaks = [FinalWithin, FinalError, FirstError, WaitingMean, FinalWaitingMean, Work];
+            (standing.rank(), tie_breaks.map(|score| standing.cost(score)))
+        };
+        key(self).partial_cmp(&key(other)).unwrap_or(Ordering::Equal)
+    }
+
+    fn cost(&self, score: Score) -> f64 {
+        self.scores[score].map_or(f64::INFINITY, |value| if score.more_is_better() { -value } else { value })
+    }
+
+    /// By how much its estimates are too high on average, if that is a fair part of the tolerance.
+    ///
+    /// Missing events only lower a count, so adding the tolerance to every result doubles the room for them.
+    pub fn padding(&self) -> Option<f64> {
+        let is_padded = |bias: &f64| *bias > PADDING * self.goal.tolerance && self.aids().contains(&Aid::Estimate);
+        self.scores[Score::FirstBias].filter(is_padded)
+    }
+
+    /// Why its latency is not to be taken at face value, in a few words each.
+    pub fn doubts(&self) -> Vec<String> {
+        let scores = self.scores;
+        let misses_goal = !self.is_accurate() && !scores.is_stalled();
+        let doubts = [
+            scores.is_stalled().then(|| "stalled".into()),
+            misses_goal.then(|| format!("misses the goal: {} accurate", self.goal.show(self.within().unwrap_or(0.0)))),
+            scores.loses_windows().then(|| format!("{} of windows missing", percent(scores.missing_share()))),
+            scores.neglected_key().map(|worst| format!("its worst key gets {}", percent(worst))),
+            self.padding().map(|bias| format!("results run {} high", percent(bias))),
+            (self.judged() == Judged::FINAL).then(|| "judged on final results".into()),
+        ];
+        doubts.into_iter().flatten().collect()
+    }
+}
+
+impl Criterion {
+    /// A share of results within the tolerance. One that misses the goal is never rounded up to it.
+    pub fn show(self, within: f64) -> String {
+        percent_beside(within, if within < self.confidence - 1e-12 { self.confidence } else { 1.0 })
+    }
+
+    /// Such as `95% of first results within 1%`.
+    pub fn describe(self, judged: Judged) -> String {
+        let results = if judged == Judged::FINAL { "final" } else { "first" };
+        format!("{}% of {results} results {}", rounded(self.confidence * 100.0, 10), closeness(self.tolerance))
+    }
 }
 
 /// Such as `within 1%`.
 pub fn closeness(tolerance: f64) -> String {
     if tolerance == 0.0 { "exact".into() } else { format!("within {}", percent(tolerance)) }
-}
-
-/// Such as `95% of first results within 1%`.
-pub fn goal(confidence: f64, tolerance: f64) -> String {
-    format!("{} of first results {}", percent(confidence), closeness(tolerance))
-}
-
-/// Why a setting's latency is not to be taken at face value, in a few words each.
-pub fn doubts(scores: &Scores, confidence: f64) -> Vec<String> {
-    let misses_goal = !is_accurate(scores, confidence) && !scores.is_stalled();
-    let doubts = [
-        scores.is_stalled().then(|| "stalled".into()),
-        misses_goal.then(|| {
-            format!(
-                "misses the goal: {} accurate at best",
-                percent_beside(scores.count(Score::FirstWithin), confidence)
-            )
-        }),
-        scores.loses_windows().then(|| format!("{} of windows missing", percent(scores.missing_share()))),
-        scores.neglected_key().map(|worst| format!("its worst key gets {}", percent(worst))),
-    ];
-    doubts.into_iter().flatten().collect()
 }

@@ -55,6 +55,12 @@ impl Moments {
     }
 }
 
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let mut moments = Moments::default();
+    values.into_iter().for_each(|value| moments.add(value));
+    (moments.count > 0.0).then_some(moments.mean)
+}
+
 /// The mean of a sample and, from two values on, the half-width of its 95% Student-t interval.
 pub fn mean_and_interval(values: impl IntoIterator<Item = f64>) -> (Option<f64>, Option<f64>) {
     let mut moments = Moments::default();

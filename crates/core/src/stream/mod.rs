@@ -1,5 +1,6 @@
 //! A stream of events in arrival order. It is generated, or read from a trace.
 
+mod clocks;
 mod merge;
 mod names;
 mod rows;
@@ -7,6 +8,7 @@ pub mod word;
 
 use std::io::{self, Write};
 
+pub use clocks::{Clock, FastClocks, Skew};
 pub use merge::Named;
 pub use names::{Keys, Names};
 pub use rows::{Row, Rows};
@@ -68,6 +70,7 @@ pub struct Stream {
     pub keys: Keys,
     pub id_names: Names,
     pub schema: Schema,
+    pub clocks: FastClocks,
     /// Where warm-up and cool-down count from.
     pub begin: Nanos,
     pub finish: Nanos,

@@ -137,7 +137,7 @@ impl Sources {
     }
 
     #[inline]
-    pub fn observe(&mut self, event: &Event) -> Arrival {
+    pub fn observe(&mut self, event: &Event, is_numbered: bool) -> Arrival {
         let clock = event.arrival();
         let patience = self.patience();
         let source = &mut self.all[event.source()];
@@ -160,7 +160,7 @@ impl Sources {
             self.entries -= source.metronome.entries();
             source.metronome.listen(time);
             self.entries += source.metronome.entries();
-            self.has_marks |= source.metronome.beat.is_some() || event.sequence().is_some();
+            self.has_marks |= source.metronome.beat.is_some() || is_numbered;
         }
         let Silence { from, until, was_given_up, .. } = source.silence;
         if (from..until).contains(&time) {
@@ -172,10 +172,9 @@ impl Sources {
         Arrival { delay: clock.saturating_sub(time), was_given_up: false }
     }
 
-    /// Whether this source's events must be counted for each window.
     #[inline]
-    pub fn is_marked(&self, event: &Event) -> bool {
-        event.sequence().is_some() || self.all[event.source()].metronome.beat.is_some()
+    pub fn is_regular(&self, source: usize) -> bool {
+        self.all[source].metronome.beat.is_some()
     }
 
     /// How many events one source still owes a window.

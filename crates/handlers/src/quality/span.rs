@@ -1,6 +1,6 @@
 //! Counts the beats and the sequence numbers that one source has skipped in one window.
 
-use straggler_core::{Event, Nanos};
+use straggler_core::Nanos;
 
 use super::beat::Beat;
 
@@ -33,15 +33,15 @@ impl Extent {
 }
 
 impl Span {
-    pub fn new(event: &Event) -> Self {
-        Self { count: 0.0, times: Extent::of(event.time()), numbers: event.sequence().map(Extent::of) }
+    pub fn new(time: Nanos, number: Option<i64>) -> Self {
+        Self { count: 0.0, times: Extent::of(time), numbers: number.map(Extent::of) }
     }
 
     #[inline]
-    pub fn add(&mut self, event: &Event) {
+    pub fn add(&mut self, time: Nanos, number: Option<i64>) {
         self.count += 1.0;
-        self.times = self.times.with(event.time());
-        self.numbers = self.numbers.zip(event.sequence()).map(|(numbers, number)| numbers.with(number));
+        self.times = self.times.with(time);
+        self.numbers = self.numbers.zip(number).map(|(numbers, number)| numbers.with(number));
     }
 }
 

@@ -11,7 +11,7 @@ use super::base::Base;
 use super::budget::Budget;
 use super::goal::Goal;
 use super::split::Split;
-use super::windows::Windows;
+use super::windows::{Evidence, Windows};
 use crate::approximation::DEFAULT_BINS;
 
 pub(crate) fn kind() -> Kind {
@@ -24,18 +24,23 @@ pub(crate) fn kind() -> Kind {
         .with(Parameter::duration("latency", "A budget for the mean latency, in place of `tolerance`").optional())
         .with(Parameter::choice("base", &Base::NAMES, "The family that it steers").default("punctuation"))
         .with(Parameter::flag("evidence", evidence).default("true"))
+        .with(Parameter::flag("numbers", "Also read the gaps in the events' sequence numbers").default("false"))
 }
 
 fn build(arguments: &Arguments, context: &Context<'_>) -> Result<Quality, String> {
     let base = Base::new(arguments, context)?;
-    let reads_evidence = arguments.flag("evidence")?;
+    let evidence = match (arguments.flag("evidence")?, arguments.flag("numbers")?) {
+        (false, _) => Evidence::None,
+        (true, false) => Evidence::Arrivals,
+        (true, true) => Evidence::Numbers,
+    };
     let goals =
         (arguments.optional("tolerance", Arguments::number)?, arguments.optional("latency", Arguments::duration)?);
     let plan = match goals {
         (Some(tolerance), None) => {
             super::refuse_rollup(context)?;
             let accuracy = Accuracy::new(tolerance, super::read_confidence(arguments)?);
-            Plan::Accuracy(windows(accuracy, &base, reads_evidence, context)?)
+            Plan::Accuracy(windows(accuracy, &base, evidence, context)?)
         }
         (None, Some(_)) if arguments.is_given("confidence") => {
             let why = "`confidence` belongs to a goal of `tolerance`, and a `latency` budget promises no accuracy";
@@ -49,8 +54,8 @@ fn build(arguments: &Arguments, context: &Context<'_>) -> Result<Quality, String
             // Speculation can answer before the newest event time has reached the end, when the budget is that tight.
             let reach = context.window().map(|(size, slide)| size.max(slide)).or(context.session_gap()).unwrap_or(0);
             let least_wait = if matches!(base, Base::Speculation { .. }) { -reach } else { 0 };
-            if reads_evidence && context.grid("").is_ok() && !context.has_rollup() {
-                Plan::Split(windows(Split::new(latency, least_wait), &base, true, context)?)
+            if evidence != Evidence::None && context.grid("").is_ok() && !context.has_rollup() {
+                Plan::Split(windows(Split::new(latency, least_wait), &base, evidence, context)?)
             } else {
                 Plan::Even(Budget::new(latency, least_wait))
             }
@@ -63,7 +68,7 @@ fn build(arguments: &Arguments, context: &Context<'_>) -> Result<Quality, String
 fn windows<G: Goal>(
     goal: G,
     base: &Base,
-    reads_evidence: bool,
+    evidence: Evidence,
     context: &Context<'_>,
 ) -> Result<Box<Windows<G>>, String> {
     let grid = context.grid("it learns from windows whose ends are known in advance")?;
@@ -71,7 +76,7 @@ fn windows<G: Goal>(
     // A histogram's other aggregates are exact, so their copies can do without bins.
     let is_binned = matches!((base, aggregate), (Base::Approximation(_), Aggregate::Quantile(_)));
     let empty = aggregate.histogram(DEFAULT_BINS).filter(|_| is_binned).unwrap_or(exact);
-    Ok(Box::new(Windows::new(goal, grid, empty, context.sources().len(), reads_evidence)))
+    Ok(Box::new(Windows::new(goal, grid, empty, context.sources().len(), evidence)))
 }
 
 enum Plan {

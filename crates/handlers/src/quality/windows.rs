@@ -67,12 +67,23 @@ struct Appointment {
     window: i64,
 }
 
+/// What is looked at besides the delays of the whole stream.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Evidence {
+    None,
+    /// Each window's own delays, its key, and the silences and beats of its sources.
+    Arrivals,
+    /// Sequence numbers too.
+    Numbers,
+}
+
 pub(super) struct Windows<G: Goal> {
     goal: G,
     grid: Grid,
     empty: Accumulator,
     /// Whether sources and keys are told apart at all.
     reads_evidence: bool,
+    reads_numbers: bool,
     pace: Pace,
     sources: Option<Sources>,
     keys: Keyed<Key>,
@@ -90,12 +101,14 @@ pub(super) struct Windows<G: Goal> {
 }
 
 impl<G: Goal> Windows<G> {
-    pub fn new(goal: G, grid: Grid, empty: Accumulator, sources: usize, reads_evidence: bool) -> Self {
+    pub fn new(goal: G, grid: Grid, empty: Accumulator, sources: usize, evidence: Evidence) -> Self {
+        let reads_evidence = evidence != Evidence::None;
         Self {
             goal,
             grid,
             empty,
             reads_evidence,
+            reads_numbers: evidence == Evidence::Numbers && G::READS_SOURCES,
             pace: Pace::new(grid.size()),
             sources: (reads_evidence && G::READS_SOURCES).then(|| Sources::new(sources)),
             keys: Default::default(),
@@ -125,9 +138,11 @@ impl<G: Goal> Windows<G> {
     pub fn observe(&mut self, event: &Event, clock: Nanos, base: &Base, operator: &mut Operator) {
         self.longest = self.longest.max(clock.saturating_sub(event.time()) as f64);
         let plain = Arrival { delay: event.delay(), was_given_up: false };
-        let arrival = self.sources.as_mut().map_or(plain, |sources| sources.observe(event));
+        let number = if self.reads_numbers { event.sequence() } else { None };
+        let arrival = self.sources.as_mut().map_or(plain, |sources| sources.observe(event, number.is_some()));
         let delay = self.pace.observe(arrival.delay);
-        let is_marked = self.sources.as_ref().is_some_and(|sources| sources.is_marked(event));
+        let is_marked =
+            number.is_some() || self.sources.as_ref().is_some_and(|sources| sources.is_regular(event.source()));
         let (_, key) = self.keys.entry(event.key() as u32, || Key { source: Some(event.source()), ..Key::default() });
         key.source = key.source.filter(|source| *source == event.source());
         self.allowance += SOURCES_PER_STEP;
@@ -144,10 +159,10 @@ impl<G: Goal> Windows<G> {
             if is_marked {
                 let new_span = || {
                     self.entries += 1;
-                    Span::new(event)
+                    Span::new(event.time(), number)
                 };
                 let (_, span) = cohort.spans.entry(event.source() as u32, new_span);
-                span.add(event);
+                span.add(event.time(), number);
             }
             let mut look = NEVER;
             let (_, shadow) = cohort.shadows.entry(event.key() as u32, || {

@@ -39,12 +39,12 @@ pub struct Axis {
     pub show: fn(f64) -> String,
     /// `None` makes it logarithmic if the values span a wide range.
     pub log: Option<bool>,
+    /// The least and the largest value to show, in place of those of the data.
+    pub limits: Option<[f64; 2]>,
     /// Whether a linear axis may leave out zero.
     pub is_position: bool,
     /// Names for the positions 0, 1, 2 and on, in place of numbers.
     pub names: Vec<String>,
-    /// Whether an interval around a positive value may reach below zero.
-    pub is_signed: bool,
     pub ruler: Option<Arc<dyn Ruler>>,
     /// Room for labels past the largest value, as a share of the range.
     pub headroom: f64,
@@ -63,9 +63,9 @@ impl Axis {
             quantity,
             show,
             log: None,
+            limits: None,
             is_position: false,
             names: Vec::new(),
-            is_signed: false,
             ruler: None,
             headroom: 0.0,
         }
@@ -119,6 +119,11 @@ impl Scale {
 
     /// `values` are the data, which choose the scale; `reach` also has to fit. `room` is the most ticks.
     pub(super) fn fit(axis: &Axis, values: &[f64], reach: &[f64], room: usize) -> Self {
+        let within_limits = axis.limits.map(|[least, most]| {
+            Vec::from_iter(values.iter().copied().filter(|value| (least..=most).contains(value)).chain([least, most]))
+        });
+        let (values, reach) = within_limits.as_ref().map_or((values, reach), |values| (values, &[]));
+        let is_free = axis.limits.is_none();
         let all = || values.iter().chain(reach).copied();
         let (mut least, mut most) = (all().reduce(f64::min).unwrap_or(0.0), all().reduce(f64::max).unwrap_or(0.0));
         let largest = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
@@ -133,17 +138,17 @@ impl Scale {
             scale.log = Some(Logarithmic { edge, band: BAND * log10(largest / edge).max(1.0) });
             if least > 0.0 && !is_plain {
                 least = 0.0;
-            } else if is_plain && most < 2.0 * least {
+            } else if is_free && is_plain && most < 2.0 * least {
                 (least, most) = (least / 1.5, most * 1.5);
                 scale.log = Some(Logarithmic { edge: edge / 10.0, band: BAND });
             }
             scale.title += if is_plain { " (log scale)" } else { " (log scale, with 0)" };
         } else {
-            if !axis.is_position && axis.names.is_empty() {
+            if is_free && !axis.is_position && axis.names.is_empty() {
                 (least, most) = (least.min(0.0), most.max(0.0));
             }
             // A share that hardly moves should not fill the panel with its noise.
-            if axis.is_position && axis.quantity == Quantity::Share && most - least < 0.05 {
+            if is_free && axis.is_position && axis.quantity == Quantity::Share && most - least < 0.05 {
                 (least, most) = ((least - 0.025).max(0.0), (most + 0.025).min(1.0));
             }
             if most - least <= 1e-12 * most.abs() {
@@ -162,9 +167,7 @@ impl Scale {
         (scale.low, scale.high) = (low - margin, high + margin + axis.headroom * (high - low));
         scale.ticks = match scale.log {
             _ if !axis.names.is_empty() => {
-                let ticks =
-                    (0..).zip(&axis.names).map(|(place, name)| Tick { value: place.into(), label: name.clone() });
-                ticks.step_by(axis.names.len().div_ceil(2 * room)).collect()
+                (0..).zip(&axis.names).map(|(place, name)| Tick { value: place.into(), label: name.clone() }).collect()
             }
             Some(Logarithmic { edge, .. }) => scale.log_ticks(axis, edge, most.max(-least), room),
             None => {
@@ -235,6 +238,7 @@ impl Scale {
         for (level, values) in [
             round.collect::<Vec<_>>(),
             times(finer).chain(clock(&[180.0, 1200.0, 21_600.0, 259_200.0, 2_592_000.0])).collect(),
+            times(if self.high - self.low < 1.0 { &[1.5, 3.0, 7.0, 1.2, 8.0, 4.0] } else { &[] }).collect(),
         ]
         .into_iter()
         .enumerate()

@@ -3,6 +3,7 @@
 use super::bars::BarTable;
 use super::canvas::{Canvas, Extent};
 use super::lanes::Lanes;
+use super::matrix::Matrix;
 use super::panel::{Panel, Panels};
 use super::render::{pdf, png};
 use super::room::Room;
@@ -40,6 +41,8 @@ pub struct Figure {
     pub subtitle: String,
     pub legend: Vec<Key>,
     pub notes: Vec<String>,
+    /// What is drawn in its place in a column, where room is short.
+    pub in_column: Option<Box<Self>>,
     body: Body,
 }
 
@@ -47,6 +50,7 @@ pub enum Body {
     Panels(Panels),
     Lanes(Lanes),
     Bars(BarTable),
+    Matrix(Matrix),
 }
 
 impl From<Vec<Panel>> for Body {
@@ -63,6 +67,7 @@ impl Figure {
             subtitle: Default::default(),
             legend: Default::default(),
             notes: Default::default(),
+            in_column: None,
             body,
         }
     }
@@ -79,7 +84,8 @@ impl Figure {
     }
 
     pub fn svg(&self, size: FigureSize) -> String {
-        Canvas::svg(Paper::of(size).inches, |canvas| self.draw(canvas, size))
+        let figure = self.in_column.as_deref().filter(|_| size == FigureSize::Column).unwrap_or(self);
+        Canvas::svg(Paper::of(size).inches, |canvas| figure.draw(canvas, size))
     }
 
     fn draw(&self, canvas: &Canvas<'_>, size: FigureSize) -> Extent {
@@ -98,38 +104,40 @@ impl Figure {
             Body::Panels(panels) => panels.draw(canvas, room),
             Body::Lanes(lanes) => lanes.draw(canvas, room),
             Body::Bars(table) => table.draw(canvas, room),
+            Body::Matrix(matrix) => matrix.draw(canvas, room),
         };
         let mut legend = Vec::<&Key>::new();
         for key in drawn.unlabelled.iter().chain(&self.legend) {
             legend
                 .extend(legend.iter().all(|known| (known.style, &known.name) != (key.style, &key.name)).then_some(key));
         }
-        let fits = |spare: &Frame| Canvas::measure(|canvas| self.footer(canvas, &legend, *spare)) <= spare.bottom;
+        let fits =
+            |spare: &Frame| Canvas::measure(|canvas| footer(canvas, &legend, &self.notes, *spare)) <= spare.bottom;
         let place = drawn.spare.filter(fits).unwrap_or(Frame::new(xy(margin, drawn.bottom + 6.0), inner, 0.0));
-        let height = (self.footer(canvas, &legend, place).max(drawn.bottom) + margin).ceil();
+        let height = (footer(canvas, &legend, &self.notes, place).max(drawn.bottom) + margin).ceil();
         Extent { width, height }
     }
+}
 
-    /// Draws the legend and the notes from the top of `place` down, and gives where they end.
-    fn footer(&self, canvas: &Canvas<'_>, legend: &[&Key], place: Frame) -> f64 {
-        let line = Type::SMALL.line_height() + 3.0;
-        let mut at = xy(place.right, place.top);
-        for Key { style, name } in legend.iter().take(MOST_IN_LEGEND) {
-            let sample = if style.width > 0.0 { SAMPLE } else { 16.0 };
-            let name = Type::SMALL.fit(name, place.width() - sample - 8.0);
-            let length = sample + 8.0 + Type::SMALL.width(&name);
-            if at.x + length > place.right {
-                at = xy(place.left, at.y + line);
-            }
-            let middle = at.y - line / 2.0;
-            canvas.line(&[xy(at.x, middle), xy(at.x + sample, middle)], style);
-            canvas.marker(xy(at.x + sample / 2.0, middle), style);
-            canvas.text(&name, xy(at.x + sample + 8.0, middle), Type::SMALL);
-            at.x += length + 22.0;
+/// Draws the legend and the notes from the top of `place` down, and gives where they end.
+fn footer(canvas: &Canvas<'_>, legend: &[&Key], notes: &[String], place: Frame) -> f64 {
+    let line = Type::SMALL.line_height() + 3.0;
+    let mut at = xy(place.right, place.top);
+    for Key { style, name } in legend.iter().take(MOST_IN_LEGEND) {
+        let sample = if style.width > 0.0 { SAMPLE } else { 16.0 };
+        let name = Type::SMALL.fit(name, place.width() - sample - 8.0);
+        let length = sample + 8.0 + Type::SMALL.width(&name);
+        if at.x + length > place.right {
+            at = xy(place.left, at.y + line);
         }
-        let left_out = legend.len().saturating_sub(MOST_IN_LEGEND);
-        let left_out = (left_out > 0).then(|| format!("The legend leaves out {left_out} more."));
-        let notes = self.notes.iter().chain(&left_out);
-        notes.fold(at.y, |top, note| canvas.paragraph(note, xy(place.left, top + 2.0), place.width(), Type::QUIET, 8))
+        let middle = at.y - line / 2.0;
+        canvas.line(&[xy(at.x, middle), xy(at.x + sample, middle)], style);
+        canvas.marker(xy(at.x + sample / 2.0, middle), style);
+        canvas.text(&name, xy(at.x + sample + 8.0, middle), Type::SMALL);
+        at.x += length + 22.0;
     }
+    let left_out = legend.len().saturating_sub(MOST_IN_LEGEND);
+    let left_out = (left_out > 0).then(|| format!("The legend leaves out {left_out} more."));
+    let notes = notes.iter().chain(&left_out);
+    notes.fold(at.y, |top, note| canvas.paragraph(note, xy(place.left, top + 2.0), place.width(), Type::QUIET, 8))
 }

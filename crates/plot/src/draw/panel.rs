@@ -13,6 +13,10 @@ use crate::style::{Colour, INK, Key, ORANGE, PALE, SILVER, Style};
 /// Along a line, a point closer than this to the last marker gets no marker and no interval.
 const MARKER_SPACING: f64 = 28.0;
 const AXIS_TITLE: f64 = 26.0;
+/// The names of rows take at most this share of a panel's width, and so many lines each.
+const NAMES_SHARE: f64 = 0.42;
+const NAME_LINES: usize = 4;
+const HEADING_LINES: usize = 3;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Point {
@@ -84,14 +88,15 @@ pub struct Panels {
 impl Panels {
     pub(super) fn draw(&self, canvas: &Canvas<'_>, room: Room) -> Drawn {
         let count = self.panels.len().max(1);
+        let has_rows = self.panels.iter().any(|panel| !panel.y.names.is_empty());
         let columns = match room.size {
             FigureSize::Column => 1 + usize::from(self.are_alike && count > 1),
-            _ if count == 4 => 2,
+            _ if count == 4 || (has_rows && count > 1) => 2,
             _ => count.min(3),
         };
         let rows = count.div_ceil(columns);
         let height = match (room.size, rows) {
-            (FigureSize::Column, 1) => 380.0,
+            (FigureSize::Column, 1) => 470.0,
             (FigureSize::Column, _) if self.are_alike => 250.0,
             (FigureSize::Column, _) => 270.0,
             (FigureSize::Slide, 1) => 490.0,
@@ -99,11 +104,11 @@ impl Panels {
             _ if self.are_alike => 280.0,
             _ => 300.0,
         };
-        let most_names = self.panels.iter().map(|panel| panel.y.names.len()).max().unwrap_or(0);
-        let height = f64::max(height, 125.0 + 22.0 * most_names as f64);
         let shared = if self.are_alike { AXIS_TITLE } else { 0.0 };
+        let width = (room.width - shared) / columns as f64;
+        let for_rows = self.panels.iter().map(|panel| panel.height_of_rows(width)).reduce(f64::max);
+        let height = for_rows.filter(|height| *height > 0.0).unwrap_or(height);
         let grid = Frame::new(xy(room.left + shared, room.top), room.width - shared, rows as f64 * height);
-        let width = grid.width() / columns as f64;
         let cell = |index: usize| {
             let corner = xy(grid.left + (index % columns) as f64 * width, grid.top + (index / columns) as f64 * height);
             Frame::new(corner, width, height - if self.are_alike { 0.0 } else { 6.0 })
@@ -136,9 +141,9 @@ fn axis_titles(canvas: &Canvas<'_>, [x, y]: [&Scale; 2], outer: Frame, inner: Fr
 }
 
 /// The ends of an interval. A share or a count cannot leave its range.
-fn interval(quantity: Quantity, is_signed: bool, value: f64, spread: f64) -> [f64; 2] {
+fn interval(quantity: Quantity, value: f64, spread: f64) -> [f64; 2] {
     match quantity {
-        _ if spread == 0.0 || is_signed || value < 0.0 => [value - spread, value + spread],
+        _ if spread == 0.0 || value < 0.0 => [value - spread, value + spread],
         Quantity::Share => [(value - spread).max(0.0), (value + spread).min(1.0)],
         _ => [(value - spread).max(0.0), value + spread],
     }
@@ -160,10 +165,7 @@ impl Panel {
 
     /// The interval across and the one up.
     fn intervals(&self, Point { at, spread, .. }: &Point) -> [[f64; 2]; 2] {
-        [
-            interval(self.x.quantity, self.x.is_signed, at.x, spread.x),
-            interval(self.y.quantity, self.y.is_signed, at.y, spread.y),
-        ]
+        [interval(self.x.quantity, at.x, spread.x), interval(self.y.quantity, at.y, spread.y)]
     }
 
     /// Both axes fitted to the data, with at most so many ticks.
@@ -177,21 +179,44 @@ impl Panel {
         [scale(&self.x, 0, across), scale(&self.y, 1, up)]
     }
 
-    fn draw(&self, canvas: &Canvas<'_>, outer: Frame, has_axis_titles: bool) -> Vec<Key> {
+    /// The lines of each row's name, in a panel of this `width`.
+    fn names(&self, width: f64) -> Vec<Vec<String>> {
+        self.y.names.iter().map(|name| Type::SMALL.wrap(name, NAMES_SHARE * width, NAME_LINES)).collect()
+    }
+
+    /// How high it must be for each row to show its name; 0 if it has no rows.
+    fn height_of_rows(&self, width: f64) -> f64 {
+        let names = self.names(width);
+        let Some(lines) = names.iter().map(Vec::len).max() else { return 0.0 };
+        let heading = Canvas::measure(|canvas| self.draw_heading(canvas, Frame::new(xy(0.0, 0.0), width, 0.0)));
+        heading + 76.0 + names.len() as f64 * (lines as f64 * Type::SMALL.line_height() + 6.0)
+    }
+
+    /// Gives where it ends. Only a panel of rows, which is as high as it needs, has room for long ones.
+    fn draw_heading(&self, canvas: &Canvas<'_>, outer: Frame) -> f64 {
+        let lines = if self.y.names.is_empty() { 1 } else { HEADING_LINES };
         let heading = Type::BODY.bold().coloured(self.colour.for_text());
         let room = outer.width() - 12.0;
         let heading =
             if heading.width(&self.title) > room { Type { size: Type::SMALL.size, ..heading } } else { heading };
-        let top = canvas.paragraph(&self.title, xy(outer.left, outer.top), room, heading, 1);
-        let below = |top, line: &String| canvas.paragraph(line, xy(outer.left, top), room, Type::SMALL, 1);
-        let top = self.subtitles.iter().fold(top, below) + 10.0;
+        let top = canvas.paragraph(&self.title, xy(outer.left, outer.top), room, heading, lines);
+        let below = |top, line: &String| canvas.paragraph(line, xy(outer.left, top), room, Type::SMALL, lines);
+        self.subtitles.iter().fold(top, below)
+    }
+
+    fn draw(&self, canvas: &Canvas<'_>, outer: Frame, has_axis_titles: bool) -> Vec<Key> {
+        let top = self.draw_heading(canvas, outer) + 10.0;
         let titles = if has_axis_titles { AXIS_TITLE } else { 0.0 };
         let bottom = outer.bottom - 34.0 - titles;
         let up = ((bottom - top) / 42.0).max(3.0) as usize;
-        let [_, y] = self.scales(2, up);
-        let indent = y.ticks.iter().map(|tick| Type::SMALL.width(&tick.label)).fold(24.0, f64::max);
+        let [_, mut y] = self.scales(2, up);
+        // plotters writes a label on one line, so the names of rows are written here.
+        let names = self.names(outer.width());
+        y.ticks.iter_mut().take(names.len()).for_each(|tick| tick.label.clear());
+        let labels = y.ticks.iter().map(|tick| &tick.label).chain(names.iter().flatten());
+        let indent = labels.map(|label| Type::SMALL.width(label)).fold(24.0, f64::max);
         let frame = Frame {
-            left: outer.left + titles + indent + mesh::LABEL_GAP + 1.0,
+            left: outer.left + if names.is_empty() { titles } else { 0.0 } + indent + mesh::LABEL_GAP + 1.0,
             top,
             right: outer.right - 18.0,
             bottom,
@@ -204,6 +229,10 @@ impl Panel {
             canvas.fill(Frame { top, bottom, ..frame }, colour);
         }
         mesh::draw(canvas, frame, outer, &x, Some(&y));
+        for (lines, row) in names.iter().zip(0..) {
+            let top = place(xy(0.0, row.into())).y - lines.len() as f64 * Type::SMALL.line_height() / 2.0;
+            canvas.paragraph(&lines.join(" "), xy(outer.left, top), indent, Type::SMALL, NAME_LINES);
+        }
         if has_axis_titles {
             axis_titles(canvas, [&x, &y], Frame { top, ..outer }, frame);
         }
@@ -212,9 +241,9 @@ impl Panel {
         let lines: Vec<_> =
             self.series.iter().map(|series| draw_line(canvas, series, &place, frame, &mut obstacles)).collect();
         for series in self.series.iter().filter(|series| series.style.size > 0.0) {
-            self.draw_markers(canvas, series, &place, &mut obstacles);
+            self.draw_markers(canvas, series, &place, frame, &mut obstacles);
         }
-        if self.series.iter().all(|series| series.is_guide || series.points.is_empty()) {
+        if names.is_empty() && self.series.iter().all(|series| series.is_guide || series.points.is_empty()) {
             canvas.text("No window was scored", frame.middle(), Type::QUIET.aligned(Align::Centre));
         }
         let mut unlabelled = Vec::new();
@@ -228,17 +257,25 @@ impl Panel {
         unlabelled
     }
 
-    fn draw_markers(&self, canvas: &Canvas<'_>, series: &Series, place: &dyn Fn(Xy) -> Xy, obstacles: &mut Obstacles) {
+    fn draw_markers(
+        &self,
+        canvas: &Canvas<'_>,
+        series: &Series,
+        place: &dyn Fn(Xy) -> Xy,
+        frame: Frame,
+        obstacles: &mut Obstacles,
+    ) {
         let mut last = None::<Xy>;
         for point in &series.points {
             let at = place(point.at);
             let is_crowded = series.style.width > 0.0 && last.is_some_and(|last| last.distance(at) < MARKER_SPACING);
-            if is_crowded && !point.is_doubtful {
+            if (is_crowded && !point.is_doubtful) || !frame.grown(1.0).contains(Frame::new(at, 0.0, 0.0)) {
                 continue;
             }
             last = Some(at);
             let [across, up] = self.intervals(point);
-            for [from, to] in [across.map(|x| place(xy(x, point.at.y))), up.map(|y| place(xy(point.at.x, y)))] {
+            let bars = [across.map(|x| place(xy(x, point.at.y))), up.map(|y| place(xy(point.at.x, y)))];
+            for [from, to] in bars.into_iter().filter_map(|[from, to]| frame.clip(from, to)) {
                 if from.distance(to) > series.style.size {
                     canvas.stroke(&[from, to], series.style.colour, 1.5);
                     obstacles.add(from, to, 1.0);
@@ -261,17 +298,28 @@ fn draw_line(
     frame: Frame,
     obstacles: &mut Obstacles,
 ) -> Vec<Xy> {
-    let mut line: Vec<_> = series.points.iter().map(|point| place(point.at)).collect();
-    if series.is_guide {
-        line = line.windows(2).filter_map(|pair| frame.clip(pair[0], pair[1])).flatten().collect();
+    let points: Vec<_> = series.points.iter().map(|point| place(point.at)).collect();
+    // A line that leaves the panel and comes back is in several pieces.
+    let mut pieces = Vec::<Vec<Xy>>::new();
+    for [from, to] in points.windows(2).filter_map(|pair| frame.clip(pair[0], pair[1])) {
+        match pieces.last_mut().filter(|piece| piece.last().is_some_and(|last| last.distance(from) < 0.01)) {
+            Some(piece) => piece.push(to),
+            None => pieces.push(vec![from, to]),
+        }
     }
-    line.dedup_by(|next, kept| series.is_guide && next.distance(*kept) < 1.5);
-    canvas.line(&line, &series.style);
-    if series.style.width == 0.0 || [SILVER, PALE].contains(&series.style.colour) {
-        return Vec::new();
+    let is_obstacle = series.style.width > 0.0 && ![SILVER, PALE].contains(&series.style.colour);
+    for piece in &mut pieces {
+        piece.dedup_by(|next, kept| series.is_guide && next.distance(*kept) < 1.5);
+        canvas.line(piece, &series.style);
+        for pair in piece.windows(2).filter(|_| is_obstacle) {
+            obstacles.add(pair[0], pair[1], series.style.width / 2.0 + 1.0);
+        }
     }
-    line.windows(2).for_each(|pair| obstacles.add(pair[0], pair[1], series.style.width / 2.0 + 1.0));
-    line
+    match points[..] {
+        _ if !is_obstacle => Vec::new(),
+        [_] => points,
+        _ => pieces.concat(),
+    }
 }
 
 /// The points of a curve at which a label cannot be taken for another curve's, best first.

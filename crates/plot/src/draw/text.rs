@@ -60,14 +60,26 @@ impl Type {
     /// Breaks text into at most `most` lines that fit.
     pub fn wrap(self, text: &str, width: f64, most: usize) -> Vec<String> {
         let mut lines = Vec::<String>::new();
-        for word in printable(text, 1000).split(' ').filter(|word| !word.is_empty()) {
+        for word in printable(text, 1000).split(' ').flat_map(|word| self.pieces(word, width, most)) {
             let is_last = lines.len() >= most;
             match lines.last_mut() {
                 Some(line) if is_last || self.width(&format!("{line} {word}")) <= width => *line += &format!(" {word}"),
-                _ => lines.push(word.into()),
+                _ => lines.push(word),
             }
         }
         lines.iter().map(|line| self.fit(line, width)).collect()
+    }
+
+    /// A word that is wider than a line is broken, if there are more lines. Names may differ only at their ends.
+    fn pieces(self, word: &str, width: f64, lines: usize) -> Vec<String> {
+        let mut pieces = Vec::<String>::new();
+        for letter in word.chars() {
+            match pieces.last_mut() {
+                Some(piece) if lines == 1 || self.width(&format!("{piece}{letter}")) <= width => piece.push(letter),
+                _ => pieces.push(letter.into()),
+            }
+        }
+        pieces
     }
 
     /// Cuts text down until it fits.
