@@ -82,10 +82,10 @@ if (process.argv.includes("--engine-only")) {
 writeFileSync(join(root, "src/report/html/viewer.js"), await bundle("src/report/main.tsx"));
 writeFileSync(join(root, "src/report/html/viewer.css"), await bundle("src/viewer/viewer.css"));
 
-const scenarios = filesIn("scenarios", ".toml").map((path) => [
-  path.slice("scenarios/".length, -".toml".length),
-  read(path),
-]);
+// The benchmark is too much for a browser.
+const scenarios = filesIn("scenarios", ".toml")
+  .filter((path) => !path.startsWith("scenarios/benchmark/"))
+  .map((path) => [path.slice("scenarios/".length, -".toml".length), read(path)]);
 const parts = {
   style: await bundle("src/playground/playground.css"),
   script: await bundle("src/playground/main.tsx", {

@@ -4,10 +4,13 @@ use straggler_core::error::Result;
 use straggler_core::kind::{Argument, Parameter, Type};
 use straggler_core::limits;
 use straggler_core::score::Scoring;
-use straggler_core::time::SECOND;
+use straggler_core::time::{Nanos, SECOND};
 use straggler_core::units::{UNITS, rounded};
 
 use super::node::{Node, Place};
+
+/// Thousands of seconds are hard to read.
+const LONG: Nanos = 1000 * SECOND;
 
 /// A parameter whose fastest value that meets the goal is to be found.
 #[derive(Clone)]
@@ -43,7 +46,12 @@ impl Dial {
     /// The shortest text that means just this value.
     pub fn spell(&self, value: Argument) -> String {
         let is_exact = |text: &String| self.parameter.parse(text) == Ok(value);
-        (4..17).map(|digits| label(value, &self.parameter, digits)).find(is_exact).unwrap_or_else(|| value.text())
+        let large = if let Argument::Duration(nanos @ LONG..) = value { Some(in_large_unit(nanos, 5)) } else { None };
+        large
+            .into_iter()
+            .chain((4..17).map(|digits| label(value, &self.parameter, digits)))
+            .find(is_exact)
+            .unwrap_or_else(|| value.text())
     }
 
     /// What stands for the value in a label, until one is tried.
@@ -122,17 +130,18 @@ pub fn magnitude(argument: Argument) -> f64 {
     }
 }
 
+fn in_large_unit(nanos: Nanos, digits: i32) -> String {
+    let (name, unit) = UNITS[4..7].iter().rfind(|unit| nanos >= unit.1).unwrap_or(&UNITS[4]);
+    rounded(nanos as f64 / *unit as f64, digits) + name
+}
+
 /// A share gets three `digits` more, as those near 100% differ only in their last.
 fn label(value: Argument, parameter: &Parameter, digits: i32) -> String {
     let (of_share, digits) = (digits + 3, digits.max(1));
     match value {
         Argument::Number(share) if parameter.of == Type::Share => format!("{}%", rounded(share * 100.0, of_share)),
         Argument::Number(number) => rounded(number, digits),
-        // Thousands of seconds are hard to read.
-        Argument::Duration(nanos) if nanos >= 1000 * SECOND && value.text().ends_with('s') => {
-            let (name, unit) = UNITS[4..7].iter().rfind(|unit| nanos >= unit.1).unwrap_or(&UNITS[4]);
-            rounded(nanos as f64 / *unit as f64, digits) + name
-        }
+        Argument::Duration(nanos) if nanos >= LONG && value.text().ends_with('s') => in_large_unit(nanos, digits),
         Argument::Duration(_) => {
             let exact = value.text();
             let (number, unit) = exact.split_at(exact.find(char::is_alphabetic).unwrap_or(0));

@@ -63,8 +63,19 @@ kind = "k-slack"
 slack = { from = "100ms", to = "51.2s", steps = 28, scale = "log" }
 
 [[handler]]
+kind = "dynamic-buffer"
+history = 200
+margin = { from = 0.5, to = 16, steps = 16, scale = "log" }
+
+[[handler]]
 kind = "watermark"
 bound = { from = "100ms", to = "51.2s", steps = 28, scale = "log" }
+
+[[handler]]
+kind = "percentile"
+of = "delay"
+history = 1000
+percentile = ["50%", "80%", "90%", "95%", "98%", "99%", "99.5%", "99.8%", "99.9%", "100%"]
 
 [[handler]]
 kind = "speculation"

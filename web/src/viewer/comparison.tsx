@@ -83,10 +83,8 @@ export function Finding({ comparison, variant, onSelect, action }: Props): JSX.E
     go({ hide: (isShown ? hidden.filter((other) => other !== index) : [...hidden, index]).join(".") || null });
   const notes = [
     `Each point is one setting. Pale ones miss the goal of ${variant.goal}. Bars are 95% intervals. A cross marks a setting that stalled, or never answered over 5% of the windows.`,
-    "The hindsight bound is the best that waiting could do, if it knew the future.",
-    ...(variant.compensates
-      ? ["Compensation scales a result up for the events still on their way. Such a guess can cross the bound."]
-      : []),
+    "The hindsight bound is the best that waiting could do, if it knew the future. An estimate can cross it.",
+    ...variant.notes,
   ];
   const [answer, ...rest] = variant.headline;
   return (

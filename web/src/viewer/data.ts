@@ -29,7 +29,15 @@ export type Curve = {
 /**
  * With its family.
  */
-name: string, family: string, own_name: string, compensates: boolean, style: Style, best: number, points: Array<Point>, };
+name: string, family: string, own_name: string,
+/**
+ * What its name is marked with, such as ` + numbers`.
+ */
+marks: string,
+/**
+ * The score that is its latency in a verdict.
+ */
+waiting: string, style: Style, best: number, points: Array<Point>, };
 
 /**
  * A null value removes what the path leads to. A position past the end of a list adds to it.
@@ -158,7 +166,7 @@ export type Replay = { query: string, short_query: string, query_note: string | 
 /**
  * What makes a result good, such as `within 1%`. It is null if only an exact one is.
  */
-closeness: string | null,
+closeness: string | null, confidence: number,
 /**
  * The settings to show first, and what each scored on this stream.
  */
@@ -260,11 +268,11 @@ handler: string, parameters: string, family: string,
 /**
  * Its kind and all its parameters, as the scenario gives them.
  */
-kind: string, arguments: string, compensates: boolean,
+kind: string, arguments: string,
 /**
- * Whether its label leaves that unsaid.
+ * What it uses besides the events, such as ` + numbers`, unless its label says so.
  */
-hides_compensation: boolean, has_key_watermarks: boolean, leaves_out_windows: boolean, windows: Array<TrackWindow>, frames: Array<Frame>, };
+marks: string, has_key_watermarks: boolean, leaves_out_windows: boolean, windows: Array<TrackWindow>, frames: Array<Frame>, };
 
 export type TrackEmission = { window: number, kind: EmissionKind, at: number, revision: number,
 /**
@@ -307,7 +315,11 @@ headline: Array<string>, goal: string, confidence: number, winner: number | null
 /**
  * The settings to replay first.
  */
-shown: Array<number>, compensates: boolean, remarks: Array<string>, warnings: Array<string>, curves: Array<Curve>,
+shown: Array<number>,
+/**
+ * What the marks on the names mean.
+ */
+notes: Array<string>, remarks: Array<string>, warnings: Array<string>, curves: Array<Curve>,
 /**
  * For each score that has a bound, its corners: a latency and that score.
  */

@@ -23,10 +23,11 @@ export function duration(seconds: number): string {
   return size >= 0.9995e-3 ? `${rounded(seconds * 1e3)} ms` : `${rounded(seconds * 1e6)} µs`;
 }
 
-/** Only the whole is ever shown as 100%. */
-export function percent(share: number): string {
-  const texts = [3, 4, 5, 6].map((digits) => rounded(share * 100, digits));
-  return `${texts.find((text) => text !== "100" || share >= 1) ?? "100"}%`;
+/** A share that falls short of the `goal`, or of the whole, is never rounded up to it. */
+export function percent(share: number, goal = 1): string {
+  const limit = share < goal - 1e-12 ? goal : 1;
+  const texts = [3, 4, 5, 6, 7].map((digits) => rounded(share * 100, digits));
+  return `${texts.find((text) => share >= limit || Number(text) < limit * 100 - 1e-12) ?? texts[0]}%`;
 }
 
 export function quantity(value: number, unit: Unit): string {

@@ -1,7 +1,7 @@
 // The scores and the families by name. Each page fills this in before it draws anything.
 
 import type { FamilyTerm, Glossary, Scores, ScoreTerm } from "./data";
-import { quantity } from "./format";
+import { percent, quantity } from "./format";
 
 export const glossary: Glossary = { scores: [], families: {}, costs: [] };
 
@@ -13,9 +13,11 @@ export function scoreOf(scores: Scores, name: string): number | null {
   return scores[glossary.scores.findIndex((score) => score.name === name)] ?? null;
 }
 
-export function shownScore(scores: Scores, name: string): string {
+/** `confidence` is the share of results that the goal asks to be within the tolerance. */
+export function shownScore(scores: Scores, name: string, confidence = 1): string {
   const value = scoreOf(scores, name);
-  return value === null ? "–" : quantity(value, scoreNamed(name)?.unit ?? "number");
+  if (value === null) return "–";
+  return name.endsWith("_within") ? percent(value, confidence) : quantity(value, scoreNamed(name)?.unit ?? "number");
 }
 
 export function familyOf(name: string): FamilyTerm {

@@ -2,12 +2,17 @@
 
 import { max } from "d3-array";
 import type { JSX } from "preact";
-import type { Variant } from "./data";
+import type { Curve, Variant } from "./data";
 import { Canvas, fitted, SaveFigure, Text, useWidth, wrapped } from "./figure";
 import { glossary, scoreOf, shownScore } from "./glossary";
 import { markColour, palette, textColour } from "./theme";
 
 const MOST_ROWS = 12;
+
+/** The score that stands for `score` in a verdict on this curve. */
+function judged(curve: Curve, score: string): string {
+  return score === "waiting_mean_s" ? curve.waiting : score;
+}
 
 export function Scorecard({ variant }: { variant: Variant }): JSX.Element {
   const { box, width } = useWidth();
@@ -23,6 +28,7 @@ export function Scorecard({ variant }: { variant: Variant }): JSX.Element {
   const title = `What each handler pays to get ${variant.goal}`;
   const notes = [
     "Each is at its fastest setting that meets the goal, or else at its most accurate. Less is better. A full bar is the largest in its column, however small that is.",
+    ...variant.notes,
     ...(variant.curves.length > MOST_ROWS ? [`It leaves out ${variant.curves.length - MOST_ROWS} more handlers.`] : []),
   ];
   return (
@@ -64,13 +70,13 @@ export function Scorecard({ variant }: { variant: Variant }): JSX.Element {
                     {fitted([[...point.doubts, point.tag].filter(Boolean).join("; ")], room, 11.5)}
                   </Text>
                   {glossary.costs.map(({ score }, index) => {
-                    const largest = max(rows, (other) => scoreOf(other.point.mean, score)) || 1;
+                    const largest = max(rows, (other) => scoreOf(other.point.mean, judged(other.curve, score))) || 1;
                     const bar = { x: names + index * column, y: bars + 24, height: 8, rx: 2 };
-                    const share = Math.max(0, (scoreOf(point.mean, score) ?? 0) / Math.abs(largest));
+                    const share = Math.max(0, (scoreOf(point.mean, judged(curve, score)) ?? 0) / Math.abs(largest));
                     return (
                       <g key={score}>
                         <Text x={bar.x} y={bars + 13} size={isNarrow ? 12 : 13}>
-                          {shownScore(point.mean, score)}
+                          {shownScore(point.mean, judged(curve, score))}
                         </Text>
                         <rect {...bar} width={column - 12} fill={band} />
                         <rect {...bar} width={share * (column - 12)} fill={markColour(curve.style.colour)} />

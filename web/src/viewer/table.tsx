@@ -7,7 +7,7 @@ import type { Point, Variant } from "./data";
 import { scoreNamed, scoreOf, shownScore } from "./glossary";
 
 const COLUMNS = {
-  latency_mean_s: "Mean latency",
+  waiting_mean_s: "Mean latency",
   latency_p99_s: "p99 latency",
   first_error: "First error",
   first_within: "First within tolerance",
@@ -68,7 +68,7 @@ export function SettingsTable({
               <tr key={point.setting}>
                 <td>{point.label}</td>
                 {Object.keys(COLUMNS).map((name) => (
-                  <td key={name}>{shownScore(point.mean, name)}</td>
+                  <td key={name}>{shownScore(point.mean, name, variant.confidence)}</td>
                 ))}
                 <td>{[...merits.filter(Boolean), ...point.doubts].join("; ")}</td>
                 <td>{action(point)}</td>

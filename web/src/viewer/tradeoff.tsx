@@ -60,7 +60,9 @@ function layOut(variant: Variant, curves: Curve[], x: ChosenAxis, y: ChosenAxis,
       .filter(has)
       .map((point) => ({ curve, point, x: across.place(value(point, x)), y: up.place(value(point, y)) })),
   );
-  const corners = x.score.name === "latency_mean_s" ? (variant.hindsight[y.score.name] ?? []) : [];
+  const corners = ["latency_mean_s", "waiting_mean_s"].includes(x.score.name)
+    ? (variant.hindsight[y.score.name] ?? [])
+    : [];
   const bound = corners
     .map(([latency, score]) => ({ x: across.place(latency), y: up.place(score) }))
     .filter((at) => at.x > frame.left + 10 && at.x <= frame.right && at.y >= frame.top && at.y <= frame.bottom);
@@ -83,10 +85,10 @@ function layOut(variant: Variant, curves: Curve[], x: ChosenAxis, y: ChosenAxis,
     [],
   );
   for (const [index, curve] of curves.length <= MOST_LABELLED ? curves.entries() : []) {
-    const isAlone = !curve.compensates && curves.every((other) => other === curve || other.family !== curve.family);
+    const isAlone = curve.marks === "" && curves.every((other) => other === curve || other.family !== curve.family);
     const wordings = [curve.name, isAlone ? curve.family : curve.own_name, curve.own_name];
     const text = fitted(
-      curve.compensates ? [...wordings, "compensated"] : wordings,
+      curve.marks === "" ? wordings : [...wordings, curve.marks.trim()],
       Math.max(130, width / 3),
       12.5,
       true,
@@ -161,8 +163,10 @@ function Interval({ spot, chart, x, y }: { spot: Spot; chart: Chart; x: ChosenAx
   );
 }
 
-export function Readout({ spot, x, y }: { spot: Spot; x: ChosenAxis; y: ChosenAxis }): JSX.Element {
-  const figures = [x, y].map(({ score }) => `${score.title}: ${shownScore(spot.point.mean, score.name)}`);
+export function Readout({ spot, x, y, variant }: { spot: Spot } & Pick<Props, "x" | "y" | "variant">): JSX.Element {
+  const figures = [x, y].map(
+    ({ score }) => `${score.title}: ${shownScore(spot.point.mean, score.name, variant.confidence)}`,
+  );
   return (
     <span class="readout">
       <strong style={{ color: textColour(spot.curve.style.colour) }}>{spot.point.label}</strong>
@@ -312,7 +316,7 @@ export function Tradeoff({ variant, curves, x, y, selected, onSelect, action }: 
             }}
           >
             {together.slice(0, 5).map((spot) => (
-              <Readout key={spot.point.setting} spot={spot} x={x} y={y} />
+              <Readout key={spot.point.setting} spot={spot} x={x} y={y} variant={variant} />
             ))}
             {together.length > 5 && `and ${together.length - 5} more here. Select the point to list them all.`}
           </div>
@@ -322,7 +326,7 @@ export function Tradeoff({ variant, curves, x, y, selected, onSelect, action }: 
         <ul class="selection" aria-label="The settings at the selected point">
           {around(chosen).map((spot) => (
             <li key={spot.point.setting}>
-              <Readout spot={spot} x={x} y={y} />
+              <Readout spot={spot} x={x} y={y} variant={variant} />
               {action(spot.point)}
             </li>
           ))}

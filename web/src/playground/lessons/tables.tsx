@@ -65,7 +65,7 @@ export function ScoreTable({ replay, stretch, columns }: Props & { columns: Colu
                 const share = Math.max(0, (scoreOf(scores, column) ?? 0) / largest);
                 return (
                   <td key={column}>
-                    {shownScore(scores, column)}
+                    {shownScore(scores, column, replay.confidence)}
                     <i style={{ width: `${100 * share}%`, background: markColour(colour) }} />
                   </td>
                 );

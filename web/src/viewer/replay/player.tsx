@@ -41,17 +41,17 @@ export interface PlayerProps {
   children?: ComponentChildren;
 }
 
-function summary(scores: Scores | undefined, stretch: Stretch): string[] {
+function summary(scores: Scores | undefined, stretch: Stretch, confidence: number): string[] {
   if (!scores) return [""];
   const count = (name: string) => scoreOf(scores, name) ?? 0;
   const [judged, unclosed] = [count("windows") + count("spurious"), count("flushed")];
   if (judged === 0) return [unclosed > 0 ? "closes no window in time" : "no window is scored"];
   const shareOf = (name: string) =>
-    judged <= 20 ? `${Math.round(count(name) * judged)} of ${judged}` : percent(count(name));
+    judged <= 20 ? `${Math.round(count(name) * judged)} of ${judged}` : percent(count(name), confidence);
   // A false match that was taken back counts among first results alone.
   const [first, last] = [
     shareOf("first_within"),
-    count("spurious") === 0 ? shareOf("final_within") : percent(count("final_within")),
+    count("spurious") === 0 ? shareOf("final_within") : percent(count("final_within"), confidence),
   ];
   const rights =
     count("revisions") > 0
@@ -232,7 +232,7 @@ export function Player(props: PlayerProps): JSX.Element {
                   <LaneView
                     key={index}
                     {...{ timeline, layout, strip, state, arrived, isOver, isPattern, isBlind, isHeld }}
-                    summary={isHeld ? [""] : summary(scoresOf(track), stretch)}
+                    summary={isHeld ? [""] : summary(scoresOf(track), stretch, replay.confidence)}
                     selected={track === lane?.track ? window : undefined}
                     onSelect={isHeld ? undefined : select}
                   />

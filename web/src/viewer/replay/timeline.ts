@@ -38,8 +38,7 @@ export interface LaneState {
 
 function laneOf(track: Track, tracks: Track[]): Lane {
   const family = familyOf(track.family).title;
-  const compensated = track.hides_compensation ? "compensated " : "";
-  const label = compensated + track.label;
+  const label = track.label + track.marks;
   if (track.parameters === "")
     return {
       track,
@@ -52,10 +51,10 @@ function laneOf(track: Track, tracks: Track[]): Lane {
     return { track, name: label, shortName: label, detail: family, shortDetail: family };
   return {
     track,
-    name: family + (track.compensates ? ", compensated" : ""),
-    shortName: track.compensates ? "Compensated" : family,
+    name: family + track.marks,
+    shortName: family,
     detail: label,
-    shortDetail: compensated + track.parameters,
+    shortDetail: track.parameters + track.marks,
   };
 }
 
