@@ -7,7 +7,9 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/playground.html"
 SHIPPED = sorted(
-    path.relative_to(ROOT / "scenarios").with_suffix("").as_posix() for path in ROOT.glob("scenarios/**/*.toml") if "benchmark" not in path.parts
+    path.relative_to(ROOT / "scenarios").with_suffix("").as_posix()
+    for path in ROOT.glob("scenarios/**/*.toml")
+    if "benchmark" not in path.parts
 )
 FIRST = "0 to 10 s"
 

@@ -67,3 +67,33 @@ def test_a_window_that_is_never_answered_is_a_miss():
     assert row["overdue"] > 5
     assert row["first_within"] == pytest.approx(1 - row["overdue"] / 1380)
     assert "hide + numbers *" in str(results)
+
+
+@pytest.mark.parametrize("attempt", [straggler.run, straggler.check_causality])
+def test_a_search_does_not_teach_a_handler_the_stream(attempt):
+    remembered = {}
+
+    class Seer(straggler.Handler):
+        """Answers a window as soon as it has the count that it had in the last run."""
+
+        def __init__(self, wait: Duration):
+            self.wait, self.counts = wait, {}
+
+        def on_event(self, event, operator):
+            operator.pass_on(event)
+            (window,) = operator.windows_of(event)
+            self.counts[window] = self.counts.get(window, 0) + 1
+            if remembered.get(window) == self.counts[window]:
+                operator.close(window)
+            operator.advance(operator.now - self.wait)
+
+        def on_stop(self, operator):
+            remembered.update(self.counts)
+
+    scenario = {
+        "stream": {"duration": "1m", "source": [{"rate": "10/s", "delay": {"kind": "exponential", "mean": "1s"}}]},
+        "query": {"window": {"kind": "tumbling", "size": "1s"}, "aggregate": "count"},
+        "handler": [{"kind": Seer, "wait": {"search": [0, "20s"]}}],
+    }
+    with pytest.raises(RuntimeError, match="othing between runs"):
+        attempt(scenario)

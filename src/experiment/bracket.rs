@@ -104,7 +104,7 @@ impl Scale<'_> {
 
 /// `tried` is in order of the values. `None` ends the search.
 pub(super) fn next(dial: &Dial, mut tried: Vec<Probe>) -> Option<Argument> {
-    let [first, .., last] = &tried[..] else { return Some(dial.ends[tried.len()]) };
+    let [first, .., last] = &tried[..] else { return Some(dial.ends[1 - tried.len()]) };
     if tried.len() >= Dial::MOST_VALUES {
         return None;
     }

@@ -28,35 +28,41 @@ impl Scenario {
 
 impl Plan {
     pub fn check_causality(&self, monitor: &Monitor) -> Result<()> {
-        for position in 0..self.variants.len() {
-            let variant = &super::searched(self, position, monitor)?;
-            let stream = variant.feed.stream(0)?;
-            let times = (1..=CUTS)
-                .filter_map(|cut| stream.rows.get(stream.rows.len() * cut / (CUTS + 1)))
-                .map(|row| row.arrival);
-            let times: Vec<_> = times.collect();
-            for setting in variant.entries.iter().map(|entry| &entry.setting) {
-                let whole = emissions(&stream, variant, setting, monitor)?;
-                for time in &times {
-                    let part = emissions(&stream.cut(*time), variant, setting, monitor)?;
-                    let [whole, part] =
-                        [&whole, &part].map(|all| &all[..all.partition_point(|emission| emission.at < *time)]);
-                    let differs = (0..whole.len().max(part.len())).find(|&index| whole.get(index) != part.get(index));
-                    if let Some(index) = differs {
-                        return Err(Error::failure(format!(
-                            "`{}` is not causal: on the whole stream it emits {}, but on the stream cut at {} it emits {}. \
-                             It must decide from the events that it is given alone, and keep nothing between runs",
-                            setting.label,
-                            describe(whole.get(index)),
-                            instant(*time),
-                            describe(part.get(index)),
-                        )));
-                    }
-                }
+        // A handler that remembers its runs is caught on its first. So the searches run only after that.
+        self.variants.iter().try_for_each(|variant| check(variant, monitor))?;
+        for (position, variant) in self.variants.iter().enumerate() {
+            if variant.entries.iter().any(|entry| entry.dial.is_some()) {
+                check(&super::searched(self, position, monitor)?, monitor)?;
             }
         }
         Ok(())
     }
+}
+
+fn check(variant: &Variant, monitor: &Monitor) -> Result<()> {
+    let stream = variant.feed.stream(0)?;
+    let times =
+        (1..=CUTS).filter_map(|cut| stream.rows.get(stream.rows.len() * cut / (CUTS + 1))).map(|row| row.arrival);
+    let times: Vec<_> = times.collect();
+    for setting in variant.entries.iter().map(|entry| &entry.setting) {
+        let whole = emissions(&stream, variant, setting, monitor)?;
+        for time in &times {
+            let part = emissions(&stream.cut(*time), variant, setting, monitor)?;
+            let [whole, part] = [&whole, &part].map(|all| &all[..all.partition_point(|emission| emission.at < *time)]);
+            let differs = (0..whole.len().max(part.len())).find(|&index| whole.get(index) != part.get(index));
+            if let Some(index) = differs {
+                return Err(Error::failure(format!(
+                    "`{}` is not causal: on the whole stream it emits {}, but on the stream cut at {} it emits {}. \
+                             It must decide from the events that it is given alone, and keep nothing between runs",
+                    setting.label,
+                    describe(whole.get(index)),
+                    instant(*time),
+                    describe(part.get(index)),
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn emissions(stream: &Stream, variant: &Variant, setting: &Setting, monitor: &Monitor) -> Result<Vec<Emission>> {

@@ -1,6 +1,6 @@
 //! Runs a variant's searches side by side. In each round, each tries one more value on all replications.
 
-use straggler_core::error::Result;
+use straggler_core::error::{Error, Result, quoted};
 use straggler_core::kind::Argument;
 use straggler_core::score::Scores;
 use straggler_core::score::verdict::Standing;
@@ -65,9 +65,30 @@ impl<'a> Searches<'a> {
                 known.insert(known.partition_point(|other| magnitude(other.value) < magnitude(tried.value)), tried);
             }
         }
+        if let Some(trial) = trials.first() {
+            searches.check_for_memory(trial)?;
+        }
         let unused: usize = searches.all.iter().map(|search| Dial::MOST_VALUES - search.tried.len()).sum();
         runner.monitor.advance(unused as u64 * u64::from(variant.replications) * Monitor::PER_RUN)?;
         Ok(searches)
+    }
+
+    /// A search shows a handler the same stream many times, so one that remembers it would know the future. Such a
+    /// handler gives other scores if the first value that it was given, the largest, is run again.
+    fn check_for_memory(&self, trial: &Trial<'_>) -> Result<()> {
+        let firsts = Vec::from_iter(self.all.iter().filter_map(|search| search.tried.last()));
+        let entries = Vec::from_iter(firsts.iter().map(|first| &first.entry).enumerate());
+        for again in (Runner { writer: None, ..self.runner }).run(trial, &entries)? {
+            let first = firsts[again.setting];
+            if again.scores != first.runs[trial.replication as usize].scores {
+                return Err(Error::failure(format!(
+                    "{} gives other scores when it is run again on the same stream, so it cannot be searched. \
+                     Keep nothing between runs, and give any random numbers a fixed seed",
+                    quoted(&first.entry.setting.label)
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// What each search that has not ended tries next, with its index.

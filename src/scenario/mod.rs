@@ -69,7 +69,7 @@ fn read_text(path: &Path) -> Result<String> {
     limits::SCENARIO.check(bytes.len() as u64).map_err(|refusal| Error::input(refusal).within(&shown))?;
     let text =
         decode(&bytes).map_err(|_| Error::input("it is not text throughout. Save it as UTF-8").within(&shown))?;
-    Ok(text.into())
+    Ok(text)
 }
 
 impl Scenario {

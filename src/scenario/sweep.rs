@@ -22,8 +22,8 @@ pub struct Dial {
 }
 
 impl Dial {
-    /// A search tries no more values than this.
-    pub const MOST_VALUES: usize = 25;
+    /// A search tries no more values than this. One is run twice, which makes 25 runs.
+    pub const MOST_VALUES: usize = 24;
 
     /// `None` if the node is no search.
     pub(super) fn read(node: &Node, parameter: &Parameter) -> Result<Option<Self>> {

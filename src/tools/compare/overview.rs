@@ -159,8 +159,11 @@ impl Overview {
         let header = self.header();
         let cells = Vec::from_iter(self.rows.iter().map(|row| row.cells(|text| format!("[{text}]"), str::to_string)));
         let band = |from: usize, to: usize| {
-            let rows =
-                self.rows.iter().zip(&cells).map(|(row, cells)| [&[row.name.clone()], &cells[from..to]].concat());
+            let rows = self
+                .rows
+                .iter()
+                .zip(&cells)
+                .map(|(row, cells)| [std::slice::from_ref(&row.name), &cells[from..to]].concat());
             columns([&[String::new()], &header[from..to]].concat(), rows, 1)
         };
         let mut text = format!("{}\n\n", self.title);
