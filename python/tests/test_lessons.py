@@ -58,11 +58,11 @@ COURSE = {
     },
     "04-approximation": {
         "approximation": [
-            ("near 55", r"compensated, 60 to 70 s: ✓ 5\d", "plain, 60 to 70 s: ✗ 45"),
-            ("plain", r"compensated, 60 to 70 s: ✗ 6\d", "plain, 60 to 70 s: ✓ 55"),
+            ("near 55", r"compensated \+ estimate, 60 to 70 s: ✓ 5\d", "plain, 60 to 70 s: ✗ 45"),
+            ("plain", r"compensated \+ estimate, 60 to 70 s: ✗ 6\d", "plain, 60 to 70 s: ✓ 55"),
         ],
         "7-compensation-misleads": [
-            ("plain", r"plain, 300 to 301 s: ✗ 4,\d+, not 3,", r"compensated, 300 to 301 s: ✗ [56],\d+, not 3,")
+            ("plain", r"plain, 300 to 301 s: ✗ 4,\d+, not 3,", r"compensated \+ estimate, 300 to 301 s: ✗ [56],\d+, not 3,")
         ],
     },
     "05-quality-driven": {
@@ -78,7 +78,7 @@ COURSE = {
                 r"buffer, 60 to 70 s: ✓ 55, after 6\.8 s",
                 "punctuation, 60 to 70 s: ✗ 45,",
                 "speculation, 60 to 70 s: first 40, ✓ 55, .* 3 revisions",
-                r"approximation, 60 to 70 s: ✗ 5\d",
+                r"approximation \+ estimate, 60 to 70 s: ✗ 5\d",
                 "quality-driven, 60 to 70 s: ✓ 55, after [5-9]",
             )
         ],
@@ -109,7 +109,7 @@ COURSE = {
             ("skipped", "01:00 to 02:00: ✗ no result", "02:00 to 03:00: ✗ no result"),
             ("two hours", "01:00 to 02:00: ✓ 12", "02:00 to 03:00: ✗ no result"),
         ],
-        "control-table": [("true 48", "lookback, 02:00 to 03:00: ✗ no result", "is due, 02:00 to 03:00: ✓ 48")],
+        "control-table": [("true 48", "lookback, 02:00 to 03:00: ✗ no result", r"is due \+ numbers, 02:00 to 03:00: ✓ 48")],
         "rerun": [("65", "first 30, ✗ 65, not 35"), ("stays 35", row("hourly job", "100%", "1"))],
         "3-corrected-file": [
             ("10", "by arrival, apples, day 1: ✗ 10, not 12", "by version, apples, day 1: first 10, ✓ 12")

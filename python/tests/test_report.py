@@ -172,5 +172,5 @@ def test_the_table_sorts_by_value(report, tmp_path):
 def test_a_phone_shows_values_on_touch(report):
     page = report(SWEEP, on_phone=True)
     page.locator(".winner").tap(force=True)
-    expect(page.locator(".selection")).to_contain_text("Mean latency of first results")
+    expect(page.locator(".selection")).to_contain_text("Mean wait for first results")
     assert_fits_a_phone(page)

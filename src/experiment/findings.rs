@@ -236,20 +236,30 @@ impl<'a> Findings<'a> {
         {
             warnings.push(format!("{place}no true window is scored. Shorten `warmup` and `cooldown`, or check that the query fits the stream"));
         }
+        let warning = |points: &[&&Summary<'_>], what: &dyn Fn(&Summary<'_>) -> String| {
+            let [first, others @ ..] = points else { return None };
+            let more = (!others.is_empty()).then(|| format!(" (and {})", counted(others.len() as u64, "more setting")));
+            Some(format!("{place}{}{}: {}", shortened(&first.setting.label, 80), more.unwrap_or_default(), what(first)))
+        };
+        // A slow key is the stream's, and most handlers neglect it alike. Far from the goal, keys differ by chance alone.
+        let candidates = self.curves.iter().flat_map(|curve| {
+            curve.points.iter().filter(|point| std::ptr::eq(**point, curve.best) || point.standing().is_accurate())
+        });
+        let neglecting = Vec::from_iter(candidates.filter(|point| point.mean.neglected_key().is_some()));
+        warnings.extend(warning(&neglecting, &|point| {
+            format!(
+                "it gets {} of all first results {}, but only {} for its worst key. Run with --detail, and look for \
+                 that key in windows.csv",
+                point.goal.show(point.mean.count(Score::FirstWithin)),
+                self.closeness(),
+                percent(point.mean.count(Score::WorstKeyWithin))
+            )
+        }));
         for curve in &self.curves {
             let mut warn = |mut points: Vec<&&Summary<'_>>, what: &dyn Fn(&Summary<'_>) -> String| {
                 // A search goes too far on purpose.
                 points.retain(|point| !point.setting.is_searched() || std::ptr::eq(**point, curve.best));
-                let more = if points.len() > 1 {
-                    format!(" (and {})", counted(points.len() as u64 - 1, "more setting"))
-                } else {
-                    String::new()
-                };
-                warnings.extend(
-                    points
-                        .first()
-                        .map(|point| format!("{place}{}{more}: {}", shortened(&point.setting.label, 80), what(point))),
-                );
+                warnings.extend(warning(&points, what));
             };
             warn(curve.points.iter().filter(|point| point.mean.is_stalled()).collect(), &|point| {
                 let scores = &point.mean;
@@ -260,19 +270,6 @@ impl<'a> Findings<'a> {
                     format!("the clock stopped with {overdue} ({}) overdue", percent(scores.overdue_share()))
                 };
                 format!("it is stalled, and stays off the frontier: {sign}. {}", stall_cause(point))
-            });
-            // Far from the goal, keys differ by chance alone.
-            let is_a_candidate =
-                |point: &Summary<'_>| std::ptr::eq(point, curve.best) || point.standing().is_accurate();
-            let neglects = |point: &&&Summary<'_>| is_a_candidate(point) && point.mean.neglected_key().is_some();
-            warn(curve.points.iter().filter(neglects).collect(), &|point| {
-                format!(
-                    "it gets {} of all first results {}, but only {} for its worst key. Run with --detail, and look \
-                     for that key in windows.csv",
-                    point.goal.show(point.mean.count(Score::FirstWithin)),
-                    self.closeness(),
-                    percent(point.mean.count(Score::WorstKeyWithin))
-                )
             });
             warn(curve.points.iter().filter(|point| missed_goal(point).is_some()).collect(), &|point| {
                 format!(

@@ -18,6 +18,16 @@ pub(super) fn is_doubtful(summary: &Summary<'_>) -> bool {
     summary.mean.loses_windows() || summary.mean.is_stalled()
 }
 
+/// A search may try waits from 0 to a year. Those far from its answer would stretch the axes for nothing.
+fn is_drawn(curve: &Curve<'_>, summary: &Summary<'_>) -> bool {
+    let [own, best] = [summary, curve.best].map(|each| each.standing().waiting().unwrap_or(f64::INFINITY));
+    let is_near = best == 0.0 || (best / 50.0..=best * 10.0).contains(&own);
+    !summary.setting.is_searched()
+        || !curve.is_accurate
+        || std::ptr::eq(summary, curve.best)
+        || (is_near && !is_doubtful(summary))
+}
+
 pub(super) fn point(summary: &Summary<'_>, x: Score, y: Score) -> Option<Point> {
     Some(Point {
         at: xy(summary.mean[x]?, summary.mean[y]?),
@@ -41,7 +51,12 @@ impl Line {
     }
 
     pub fn of_scores(curve: &Curve<'_>, style: Style, x: Score, y: Score) -> Self {
-        let points = curve.points.iter().filter_map(|summary| point(summary, x, y)).collect();
+        let points = curve
+            .points
+            .iter()
+            .filter(|summary| is_drawn(curve, summary))
+            .filter_map(|summary| point(summary, x, y))
+            .collect();
         Self::new(curve, Series { style, points, is_guide: false })
     }
 
@@ -153,7 +168,7 @@ pub(super) fn caveats(findings: &Findings<'_>) -> Vec<String> {
     let listed = settings.iter().filter(|summary| !summary.setting.is_searched());
     let unscored = listed.filter(|summary| summary.mean[Score::LatencyMean].is_none()).count() as u64;
     let notes = [
-        settings.iter().any(is_doubtful).then(|| {
+        findings.curves.iter().any(|curve| curve.points.iter().any(|point| is_doubtful(point) && is_drawn(curve, point))).then(|| {
             "✕ marks a setting that stalled, or never answered over 5% of the windows. Its latency leaves those out.".into()
         }),
         (unscored > 0).then(|| format!("Not drawn: {} with no result before the clock stopped.", counted(unscored, "setting"))),

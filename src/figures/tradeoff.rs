@@ -1,5 +1,6 @@
 //! Latency against accuracy. Curves that would hide each other get a panel each, with the others in grey.
 
+use straggler_core::Family;
 use straggler_core::score::verdict::{Aid, Judged};
 use straggler_core::score::{Score, Unit};
 use straggler_core::units::{counted, grouped, human_duration};
@@ -15,6 +16,7 @@ use crate::scenario;
 use crate::styles::{family_colour, styles};
 
 const MOST_PANELS: usize = 9;
+const MOST_IN_A_COLUMN: usize = 7;
 /// On a panel with more curves than this, only the best has its latency written.
 const MOST_TIMED: usize = 3;
 /// Further than any axis reaches.
@@ -157,33 +159,61 @@ impl<'a> Tradeoff<'a> {
     fn guides(&self) -> impl Iterator<Item = (Style, [&'static str; 2])> {
         let has_best = self.findings.curves.iter().any(|curve| curve.is_accurate);
         let guides = [
-            has_best
-                .then(|| (Style::dots(INK, 0, 7.0), ["fastest setting that meets the goal", "fastest at the goal"])),
+            has_best.then(|| {
+                (
+                    Style { filled: false, ..Style::dots(INK, 0, 7.0) },
+                    ["fastest setting that meets the goal", "fastest at the goal"],
+                )
+            }),
             self.has_goal().then(|| (goal_style(), ["the goal", "goal"])),
             (!self.bound.is_empty()).then(|| (Style::guide(), ["hindsight: knowing the future", "hindsight"])),
         ];
         guides.into_iter().flatten()
     }
 
+    /// The curves that a column has room to tell apart: the user's own, and then each family's best before any second.
+    fn foremost(&self) -> Vec<usize> {
+        let curves = &self.findings.curves;
+        let family = |curve: usize| curves[curve].best.setting.family;
+        let mut ranked = Vec::from_iter(0..curves.len());
+        ranked.sort_by(|&a, &b| curves[a].best.standing().order(&curves[b].best.standing()));
+        let place_in_family = |curve: usize| {
+            ranked.iter().take_while(|&&other| other != curve).filter(|&&other| family(other) == family(curve)).count()
+        };
+        let mut foremost = ranked.clone();
+        foremost.sort_by_cached_key(|&curve| (place_in_family(curve), family(curve) != Family::Custom));
+        foremost.truncate(MOST_IN_A_COLUMN);
+        foremost.sort_unstable();
+        foremost
+    }
+
     /// One panel, and no words that a paper's caption can say.
     fn in_column(&self, title: &str) -> Figure {
+        let shown = self.foremost();
         let mut panel = self.empty_panel();
-        let mut keys = Vec::new();
-        let mut lines = self.firsts.clone();
+        let others = (0..self.firsts.len()).filter(|index| !shown.contains(index));
+        let others =
+            Vec::from_iter(others.map(|index| Series { is_guide: true, ..self.firsts[index].series.in_background() }));
+        let mut keys = Vec::from_iter(
+            shown.iter().map(|&index| Key::new(self.firsts[index].series.style, &self.firsts[index].name)),
+        );
+        keys.extend(others.first().map(|other| Key::new(other.style, "others")));
+        panel.series.extend(others);
+        let mut lines = Vec::from_iter(shown.iter().map(|&index| self.firsts[index].clone()));
         // Curves that would hide each other are drawn as layers, widest first.
-        for set in coinciding(&mut panel, &Vec::from_iter(self.firsts.iter().take(MOST_LABELLED)), overlap) {
+        for set in coinciding(&mut panel, &Vec::from_iter(&lines), overlap) {
             for (above, &index) in set.iter().rev().enumerate() {
-                lines[index].series.style = lines[index].series.style.under(above);
+                lines[index].series.style = lines[index].series.style.under(above.min(2));
             }
         }
-        for (index, (curve, line)) in self.findings.curves.iter().zip(&lines).enumerate() {
-            panel.series.push(line.series.clone());
-            panel.series.extend(self.finals[index].as_ref().map(|last| last.series.clone()));
-            keys.push(Key::new(line.series.style, &line.name));
-            self.mark_best(&mut panel, curve, line.series.style);
+        let finals =
+            Vec::from_iter(shown.iter().filter_map(|&index| Some(self.finals[index].as_ref()?.series.clone())));
+        keys.extend((!finals.is_empty()).then(|| Key::new(Style::line(GREY).dashed(), "final results")));
+        panel.series.extend(lines.iter().map(|line| line.series.clone()).chain(finals));
+        for (&index, line) in shown.iter().zip(&lines) {
+            self.mark_best(&mut panel, &self.findings.curves[index], line.series.style);
         }
         let mut figure = Figure::new("", title, vec![panel].into());
-        keys.extend(self.has_finals().then(|| Key::new(Style::line(GREY).dashed(), "final results")));
         figure.legend =
             keys.into_iter().chain(self.guides().map(|(style, [_, brief])| Key::new(style, brief))).collect();
         figure.notes = caveats(self.findings);

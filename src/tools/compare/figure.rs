@@ -6,13 +6,13 @@ use straggler_plot::geometry::xy;
 use straggler_plot::style::{GREY, INK, SILVER, Style};
 use straggler_plot::{Axis, Body, Cell, Figure, Label, Matrix, MatrixRow, Panel, Point, Quantity, Series};
 
-use super::overview::{Outcome, Overview, Record};
+use super::overview::{Outcome, Overview, Record, TOTALS};
 use super::{Comparison, Workload};
 use crate::figures::axes;
 use crate::styles::{curve_style, family_colour};
 
-/// A handler that is so many times slower than the fastest has no shade left.
-const PALEST: f64 = 4.0;
+/// A handler that is twice as slow as the fastest keeps a third of the shade.
+const FADING: f64 = 1.6;
 
 fn times(ratio: f64) -> String {
     format!("{}×", rounded(ratio, 3))
@@ -21,7 +21,8 @@ fn times(ratio: f64) -> String {
 fn panel(workload: &Workload) -> Panel {
     // The headroom is for the labels.
     let across = Axis { log: Some(true), headroom: 0.25, ..Axis::new("Latency ratio", Quantity::Number, times) };
-    let names = workload.rows.iter().rev().map(|row| row.name()).collect();
+    let rows = workload.ranked();
+    let names = rows.iter().rev().map(|row| row.name()).collect();
     let mut panel = Panel::new(workload.full_name(), across, Axis { names, ..axes::of("", Unit::Number) });
     panel.subtitles.push(workload.goal.clone());
     let last = workload.rows.len() as f64 - 1.0;
@@ -30,14 +31,14 @@ fn panel(workload: &Workload) -> Panel {
         Style { colour: SILVER, dashes: None, ..Style::guide() },
         [xy(1.0, -1.0), xy(1.0, last + 1.0)],
     ));
-    for (row, place) in workload.rows.iter().rev().zip((0..).map(f64::from)) {
+    for (row, place) in rows.iter().rev().zip((0..).map(f64::from)) {
         let ratio = workload.ratio(row);
         let at = xy(ratio.map_or(1.0, |ratio| ratio.mean), place);
-        if let Some(ratio) = ratio {
+        // On a log axis, an interval that came near zero would flatten all else.
+        let spread = xy(ratio.and_then(|ratio| ratio.interval).unwrap_or(0.0).min(0.9 * at.x), 0.0);
+        if ratio.is_some() {
             let style = Style { size: 6.0, ..curve_style(row.family, &row.kind, 0) };
-            // On a log axis, an interval that came near zero would flatten all else.
-            let spread = xy(ratio.interval.unwrap_or(0.0).min(0.9 * ratio.mean), 0.0);
-            let point = Point { at, spread, is_doubtful: row.best.is_some() && !row.doubts.is_empty() };
+            let point = Point { at, spread, is_doubtful: !row.doubts.is_empty() };
             panel.series.push(Series { style, points: vec![point], is_guide: false });
         }
         let wordings = match (row.choice().map(|choice| human_duration(choice.latency.mean)), ratio) {
@@ -52,7 +53,13 @@ fn panel(workload: &Workload) -> Panel {
                 .collect(),
         };
         let wordings = wordings.into_iter().map(|wording| vec![wording]).collect();
-        panel.labels.push(Label { wordings, ..Label::beside(at, "", if ratio.is_some() { INK } else { GREY }) });
+        // Beside the interval's end, a label needs no line to its point, which would look like a longer interval.
+        let anchors = [spread.x, -spread.x].map(|by| xy(at.x + by, place)).into();
+        panel.labels.push(Label {
+            wordings,
+            anchors,
+            ..Label::beside(at, "", if ratio.is_some() { INK } else { GREY })
+        });
     }
     panel
 }
@@ -68,20 +75,30 @@ pub(super) fn panels(comparison: &Comparison) -> Figure {
     figure
 }
 
+/// The mean's interval is left to the table.
+fn in_figure([ratio, _, memory, revisions]: &[String; 4]) -> [String; 3] {
+    [ratio, memory, revisions].map(Clone::clone)
+}
+
 pub(super) fn matrix(overview: Overview) -> Figure {
     let shaded = |outcome: &Outcome| Cell {
-        text: outcome.text.clone(),
-        shade: outcome.lag.map(|lag| (1.0 - libm::log(lag) / libm::log(PALEST)).max(0.0).powi(2)),
+        text: outcome.brief.clone(),
+        shade: outcome.lag.map(|lag| libm::pow(lag, -FADING)),
         is_marked: outcome.is_fastest,
     };
-    let plain = |text: &String| Cell { text: format!(" {text}"), shade: None, is_marked: false };
+    let plain = |text: &String| Cell { text: text.clone(), shade: None, is_marked: false };
     let row = |row: &Record| MatrixRow {
         name: row.name.clone(),
         colour: family_colour(row.family),
-        cells: row.outcomes.iter().map(shaded).chain(row.totals.iter().map(plain)).collect(),
+        cells: row.outcomes.iter().map(shaded).chain(in_figure(&row.totals).iter().map(plain)).collect(),
     };
-    let matrix = Matrix { columns: overview.header(), rows: overview.rows.iter().map(row).collect() };
+    let matrix = Matrix {
+        columns: [overview.workloads.clone(), in_figure(&TOTALS.map(String::from)).into()].concat(),
+        rows: overview.rows.iter().map(row).collect(),
+    };
     let mut figure = Figure::new("", &overview.title, Body::Matrix(matrix));
-    figure.notes.push(format!("Darker is faster, on a log scale. {}", overview.footer("Underlined").join(" ")));
+    figure
+        .notes
+        .push(format!("Darker is faster. A name has its family's colour. {}", overview.footer("Underlined").join(" ")));
     figure
 }

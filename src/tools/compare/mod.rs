@@ -26,7 +26,7 @@ use crate::output::{Folder, NewFile};
 use crate::report::figure_files;
 use crate::scenario::group_by_curve;
 
-/// With more workloads than this, a panel for each would not fit on a page.
+/// With more workloads than this, a table and a panel for each would not fit on a page.
 const MOST_PANELS: usize = 4;
 
 pub struct Comparison {
@@ -48,8 +48,7 @@ struct Workload {
     /// What the intervals are over, such as `10 replications`. `None` if there are no intervals.
     samples: Option<String>,
     rows: Vec<Contender>,
-    /// The positions among `rows` of the fastest handler, and of the one that the others are set against.
-    fastest: Option<usize>,
+    /// The position among `rows` of the handler that the others are set against.
     baseline: Option<usize>,
 }
 
@@ -81,13 +80,17 @@ impl Contender {
         let is_searched = variant.searched.contains(&best.handler);
         let choice = Choice::of(best, settings, is_searched).filter(|_| standing.is_accurate());
         let is_narrow = choice.as_ref().is_some_and(|choice| choice.is_narrow);
+        // A search ends at the goal, unless its dial cannot get there.
+        let spare_misses = |within: f64| (1.0 - within) < (1.0 - best.goal.confidence) / 2.0;
+        let overshoots = is_searched && choice.as_ref().is_some_and(|choice| spare_misses(choice.within.mean));
+        let overshoot = overshoots.then(|| "more accurate than asked".into());
         let narrow = is_narrow.then(|| "may meet the goal by chance".into());
         Self {
             handler: best.handler.clone(),
             family: best.family,
             kind: best.kind.clone(),
             aids: standing.aids(),
-            doubts: standing.doubts().into_iter().chain(narrow).collect(),
+            doubts: standing.doubts().into_iter().chain(narrow).chain(overshoot).collect(),
             best: choice.map(|choice| Best {
                 setting: best.label.clone(),
                 parameters: best.label.strip_prefix(&best.handler).unwrap_or(&best.label).trim().into(),
@@ -130,7 +133,6 @@ impl Workload {
                 (replications, _) => Some(format!("{replications} replications")),
             },
             baseline: baseline.map_or(fastest, |baseline| rows.iter().position(|row| row.handler == baseline)),
-            fastest,
             rows,
         }
     }
@@ -142,6 +144,14 @@ impl Workload {
     /// With its scenario's title.
     fn full_name(&self) -> String {
         if self.title.is_empty() { self.name() } else { format!("{} ({})", shortened(&self.title, 200), self.name()) }
+    }
+
+    /// The fastest first, and last those that miss the goal.
+    fn ranked(&self) -> Vec<&Contender> {
+        let latency = |row: &Contender| row.choice().map_or(f64::INFINITY, |choice| choice.latency.mean);
+        let mut rows = Vec::from_iter(&self.rows);
+        rows.sort_by(|a, b| latency(a).total_cmp(&latency(b)));
+        rows
     }
 
     fn baseline(&self) -> Option<&Choice> {
@@ -225,9 +235,10 @@ impl Comparison {
         aids.into_iter().map(Aid::meaning).chain(old).collect()
     }
 
-    /// With no baseline, several workloads make one table of handlers by workloads.
+    /// One table of handlers by workloads, where that is wanted.
     fn overview(&self) -> Option<Overview> {
-        (self.baseline.is_none() && self.workloads.len() > 1).then(|| Overview::of(self))
+        let most_apart = if self.baseline.is_some() { MOST_PANELS } else { 1 };
+        (self.workloads.len() > most_apart).then(|| Overview::of(self))
     }
 
     pub fn csv(&self) -> Vec<u8> {
@@ -248,7 +259,7 @@ impl Comparison {
 
     /// The figure, and the size that suits it.
     pub fn figure(&self) -> (Figure, FigureSize) {
-        match self.overview().or_else(|| (self.workloads.len() > MOST_PANELS).then(|| Overview::of(self))) {
+        match self.overview() {
             Some(overview) => (figure::matrix(overview), FigureSize::Page),
             None => (figure::panels(self), FigureSize::Column),
         }

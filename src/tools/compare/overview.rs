@@ -8,20 +8,24 @@ use straggler_core::kind::Family;
 use straggler_core::score::Unit;
 use straggler_core::score::verdict::Aid;
 use straggler_core::stats::{mean, quantile};
-use straggler_core::units::rounded;
+use straggler_core::units::{human_duration, rounded};
 
 use super::markup::{latex_notes, latex_text, markdown_table, markdown_text};
 use super::{Comparison, Contender, Workload};
 use crate::report::terminal::{WIDTH, columns, wrapped};
 
-pub(super) const TOTALS: [&str; 4] = ["Goals met", "Mean ratio", "Memory", "Revisions"];
+pub(super) const TOTALS: [&str; 4] = ["Mean ratio", "± (95%)", "Memory", "Revisions"];
 /// So many columns fit across a page of LaTeX, beside the names.
-const MOST_LATEX_COLUMNS: usize = 26;
+const MOST_LATEX_COLUMNS: usize = 20;
+/// A search finds a latency to within this factor.
+const LEVEL: f64 = 1.01;
+/// A ratio is marked if its interval is over this share of it.
+const UNCERTAIN: f64 = 0.25;
 
 pub(super) struct Overview {
     pub title: String,
     pub workloads: Vec<String>,
-    /// The fastest on average comes first.
+    /// Those that use no aid come first. Then those that miss fewer goals, so that a miss cannot flatter a mean.
     pub rows: Vec<Record>,
     /// How to read a cell.
     pub key: String,
@@ -35,17 +39,19 @@ pub(super) struct Record {
     pub outcomes: Vec<Outcome>,
     /// The cells under [`TOTALS`].
     pub totals: [String; 4],
-    goals_met: usize,
+    is_aided: bool,
+    goals_missed: usize,
     mean_ratio: Option<f64>,
 }
 
 pub(super) struct Outcome {
-    pub text: String,
+    text: String,
+    /// The same with a digit less, for the figure.
+    pub brief: String,
     /// Its latency over the fastest handler's, if it meets the goal.
     pub lag: Option<f64>,
-    /// Whether it is the fastest, or its interval reaches that.
+    /// Whether no handler is faster but by an aid that it lacks.
     pub is_fastest: bool,
-    has_doubts: bool,
 }
 
 /// At most four characters, so that many columns fit.
@@ -58,21 +64,33 @@ fn short(ratio: f64) -> String {
     }
 }
 
+fn brief(ratio: f64) -> String {
+    if (0.95..1.995).contains(&ratio) { format!("{ratio:.1}") } else { short(ratio) }
+}
+
 impl Outcome {
     fn of(workload: &Workload, row: Option<&Contender>) -> Self {
-        let over_fastest = row.and_then(|row| row.choice()?.ratio(workload.rows[workload.fastest?].choice()?));
-        let has_doubts = row.is_some_and(|row| row.best.is_some() && !row.doubts.is_empty());
-        let text = match row {
-            None => "–".into(),
-            Some(row) if row.best.is_none() => "×".into(),
-            Some(row) => workload.ratio(row).map_or("met".into(), |ratio| short(ratio.mean)),
+        let Some((row, choice)) = row.and_then(|row| Some((row, row.choice()?))) else {
+            let text = if row.is_some() { "×" } else { "–" };
+            return Self { text: text.into(), brief: text.into(), lag: None, is_fastest: false };
+        };
+        let ranked = workload.ranked();
+        let fastest_peer = ranked.iter().find(|other| other.aids.iter().all(|aid| row.aids.contains(aid)));
+        let lag = |other: Option<&&Contender>| Some(choice.ratio(other?.choice()?)?.mean);
+        let ratio = workload.ratio(row);
+        let is_uncertain = ratio.is_some_and(|ratio| ratio.interval.is_some_and(|half| half > UNCERTAIN * ratio.mean));
+        let sign = if is_uncertain {
+            "?"
+        } else if row.doubts.is_empty() {
+            ""
+        } else {
+            "*"
         };
         Self {
-            text: if has_doubts { text + "*" } else { text },
-            lag: over_fastest.map(|ratio| ratio.mean),
-            // A wide interval says that little is known, and not that it is close.
-            is_fastest: over_fastest.is_some_and(|ratio| ratio.mean - ratio.interval.unwrap_or(0.0).min(0.1) <= 1.0),
-            has_doubts,
+            text: ratio.map_or("met".into(), |ratio| short(ratio.mean)) + sign,
+            brief: ratio.map_or("met".into(), |ratio| brief(ratio.mean)) + sign,
+            lag: lag(ranked.first()),
+            is_fastest: lag(fastest_peer).is_some_and(|lag| lag <= LEVEL),
         }
     }
 }
@@ -83,8 +101,11 @@ impl Record {
         let ran = || rows.iter().flatten();
         let bests = || ran().filter_map(|row| row.best.as_ref());
         let ratios = workloads.iter().zip(rows).filter_map(|(workload, row)| workload.ratio((*row)?));
-        let mean_ratio =
-            mean(ratios.filter(|ratio| ratio.mean > 0.0).map(|ratio| libm::log(ratio.mean))).map(libm::exp);
+        let ratios = Vec::from_iter(ratios.filter(|ratio| ratio.mean > 0.0));
+        let mean_ratio = mean(ratios.iter().map(|ratio| libm::log(ratio.mean))).map(libm::exp);
+        // The workloads' streams are independent, so the intervals of the logarithms add up in squares.
+        let squares = ratios.iter().map(|ratio| libm::log1p(ratio.interval.unwrap_or(0.0) / ratio.mean).powi(2));
+        let spread = squares.sum::<f64>().sqrt() / ratios.len() as f64;
         let median = |mut costs: Vec<f64>| {
             costs.sort_by(f64::total_cmp);
             quantile(&costs, 0.5).map_or("–".into(), |cost| Unit::Number.show(cost.round()))
@@ -95,12 +116,13 @@ impl Record {
             family: ran().next().map_or(Family::Custom, |row| row.family),
             outcomes: workloads.iter().zip(rows).map(|(workload, row)| Outcome::of(workload, *row)).collect(),
             totals: [
-                format!("{}/{}", bests().count(), ran().count()),
                 mean_ratio.map_or("–".into(), |ratio| if ratio < 1.995 { short(ratio) } else { rounded(ratio, 2) }),
+                mean_ratio.map_or("–".into(), |_| format!("{}%", (100.0 * libm::expm1(spread)).ceil())),
                 median(bests().map(|best| best.peak_state).collect()),
                 median(bests().map(|best| best.revisions).collect()),
             ],
-            goals_met: bests().count(),
+            is_aided: !aids.is_empty(),
+            goals_missed: ran().count() - bests().count(),
             mean_ratio,
         }
     }
@@ -122,36 +144,43 @@ impl Overview {
         }
         let mut rows = Vec::from_iter(handlers.iter().map(|(handler, rows)| Record::of(handler, workloads, rows)));
         let ratio = |row: &Record| row.mean_ratio.unwrap_or(f64::INFINITY);
-        rows.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)).then(b.goals_met.cmp(&a.goals_met)));
-        let has = |is: fn(&Outcome) -> bool| rows.iter().flat_map(|row| &row.outcomes).any(is);
+        rows.sort_by(|a, b| {
+            (a.is_aided, a.goals_missed).cmp(&(b.is_aided, b.goals_missed)).then(ratio(a).total_cmp(&ratio(b)))
+        });
         let signs = [
-            (has(|each| each.text == "×"), "× never meets the goal. "),
-            (has(|each| each.text == "–"), "– was not run. "),
-            (
-                has(|each| each.text.starts_with("met")),
-                "met: there is no ratio, as the other misses the goal or never waits. ",
-            ),
-            (has(|each| each.has_doubts), "* has a caveat, such as a neglected key: see comparison.csv. "),
+            ("×", "× never meets the goal. "),
+            ("–", "– was not run. "),
+            ("met", "met: there is no ratio, as the other misses the goal or never waits. "),
+            ("?", "? is uncertain by over a quarter. "),
+            ("*", "* has a caveat: it neglects a key, runs high, barely meets the goal or far exceeds it. "),
         ];
+        let is_used = |sign: &str| rows.iter().flat_map(|row| &row.outcomes).any(|outcome| outcome.text.contains(sign));
         let is_one_scenario = workloads.iter().all(|each| each.scenario == workloads[0].scenario);
-        let name = |each: &Workload| if is_one_scenario { shortened(&each.variant, 200) } else { each.name() };
+        let name = |each: &Workload| {
+            let latency = each.baseline().map(|baseline| format!(", {}", human_duration(baseline.latency.mean)));
+            (if is_one_scenario { shortened(&each.variant, 200) } else { each.name() }) + &latency.unwrap_or_default()
+        };
         Self {
             title: format!("Latency over that of {}, at each workload's goal", comparison.reference()),
             workloads: workloads.iter().map(name).collect(),
-            key: signs.into_iter().filter(|(is_used, _)| *is_used).map(|(_, sign)| sign).collect::<String>()
+            key: signs.into_iter().filter(|(sign, _)| is_used(sign)).map(|(_, sign)| sign).collect::<String>()
                 + "The mean is geometric, and memory (in entries) and revisions are medians, over the goals met.",
             notes: comparison.notes(),
             rows,
         }
     }
 
-    pub fn header(&self) -> Vec<String> {
+    fn header(&self) -> Vec<String> {
         self.workloads.iter().cloned().chain(TOTALS.map(String::from)).collect()
     }
 
     /// `how` says how the fastest is marked.
     pub fn footer(&self, how: &str) -> Vec<String> {
-        let fastest = format!("{how}: the fastest, or within chance and 10% of it. {}", self.key);
+        let fastest = format!(
+            "A heading has the latency that counts as 1. Settings were chosen on these same runs. {how}: within 1% \
+             of the fastest that uses no more (+) than it does. {}",
+            self.key
+        );
         [fastest].into_iter().chain(self.notes.clone()).collect()
     }
 

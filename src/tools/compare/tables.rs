@@ -2,7 +2,7 @@
 
 use straggler_core::error::shortened;
 use straggler_core::score::Unit;
-use straggler_core::units::{human_duration, percent, rounded};
+use straggler_core::units::{human_duration, percent};
 use straggler_trace::table::{self, Table};
 
 use super::markup::{latex_notes, latex_text, markdown_table, markdown_text};
@@ -77,15 +77,15 @@ impl Workload {
             if is_baseline { "1".into() } else { self.ratio(row).map_or("–".into(), shown_ratio) },
             percent(best.choice.within.mean),
             Unit::Number.show(best.peak_state.round()),
-            rounded(best.revisions, 3),
+            Unit::Number.show(best.revisions),
         ]
     }
 }
 
 pub(super) fn method(comparison: &Comparison) -> String {
     format!(
-        "Each handler is at its fastest setting that meets the goal. The ratio is its mean latency over that of {}. \
-         Its 95% interval allows for the choice of the settings. Memory is the most entries held at once.",
+        "Each handler is at its fastest setting that meets the goal, chosen on these same runs. The ratio is its mean \
+         latency over that of {}, with a 95% interval that allows for that choice. Memory is the most entries held at once.",
         comparison.reference()
     )
 }
@@ -96,7 +96,7 @@ fn footer(comparison: &Comparison) -> impl Iterator<Item = String> {
 
 pub(super) fn text(comparison: &Comparison) -> String {
     let table = |workload: &Workload| {
-        let rows = workload.rows.iter().map(|row| workload.cells(row));
+        let rows = workload.ranked().into_iter().map(|row| workload.cells(row));
         format!("{}\n\n{}\n\n", wrapped(&workload.heading()), columns(HEADER, rows, 2))
     };
     comparison.workloads.iter().map(table).chain(footer(comparison).map(|note| wrapped(&note) + "\n")).collect()
@@ -104,8 +104,9 @@ pub(super) fn text(comparison: &Comparison) -> String {
 
 pub(super) fn markdown(comparison: &Comparison) -> String {
     let table = |workload: &Workload| {
-        let rows =
-            Vec::from_iter(workload.rows.iter().map(|row| workload.cells(row).map(|cell| markdown_text(&cell)).into()));
+        let rows = Vec::from_iter(
+            workload.ranked().into_iter().map(|row| workload.cells(row).map(|cell| markdown_text(&cell)).into()),
+        );
         let table = markdown_table(&HEADER.map(String::from), &rows, 2);
         format!("### {}\n\n{table}\n", markdown_text(&workload.heading()))
     };
@@ -119,18 +120,23 @@ pub(super) fn latex(comparison: &Comparison) -> String {
         "% Use it as: \\begin{{table}} \\caption{{...}} \\input{{comparison}} \\end{{table}}\n% For the caption: {}\n",
         latex_text(&method(comparison))
     );
-    text += "{\\footnotesize\\setlength{\\tabcolsep}{0pt}\\noindent\n";
-    text += "\\begin{tabular*}{\\linewidth}{p{0.27\\linewidth}@{\\extracolsep{\\fill}}rrrrr}\n\\hline\n";
+    text += "{\\scriptsize\\setlength{\\tabcolsep}{0pt}\\par\\smallskip\\noindent\n";
+    text += "\\begin{tabular*}{\\linewidth}{p{0.36\\linewidth}@{\\extracolsep{\\fill}}rrrrr}\n\\hline\n";
     text += "Handler & Latency & Ratio & Within & Mem. & Rev. \\\\\n";
-    let across = |text: String| format!("\\multicolumn{{6}}{{p{{\\linewidth}}}}{{\\raggedright{text}}} \\\\\n");
+    // A line across all columns is given no width, or the last column would get all the spare room.
+    let across = |text: String| {
+        format!(
+            "\\multicolumn{{1}}{{l}}{{\\makebox[0pt][l]{{\\parbox[t]{{\\linewidth}}{{\\raggedright{text}\\strut}}}}}} \\\\\n"
+        )
+    };
     for workload in &comparison.workloads {
         text += "\\hline\n";
-        text += &across(format!("\\rule{{0pt}}{{2.6ex}}\\itshape {}", latex_text(&workload.heading())));
-        for row in &workload.rows {
+        text += &across(format!("\\rule{{0pt}}{{2.6ex}}\\bfseries {}", latex_text(&workload.heading())));
+        for row in workload.ranked() {
             let [handler, setting, numbers @ ..] = workload.cells(row).map(|cell| latex_text(&cell));
             let numbers = numbers.map(|number| number.replace(' ', "\\,")).join(" & ");
             text += &format!("\\raggedright {handler} & {numbers} \\\\\n");
-            text.extend((!setting.is_empty()).then(|| across(format!("\\scriptsize\\quad {setting}"))));
+            text.extend((!setting.is_empty()).then(|| across(format!("\\leftskip=1em\\itshape {setting}"))));
         }
     }
     text + "\\hline\n\\end{tabular*}" + &latex_notes(&comparison.notes()) + "}\n"

@@ -35,7 +35,7 @@ impl Matrix {
         let widest = self.rows.iter().map(|row| Type::SMALL.width(&row.name)).fold(0.0, f64::max);
         let names = widest.min(0.4 * room.width);
         let least_width = |column: usize| {
-            self.rows.iter().map(|row| Type::SMALL.width(&row.cells[column].text)).fold(24.0, f64::max) + GAP
+            self.rows.iter().map(|row| Type::SMALL.width(&row.cells[column].text)).fold(20.0, f64::max) + GAP / 1.5
         };
         let mut widths = Vec::from_iter((0..self.columns.len()).map(least_width));
         let (mut first, mut top) = (0, room.top);
