@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-_TEXT = ("scenario", "note", "variant", "setting", "handler", "kind", "family", "key", "source", "id", "fate")
+_TEXT = ("scenario", "note", "uses", "variant", "setting", "handler", "kind", "family", "key", "source", "id", "fate")
 
 
 def read(csv: bytes) -> pd.DataFrame:

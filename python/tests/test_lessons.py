@@ -62,7 +62,11 @@ COURSE = {
             ("plain", r"compensated \+ estimate, 60 to 70 s: ✗ 6\d", "plain, 60 to 70 s: ✓ 55"),
         ],
         "7-compensation-misleads": [
-            ("plain", r"plain, 300 to 301 s: ✗ 4,\d+, not 3,", r"compensated \+ estimate, 300 to 301 s: ✗ [56],\d+, not 3,")
+            (
+                "plain",
+                r"plain, 300 to 301 s: ✗ 4,\d+, not 3,",
+                r"compensated \+ estimate, 300 to 301 s: ✗ [56],\d+, not 3,",
+            )
         ],
     },
     "05-quality-driven": {
@@ -109,7 +113,9 @@ COURSE = {
             ("skipped", "01:00 to 02:00: ✗ no result", "02:00 to 03:00: ✗ no result"),
             ("two hours", "01:00 to 02:00: ✓ 12", "02:00 to 03:00: ✗ no result"),
         ],
-        "control-table": [("true 48", "lookback, 02:00 to 03:00: ✗ no result", r"is due \+ numbers, 02:00 to 03:00: ✓ 48")],
+        "control-table": [
+            ("true 48", "lookback, 02:00 to 03:00: ✗ no result", r"is due \+ numbers, 02:00 to 03:00: ✓ 48")
+        ],
         "rerun": [("65", "first 30, ✗ 65, not 35"), ("stays 35", row("hourly job", "100%", "1"))],
         "3-corrected-file": [
             ("10", "by arrival, apples, day 1: ✗ 10, not 12", "by version, apples, day 1: first 10, ✓ 12")

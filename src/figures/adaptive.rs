@@ -48,7 +48,8 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     let delays = Style { width: 9.0, ..Style::line(PALE) };
     waits.series.push(Series::guide(delays, figure_data.sketch.periods.iter().map(|&[time, _, high]| xy(time, high))));
     overlay(&mut waits, &wait_lines);
-    // These cross too often for labels, and have the colours of the waits.
+    // These cross too often for labels.
+    let keys = Vec::from_iter(within_lines.iter().map(|line| Key::new(line.series.style, &line.name)));
     within.series.extend(within_lines.into_iter().map(|line| line.series));
     let extremes = |line: &Line| {
         let waits = || line.series.points.iter().map(|point| point.at.y);
@@ -65,6 +66,7 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     let mut figure = framed(layout, findings, title, vec![waits, within].into());
     figure.legend =
         vec![Key::new(delays, "the delay that 99% of events stay under"), Key::new(Style::guide(), "the goal")];
+    figure.legend.extend(keys);
     figure.notes.insert(0, format!("The first replication, with these settings: {}.", labels.join("; ")));
     figure.notes.extend(aids.into_iter().map(Aid::meaning));
     (!timelines.is_empty()).then_some(figure)

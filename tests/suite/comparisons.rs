@@ -145,7 +145,8 @@ fn every_row_of_the_figure_has_its_name_and_the_title_stays() {
     desk.ok("compare out --baseline h00 --size column --out c");
     let text = svg_text(&desk.read("c/comparison.svg"));
     assert!(
-        (0..12).all(|number| text.contains(&format!("h{number:02}"))) && text.replace(' ', "").contains(long),
+        (0..12).all(|number| desk.read("c/comparison.svg").contains(&format!(">h{number:02}<")))
+            && text.replace(' ', "").contains(long),
         "{text}"
     );
     assert!(text.contains("Thirteen") && text.contains("log scale"), "{text}");

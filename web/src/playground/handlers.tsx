@@ -19,6 +19,9 @@ const FAMILIES = {
   quality: "quality",
 };
 
+/** The handler that joins it in a race, as it adapts its wait. */
+const ADAPTIVE: Partial<Record<string, string>> = { buffer: "dynamic-buffer", punctuation: "percentile" };
+
 const SCALES: Partial<Record<string, Scale>> = {
   percentile: shares([50, 60, 70, 80, 90, 95, 98, 99, 99.5, 99.9, 100]),
   confidence: shares([20, 50, 70, 80, 90, 95, 97, 99]),
@@ -59,11 +62,14 @@ function fresh(kind: string, { root, sweeps }: HandlerProps): Table {
     "count-buffer": { capacity: sweeps ? [1, 3, 10, 30, 100, 300] : 2 },
     watermark: { bound: wait(0.2) },
     timeout: { wait: wait(0.2) },
-    percentile: { percentile: sweeps ? ["50%", "80%", "90%", "95%", "99%", "99.9%"] : "90%" },
+    "dynamic-buffer": sweeps ? { history: 200, margin: { search: [0, 100] } } : {},
+    percentile: sweeps
+      ? { of: "delay", history: 1000, percentile: { search: ["20%", "100%"] } }
+      : { percentile: "90%" },
     speculation: { wait: wait(0) },
     histogram: { wait: wait(0.2) },
     "aq-k-slack": { tolerance },
-    quality: { tolerance, confidence: sweeps ? ["50%", "80%", "90%", "95%", "98%"] : "95%" },
+    quality: { tolerance, confidence: sweeps ? { search: ["20%", "99.9%"] } : "95%" },
     lookback: { every: spelt(size), lookback: wait(1) },
     cursor: { every: spelt(size), lookback: wait(1) },
     dbt: { batch_size: size < DAY ? "hour" : "day", lookback: sweeps ? [1, 2, 3, 5] : 1 },
@@ -86,10 +92,10 @@ export function FamilyChips(props: HandlerProps): JSX.Element {
     <>
       {Object.entries(FAMILIES).map(([family, kind]) => {
         const isOfFamily = (table: Table) => kinds.find(({ name }) => name === table.kind)?.family === family;
-        const toggle = (isOn: boolean) =>
-          props.onEdit(
-            isOn ? [{ path: ["handler", END], value: fresh(kind, props) }] : removals(tables, ["handler"], isOfFamily),
-          );
+        const members = [kind, ...(props.sweeps ? [ADAPTIVE[family] ?? []].flat() : [])];
+        const additions = () =>
+          members.map((member): Edit => ({ path: ["handler", END], value: fresh(member, props) }));
+        const toggle = (isOn: boolean) => props.onEdit(isOn ? additions() : removals(tables, ["handler"], isOfFamily));
         return (
           <Toggle
             key={family}

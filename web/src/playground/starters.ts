@@ -60,34 +60,34 @@ y = "first_within"
 
 [[handler]]
 kind = "k-slack"
-slack = { from = "100ms", to = "51.2s", steps = 28, scale = "log" }
+slack = { search = ["100ms", "1m"] }
 
 [[handler]]
 kind = "dynamic-buffer"
 history = 200
-margin = { from = 0.5, to = 16, steps = 16, scale = "log" }
+margin = { search = [0, 100] }
 
 [[handler]]
 kind = "watermark"
-bound = { from = "100ms", to = "51.2s", steps = 28, scale = "log" }
+bound = { search = ["100ms", "1m"] }
 
 [[handler]]
 kind = "percentile"
 of = "delay"
 history = 1000
-percentile = ["50%", "80%", "90%", "95%", "98%", "99%", "99.5%", "99.8%", "99.9%", "100%"]
+percentile = { search = ["20%", "100%"] }
 
 [[handler]]
 kind = "speculation"
 horizon = "2m"
-wait = { from = "100ms", to = "51.2s", steps = 28, scale = "log" }
+wait = { search = ["100ms", "1m"] }
 
 [[handler]]
 kind = "histogram"
-wait = { from = "100ms", to = "51.2s", steps = 28, scale = "log" }
+wait = { search = ["100ms", "1m"] }
 
 [[handler]]
 kind = "quality"
 tolerance = "2%"
-confidence = ["50%", "80%", "90%", "95%", "98%"]
+confidence = { search = ["20%", "99.9%"] }
 `;

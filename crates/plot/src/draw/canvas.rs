@@ -77,6 +77,9 @@ impl Canvas<'_> {
         let [width, height] = [extent.width, extent.height].map(pixels);
         // The opening tag of plotters has no unit of length, and was written before the height was known.
         let (_, elements) = drawn.split_once('>').expect("a drawing starts with its tag");
+        // It puts a text's tags on lines of their own, where a search of the file would not find the text in them.
+        let with_break = |line: &str| line.to_string() + if line.starts_with("<text") { "" } else { "\n" };
+        let elements = elements.lines().map(with_break).collect::<String>().replace("\n</text>", "</text>");
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{inches:.3}in\" height=\"{:.3}in\" \
              viewBox=\"0 0 {width} {height}\" stroke-linejoin=\"round\">\n\
