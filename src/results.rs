@@ -9,7 +9,7 @@ use straggler_core::error::Result;
 use straggler_core::score::Score;
 use straggler_core::stats::mean_and_interval;
 
-use crate::experiment::{self, Monitor, Options, Scoreboard, Shard, findings};
+use crate::experiment::{self, Monitor, Options, Scoreboard, Shard};
 #[cfg(feature = "files")]
 use crate::report::{Illustrator, open_folder, write_run};
 use crate::scenario::Plan;
@@ -58,7 +58,7 @@ impl Results {
 
     /// What a reader of these results should know, such as that rows were skipped or many windows left open.
     pub fn warnings(&self) -> Vec<String> {
-        [self.plan.remarks.warnings.clone(), findings::warnings(&self.board)].concat()
+        [self.plan.remarks.warnings.clone(), self.board.warnings()].concat()
     }
 
     /// Writes the tables, the plots and the report into a folder, whole or not at all.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
-use straggler::experiment::{self, Monitor, Options, Scoreboard, Shard, ShardFile, findings};
+use straggler::experiment::{self, Monitor, Options, Scoreboard, Shard, ShardFile};
 use straggler::inputs::Inputs;
 use straggler::report::{self, Illustrator};
 use straggler::scenario::Plan;
@@ -144,7 +144,7 @@ impl PyResults {
     }
 
     fn warnings(&self) -> Vec<String> {
-        findings::warnings(&self.board)
+        self.board.warnings()
     }
 
     fn write(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {

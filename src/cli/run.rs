@@ -5,7 +5,7 @@ use straggler_core::error::{Error, Result, quoted, shown};
 use straggler_host::parallel;
 
 use super::{Overrides, console};
-use crate::experiment::{self, Monitor, Options, Scoreboard, Shard, findings};
+use crate::experiment::{self, Monitor, Options, Scoreboard, Shard};
 use crate::inputs::{Inputs, listed};
 use crate::output::Folder;
 use crate::report::Illustrator;
@@ -102,7 +102,7 @@ pub(super) fn present(board: &Scoreboard, plan: Option<Plan>, folder: Folder, ta
     let illustrator = plan.map(|plan| Illustrator::new(Arc::new(plan)));
     report::write_run(board, illustrator.as_ref(), folder, &Monitor::default())?;
     console::print(&board.to_string())?;
-    console::tell(&[], &findings::warnings(board));
+    console::tell(&[], &board.warnings());
     console::say(&format!(
         "wrote {}{}",
         shown(target),

@@ -1,18 +1,17 @@
-//! What a comparison found: each curve's best setting, which curves coincide, and what to beware of.
+//! What a comparison found: each curve's best setting, the winner, and which curves coincide.
 
 use std::collections::BTreeSet;
 
 use straggler_core::error::shortened;
-use straggler_core::kind::Goal;
-use straggler_core::score::verdict::{self, Aid, Criterion, Judged};
+use straggler_core::score::verdict::{self, Aid, Judged};
 use straggler_core::score::{Hindsight, Score, Scores};
 use straggler_core::units::{counted, human_duration, listed, percent};
 use straggler_plot::geometry::{Xy, alike_sets, is_same, xy};
 
-use super::{Role, Scoreboard, Summary, VariantSummary};
+use super::{Summary, VariantSummary};
 
 /// Two points are alike if they are within these factors in latency and in error, and this close in accuracy.
-const ALIKE_LATENCY: f64 = 1.06;
+pub(super) const ALIKE_LATENCY: f64 = 1.06;
 const ALIKE_ERROR: f64 = 1.2;
 const ALIKE_WITHIN: f64 = 0.02;
 /// Coincidence is looked for among so many curves and points, as every pair is compared.
@@ -74,12 +73,7 @@ pub struct Findings<'a> {
     pub coinciding: Vec<Vec<usize>>,
 }
 
-/// What a reader of these scores should beware of.
-pub fn warnings(board: &Scoreboard) -> Vec<String> {
-    board.summaries().iter().flat_map(|summary| Findings::of(summary).warnings()).collect()
-}
-
-fn latency(summary: &Summary<'_>) -> f64 {
+pub(super) fn latency(summary: &Summary<'_>) -> f64 {
     summary.standing().waiting().unwrap_or(f64::INFINITY)
 }
 
@@ -223,93 +217,6 @@ impl<'a> Findings<'a> {
         };
         self.coinciding.iter().map(sentence).collect()
     }
-
-    pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let variant = &self.summary.variant.label;
-        let place = if variant.is_empty() { String::new() } else { format!("{}: ", shortened(variant, 80)) };
-        if self
-            .summary
-            .settings
-            .iter()
-            .all(|point| point.mean.count(Score::Windows) + point.mean.count(Score::Flushed) == 0.0)
-        {
-            warnings.push(format!("{place}no true window is scored. Shorten `warmup` and `cooldown`, or check that the query fits the stream"));
-        }
-        let warning = |points: &[&&Summary<'_>], what: &dyn Fn(&Summary<'_>) -> String| {
-            let [first, others @ ..] = points else { return None };
-            let more = (!others.is_empty()).then(|| format!(" (and {})", counted(others.len() as u64, "more setting")));
-            Some(format!("{place}{}{}: {}", shortened(&first.setting.label, 80), more.unwrap_or_default(), what(first)))
-        };
-        // A slow key is the stream's, and most handlers neglect it alike. Far from the goal, keys differ by chance alone.
-        let candidates = self.curves.iter().flat_map(|curve| {
-            curve.points.iter().filter(|point| std::ptr::eq(**point, curve.best) || point.standing().is_accurate())
-        });
-        let neglecting = Vec::from_iter(candidates.filter(|point| point.mean.neglected_key().is_some()));
-        warnings.extend(warning(&neglecting, &|point| {
-            format!(
-                "it gets {} of all first results {}, but only {} for its worst key. Run with --detail, and look for \
-                 that key in windows.csv",
-                point.goal.show(point.mean.count(Score::FirstWithin)),
-                self.closeness(),
-                percent(point.mean.count(Score::WorstKeyWithin))
-            )
-        }));
-        for curve in &self.curves {
-            let mut warn = |mut points: Vec<&&Summary<'_>>, what: &dyn Fn(&Summary<'_>) -> String| {
-                // A search goes too far on purpose.
-                points.retain(|point| !point.setting.is_searched() || std::ptr::eq(**point, curve.best));
-                warnings.extend(warning(&points, what));
-            };
-            warn(curve.points.iter().filter(|point| point.mean.is_stalled()).collect(), &|point| {
-                let scores = &point.mean;
-                let sign = if scores.flushes_many() {
-                    format!("{} of windows were flushed when the clock stopped", percent(scores.flushed_share()))
-                } else {
-                    let overdue = counted(scores.count(Score::Overdue).ceil() as u64, "window");
-                    format!("the clock stopped with {overdue} ({}) overdue", percent(scores.overdue_share()))
-                };
-                format!("it is stalled, and stays off the frontier: {sign}. {}", stall_cause(point))
-            });
-            warn(curve.points.iter().filter(|point| missed_goal(point).is_some()).collect(), &|point| {
-                format!(
-                    "it misses its goal of {}. Delays that it has not yet seen take it by surprise: \
-                     give it a longer stream or a `warmup`, ask for more than you need, or correct late results",
-                    missed_goal(point).unwrap_or_default()
-                )
-            });
-            let overspent = |point: &&&Summary<'_>| matches!(point.setting.goal, Some(Goal::Latency(budget)) if point.mean.count(Score::LatencyMean) > 1.05 * budget);
-            warn(curve.points.iter().filter(overspent).collect(), &|point| {
-                format!(
-                    "its mean latency is {}, over its budget. Unless it answers by the clock, it has to wait for the next event",
-                    shown_latency(point)
-                )
-            });
-            warn(Vec::from_iter([&curve.best].into_iter().filter(|_| ends_at_its_range(curve))), &|_| {
-                "the search found its fastest value at an end of its range. Widen that, as a faster one may lie beyond"
-                    .into()
-            });
-            warn([&curve.best].into_iter().filter(|best| misses_by_overdue_windows(best)).collect(), &|point| {
-                format!(
-                    "it misses the goal only because the clock stopped with {} overdue. {}",
-                    counted(point.mean.count(Score::Overdue).ceil() as u64, "window"),
-                    stall_cause(point)
-                )
-            });
-            let is_early = |point: &&&Summary<'_>| {
-                let standing = point.standing();
-                standing.is_accurate()
-                    && standing.judged() == Judged::FIRST
-                    && point.mean.count(Score::LatencyMean) < 0.0
-            };
-            warn([&curve.best].into_iter().filter(is_early).collect(), &|_| {
-                "on average it answers before a window's end, which counts as no wait. If the senders' clocks are \
-                 fast, its real wait is longer: correct the event times"
-                    .into()
-            });
-        }
-        warnings
-    }
 }
 
 /// A latency, marked if many windows never got a result.
@@ -320,36 +227,6 @@ pub fn marked_latency(latency: Option<f64>, scores: &Scores) -> String {
 
 pub fn shown_latency(point: &Summary<'_>) -> String {
     marked_latency(point.standing().waiting(), &point.mean)
-}
-
-/// The goal and what the setting gets, if that is less.
-fn missed_goal(point: &Summary<'_>) -> Option<String> {
-    let Some(Goal::Accuracy { tolerance, confidence }) = point.setting.goal else { return None };
-    // In a search, its goal is only a dial.
-    let got = point.mean[Score::GoalWithin].filter(|got| *got < confidence - 1e-9 && !point.setting.is_searched())?;
-    let goal = Criterion { tolerance, confidence };
-    Some(format!("{}, and gets {}", goal.describe(Judged::FIRST), goal.show(got)))
-}
-
-fn misses_by_overdue_windows(point: &Summary<'_>) -> bool {
-    let standing = point.standing();
-    let without = standing.within().unwrap_or(0.0) / (1.0 - point.mean.overdue_share());
-    !standing.is_accurate() && !point.mean.is_stalled() && without >= point.goal.confidence - 1e-12
-}
-
-/// Whether a search's answer is its least or its largest value, where there are values beyond.
-fn ends_at_its_range(curve: &Curve<'_>) -> bool {
-    let Role::Tried { magnitude, value, .. } = &curve.best.setting.role else { return false };
-    let is_at_an_end =
-        [curve.points.first(), curve.points.last()].into_iter().flatten().any(|end| std::ptr::eq(*end, curve.best));
-    let is_slower = |point: &&&Summary<'_>| latency(point) > ALIKE_LATENCY * latency(curve.best);
-    let is_quickest = curve.points.iter().filter(is_slower).count() + 1 == curve.points.len();
-    curve.is_accurate && is_at_an_end && is_quickest && *magnitude > 0.0 && value != "100%" && latency(curve.best) > 0.0
-}
-
-fn stall_cause<'a>(point: &Summary<'a>) -> &'a str {
-    let usual = "The stream ended before they were due: use a longer stream or a shorter wait, or set `cooldown` or `drain` in [score]";
-    point.setting.stall_remedy.as_deref().unwrap_or(usual)
 }
 
 /// Whether the first results of two curves are alike from end to end, in error and in accuracy, and at their best.

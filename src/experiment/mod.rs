@@ -12,6 +12,7 @@ pub mod sketch;
 mod spool;
 mod summary;
 mod trial;
+mod warnings;
 
 use std::ops::Range;
 
