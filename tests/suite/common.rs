@@ -256,8 +256,8 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// All words of a figure, with a space between any two.
 pub fn svg_text(svg: &str) -> String {
-    // The backend puts each text on a line of its own, and no tag there.
-    Vec::from_iter(svg.lines().filter(|line| !line.starts_with('<'))).join(" ").replace("&apos;", "'")
+    let texts = svg.lines().filter_map(|line| Some(line.strip_suffix("</text>")?.split_once('>')?.1));
+    Vec::from_iter(texts).join(" ").replace("&apos;", "'")
 }
 
 /// Twenty minutes of 100 events a second, with lognormal delays.

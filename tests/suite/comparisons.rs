@@ -170,7 +170,8 @@ fn the_benchmark_gives_one_table_of_all_rivals_by_all_workloads() {
     Outcome::of(desk.command(&format!("run --out out --no-plots {short}")).arg(project("scenarios/benchmark")));
     let out = desk.ok("compare out --out c").out;
     let rows = desk.csv("c/comparison.csv");
-    let workloads = sorted_entries("scenarios/benchmark").into_iter().filter(|path| path.is_file());
+    let workloads =
+        sorted_entries("scenarios/benchmark").into_iter().filter(|path| path.extension() == Some("toml".as_ref()));
     let figure = svg_text(&desk.read("c/comparison.svg"));
     for name in workloads.map(|path| path.file_stem().unwrap().to_str().unwrap().to_string()) {
         assert!(rows.iter().any(|row| row.text("scenario") == name && row.text("handler") == "histogram"), "{name}");
