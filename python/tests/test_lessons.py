@@ -92,19 +92,29 @@ COURSE = {
                 row("buffer", ANY, "11...", "71...", "0"),
                 row("punctuation", ANY, "11...", "71...", "0"),
                 row("speculation", ANY, "11...", "100%", r"\d,\d{3}"),
-                row("approximation", ANY, "2....", "3....", "0"),
+                row(r"approximation \+ estimate", ANY, "2....", "3....", "0"),
             ),
             (
                 "buffer needs",
                 row("buffer", "12.. s", "96...", "96...", "0", r"8\d\d"),
                 row("punctuation", "12.. s", "96...", "96...", "0", r"1\d"),
             ),
-            ("Memory", row("quality-driven", r"[2-5]\S* s", r"9[5-9]\S*", ANY, "0", r"\d,\d{3}")),
+            # Of 780 windows that are each right with a chance of 95%, the share varies by 0.8 points.
+            ("Memory", row("quality-driven", r"[2-5]\S* s", r"9[4-6]\S*", ANY, "0", r"\d,\d{3}")),
         ],
-        "heartbeats": [("hears heartbeats", row("events only", r"1[45]\S* s"), row("heartbeats", r"4\S* s"))],
+        "heartbeats": [
+            ("hears heartbeats", row("events only", r"1[45]\S* s"), row(r"events \+ heartbeats", r"4\S* s"))
+        ],
         "sequence-numbers": [
-            ("At 19 s", "sequence, 0 to 10 s: ✓ 17, after 9 s", "sequence, 10 to 20 s: ✓ 8, after 2 s"),
-            ("None", *(f"sequence, {start} to .* still open when the stream ended" for start in (0, 10, 20))),
+            (
+                "At 19 s",
+                r"sequence \+ numbers, 0 to 10 s: ✓ 17, after 9 s",
+                r"sequence \+ numbers, 10 to 20 s: ✓ 8, after 2 s",
+            ),
+            (
+                "None",
+                *(rf"sequence \+ numbers, {start} to .* still open when the stream ended" for start in (0, 10, 20)),
+            ),
         ],
     },
     "07-batch-pipelines": {

@@ -172,8 +172,8 @@ def test_the_controls_write_a_scenario_that_the_command_runs(visit, tmp_path):
 
 def test_selecting_a_point_replays_it_and_figures_save(visit):
     page = visit(PAGE, "view=scale")
-    page.locator('.point[data-setting$="confidence=50%"] polygon').click(force=True)
-    expect(page.locator('.lane[data-setting$="confidence=50%"]')).to_be_visible()
+    page.locator('.point[data-setting$="confidence=20%"] polygon').click(force=True)
+    expect(page.locator('.lane[data-setting$="confidence=20%"]')).to_be_visible()
     assert len(lanes(page)) == 5
     for figure, text in [("tradeoff", "hindsight bound"), ("scorecard", "Revisions"), ("replay", "The truth")]:
         svg = ElementTree.fromstring(downloaded(page, page.get_by_role("button", name=f"Save the {figure}")))

@@ -138,7 +138,7 @@ export const FIVE_FAMILIES: Lesson = {
           options: ["Revisions", "Memory", "Nothing"],
           answer: 1,
           explanation:
-            "It keeps statistics of the delays, and copies of closed windows from which it learns. It also allows itself as many wrong results as the goal permits. And nobody knows in advance when a result will come.",
+            "It keeps statistics of the delays, and copies of closed windows from which it learns. And nobody knows in advance when a result will come. It aims at 95% with nothing to spare, so one stream may end a little below that. A buffer or a watermark that adapts its wait is about as quick here, in less memory. But it has to be tuned to meet the goal.",
           scores: PRICES,
           control: slider(1, "bound", evenDurations(14)),
           task: "Lower punctuation’s bound until it is as quick as the quality-driven handler. How many of its results are right then?",
@@ -156,7 +156,7 @@ export const FIVE_FAMILIES: Lesson = {
             "So far, handlers have guessed their watermark. Senders can help, by putting punctuation into the stream itself. A heartbeat is a message with no data, which says “my clock shows 10:00:30”.\nThree sensors send an event about twice a minute each, and a heartbeat every 2 s. The first handler hears only the events. The second moves its watermark to the oldest of the three sensors’ clocks. Both have a bound of 2 s.",
           handlers: [
             { name: "events only", kind: "watermark", bound: "2s" },
-            { name: "heartbeats", kind: "heartbeat", bound: "2s" },
+            { name: "events + heartbeats", kind: "heartbeat", bound: "2s" },
           ],
           edits: [{ path: ["stream", "duration"], value: "2h" }],
           focus: 100,
