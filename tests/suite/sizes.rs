@@ -97,8 +97,10 @@ fn a_setting_that_outgrows_the_memory_says_so() {
          query = { window = { kind = 'tumbling', size = '1s' }, aggregate = 'count' }
          handler = [{ kind = 'watermark', bound = 0, scope = 'source' }]",
     );
-    assert_eq!(with_memory(&desk, 0.2, "check s.toml").status, Some(0));
-    with_memory(&desk, 0.2, "run s.toml --no-plots").is_refusal(&["scope=source` holds", "MiB of memory"]);
+    // The stream alone fits in 0.2 GiB, and the open windows too in 0.28. The process's own size varies a little.
+    let gib = 0.23;
+    assert_eq!(with_memory(&desk, gib, "check s.toml").status, Some(0));
+    with_memory(&desk, gib, "run s.toml --no-plots").is_refusal(&["scope=source` holds", "MiB of memory"]);
 }
 
 #[test]
