@@ -183,10 +183,50 @@ fn the_benchmark_gives_one_table_of_all_rivals_by_all_workloads() {
         .filter_map(|row| row.text("latency_ratio").parse().ok());
     assert_eq!(ratios.fold(f64::INFINITY, f64::min), 1.0);
     assert!(
-        ["sequence + numbers", "heartbeat + heartbeats", "Memory", "Revisions"]
+        ["sequence + numbers", "heartbeat + heartbeats", "Memory", "Revisions", "The goal:", "+ estimate:"]
             .iter()
             .all(|part| figure.contains(part))
     );
+}
+
+#[test]
+fn a_missed_goal_cannot_flatter_a_mean() {
+    let rest = "vary.'stream.source.0.delay' = ['1s', '3s']\nscore.cooldown = '20s'\nhandler = [\
+        { name = 'hasty', kind = 'timeout', wait = '2s' }, { name = 'slow', kind = 'timeout', wait = '8s' }, \
+        { name = 'safe', kind = 'timeout', wait = '4s' }]";
+    let desk = Desk::with(&on_source("200s", "rate = '20/s', delay = '1s'", COUNT_1S, rest));
+    desk.ok("run s.toml --out out --no-plots");
+    desk.ok("compare out --out c");
+    let table = desk.read("c/comparison.md");
+    // The fastest takes 2 s, and then 4 s. The means are the roots of 2 * 1 and of 4 * 2.
+    let rows = ["| safe | 2.0 | **1.00** | 1.41 |", "| slow | 4.0 | 2.0 | 2.8 |", "| hasty | **1.00** | × | (1.00) |"];
+    assert!(rows.map(|row| table.find(row).expect(&table)).is_sorted(), "{table}");
+    assert!(table.contains("The goal: 95% of first results within 1%."), "{table}");
+}
+
+#[test]
+fn a_handler_is_bold_unless_another_is_clearly_faster() {
+    let rest = "replications = 4\nvary.seed = [1, 2]\nscore = { tolerance = 0, cooldown = '20s' }\nhandler = [\
+        { name = 'searched', kind = 'timeout', wait = { search = [0, '1m'] } }, \
+        { name = 'near', kind = 'watermark', bound = { search = [0, '1m'] } }, \
+        { name = 'far', kind = 'timeout', wait = { search = ['9s', '1m'] } }]";
+    let source = "rate = '5/s', delay = { kind = 'exponential', mean = '500ms' }";
+    let desk = Desk::with(&on_source("3m", source, COUNT_1S, rest));
+    desk.ok("run s.toml --out out --no-plots");
+    desk.ok("compare out --out c");
+    let (rows, table) = (desk.csv("c/comparison.csv"), desk.read("c/comparison.md"));
+    let near = Vec::from_iter(rows.iter().filter(|row| row.text("handler") == "near"));
+    let cells = table.lines().find(|line| line.starts_with("| near")).unwrap().split('|').skip(2);
+    for (row, cell) in near.iter().zip(cells) {
+        let is_level = row.number("latency_ratio") - row.number("latency_ratio_ci") <= 1.01;
+        assert_eq!(cell.contains("**"), is_level, "{table}");
+    }
+    let is_behind_by_chance =
+        |row: &&Row| (1.02..1.01 + row.number("latency_ratio_ci")).contains(&row.number("latency_ratio"));
+    assert!(near.iter().any(is_behind_by_chance), "{table}");
+    // Nothing is 9 s late, and its search may not go lower.
+    let far = table.lines().find(|line| line.starts_with("| far")).unwrap();
+    assert!(far.matches('°').count() == 2 && !far.contains('*'), "{table}");
 }
 
 #[test]

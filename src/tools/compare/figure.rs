@@ -97,8 +97,6 @@ pub(super) fn matrix(overview: Overview) -> Figure {
         rows: overview.rows.iter().map(row).collect(),
     };
     let mut figure = Figure::new("", &overview.title, Body::Matrix(matrix));
-    figure
-        .notes
-        .push(format!("Darker is faster. A name has its family's colour. {}", overview.footer("Underlined").join(" ")));
+    figure.notes = overview.footer("Darker is faster, and a name has its family's colour. Underlined");
     figure
 }

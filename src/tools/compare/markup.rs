@@ -25,6 +25,7 @@ pub(super) fn latex_text(text: &str) -> String {
         '"' => "''".into(),
         '±' => r"$\pm$".into(),
         '×' => r"$\times$".into(),
+        '°' => r"$^\circ$".into(),
         'µ' => r"$\mu$".into(),
         '–' => "{--}".into(),
         '…' => r"\ldots{}".into(),

@@ -28,6 +28,8 @@ use crate::scenario::group_by_curve;
 
 /// With more workloads than this, a table and a panel for each would not fit on a page.
 const MOST_PANELS: usize = 4;
+/// The one doubt that speaks for a handler.
+const OVERSHOOT: &str = "more accurate than asked";
 
 pub struct Comparison {
     /// Without one, each workload's fastest handler stands in.
@@ -83,7 +85,7 @@ impl Contender {
         // A search ends at the goal, unless its dial cannot get there.
         let spare_misses = |within: f64| (1.0 - within) < (1.0 - best.goal.confidence) / 2.0;
         let overshoots = is_searched && choice.as_ref().is_some_and(|choice| spare_misses(choice.within.mean));
-        let overshoot = overshoots.then(|| "more accurate than asked".into());
+        let overshoot = overshoots.then(|| OVERSHOOT.into());
         let narrow = is_narrow.then(|| "may meet the goal by chance".into());
         Self {
             handler: best.handler.clone(),

@@ -8,10 +8,10 @@ use straggler_core::kind::Family;
 use straggler_core::score::Unit;
 use straggler_core::score::verdict::Aid;
 use straggler_core::stats::{mean, quantile};
-use straggler_core::units::{human_duration, rounded};
+use straggler_core::units::human_duration;
 
 use super::markup::{latex_notes, latex_text, markdown_table, markdown_text};
-use super::{Comparison, Contender, Workload};
+use super::{Comparison, Contender, Estimate, OVERSHOOT, Workload};
 use crate::report::terminal::{WIDTH, columns, wrapped};
 
 pub(super) const TOTALS: [&str; 4] = ["Mean ratio", "± (95%)", "Memory", "Revisions"];
@@ -25,7 +25,7 @@ const UNCERTAIN: f64 = 0.25;
 pub(super) struct Overview {
     pub title: String,
     pub workloads: Vec<String>,
-    /// Those that use no aid come first. Then those that miss fewer goals, so that a miss cannot flatter a mean.
+    /// By [`Group`], and within that by the mean ratio.
     pub rows: Vec<Record>,
     /// How to read a cell.
     pub key: String,
@@ -39,9 +39,16 @@ pub(super) struct Record {
     pub outcomes: Vec<Outcome>,
     /// The cells under [`TOTALS`].
     pub totals: [String; 4],
-    is_aided: bool,
-    goals_missed: usize,
+    group: Group,
     mean_ratio: Option<f64>,
+}
+
+/// Handlers that are listed together. Those that use no aid come first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Group {
+    is_aided: bool,
+    /// Its mean leaves out a workload, which flatters it if that one is hard.
+    is_partial: bool,
 }
 
 pub(super) struct Outcome {
@@ -50,7 +57,7 @@ pub(super) struct Outcome {
     pub brief: String,
     /// Its latency over the fastest handler's, if it meets the goal.
     pub lag: Option<f64>,
-    /// Whether no handler is faster but by an aid that it lacks.
+    /// Whether no handler is clearly faster but by an aid that it lacks.
     pub is_fastest: bool,
 }
 
@@ -76,23 +83,40 @@ impl Outcome {
         };
         let ranked = workload.ranked();
         let fastest_peer = ranked.iter().find(|other| other.aids.iter().all(|aid| row.aids.contains(aid)));
-        let lag = |other: Option<&&Contender>| Some(choice.ratio(other?.choice()?)?.mean);
+        let lag = |other: Option<&&Contender>| choice.ratio(other?.choice()?);
         let ratio = workload.ratio(row);
-        let is_uncertain = ratio.is_some_and(|ratio| ratio.interval.is_some_and(|half| half > UNCERTAIN * ratio.mean));
-        let sign = if is_uncertain {
-            "?"
-        } else if row.doubts.is_empty() {
-            ""
-        } else {
-            "*"
+        let half = |ratio: Estimate| ratio.interval.unwrap_or(0.0);
+        let is_uncertain = |ratio: Estimate| half(ratio) > UNCERTAIN * ratio.mean;
+        let has_caveat = row.doubts.iter().any(|doubt| doubt != OVERSHOOT);
+        let sign = match (ratio.is_some_and(is_uncertain), has_caveat) {
+            (true, true) => "?*",
+            (true, false) => "?",
+            (false, true) => "*",
+            (false, false) if row.doubts.is_empty() => "",
+            (false, false) => "°",
         };
+        // A wide interval would make any slow handler look level with the fastest.
+        let least = |lag: Estimate| if is_uncertain(lag) { lag.mean } else { lag.mean - half(lag) };
         Self {
             text: ratio.map_or("met".into(), |ratio| short(ratio.mean)) + sign,
             brief: ratio.map_or("met".into(), |ratio| brief(ratio.mean)) + sign,
-            lag: lag(ranked.first()),
-            is_fastest: lag(fastest_peer).is_some_and(|lag| lag <= LEVEL),
+            lag: lag(ranked.first()).map(|lag| lag.mean),
+            is_fastest: lag(fastest_peer).is_some_and(|lag| least(lag) <= LEVEL),
         }
     }
+}
+
+/// Says each workload's goal, and the commonest only once.
+fn goals(workloads: &[Workload], name: impl Fn(&Workload) -> String) -> String {
+    let mut names = IndexMap::<&str, Vec<_>>::new();
+    for workload in workloads {
+        names.entry(&workload.goal).or_default().push(name(workload));
+    }
+    names.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+    let clause = |(rank, (goal, names)): (usize, (&&str, &Vec<String>))| {
+        if rank == 0 { goal.to_string() } else { format!("for {}, {goal}", names.join(" and ")) }
+    };
+    format!("The goal: {}.", Vec::from_iter(names.iter().enumerate().map(clause)).join("; "))
 }
 
 impl Record {
@@ -111,18 +135,20 @@ impl Record {
             quantile(&costs, 0.5).map_or("–".into(), |cost| Unit::Number.show(cost.round()))
         };
         let aids = Vec::from_iter(BTreeSet::from_iter(ran().flat_map(|row| row.aids.clone())));
+        let with_ratios = workloads.iter().filter(|each| each.rows.iter().any(|row| each.ratio(row).is_some()));
+        let is_partial = ratios.len() < with_ratios.count();
+        let shown_mean = |ratio| if is_partial { format!("({})", short(ratio)) } else { short(ratio) };
         Self {
             name: Aid::marked(&shortened(handler, 100), &aids),
             family: ran().next().map_or(Family::Custom, |row| row.family),
             outcomes: workloads.iter().zip(rows).map(|(workload, row)| Outcome::of(workload, *row)).collect(),
             totals: [
-                mean_ratio.map_or("–".into(), |ratio| if ratio < 1.995 { short(ratio) } else { rounded(ratio, 2) }),
+                mean_ratio.map_or("–".into(), shown_mean),
                 mean_ratio.map_or("–".into(), |_| format!("{}%", (100.0 * libm::expm1(spread)).ceil())),
                 median(bests().map(|best| best.peak_state).collect()),
                 median(bests().map(|best| best.revisions).collect()),
             ],
-            is_aided: !aids.is_empty(),
-            goals_missed: ran().count() - bests().count(),
+            group: Group { is_aided: !aids.is_empty(), is_partial },
             mean_ratio,
         }
     }
@@ -144,28 +170,32 @@ impl Overview {
         }
         let mut rows = Vec::from_iter(handlers.iter().map(|(handler, rows)| Record::of(handler, workloads, rows)));
         let ratio = |row: &Record| row.mean_ratio.unwrap_or(f64::INFINITY);
-        rows.sort_by(|a, b| {
-            (a.is_aided, a.goals_missed).cmp(&(b.is_aided, b.goals_missed)).then(ratio(a).total_cmp(&ratio(b)))
-        });
+        rows.sort_by(|a, b| a.group.cmp(&b.group).then(ratio(a).total_cmp(&ratio(b))));
         let signs = [
             ("×", "× never meets the goal. "),
             ("–", "– was not run. "),
             ("met", "met: there is no ratio, as the other misses the goal or never waits. "),
             ("?", "? is uncertain by over a quarter. "),
-            ("*", "* has a caveat: it neglects a key, runs high, barely meets the goal or far exceeds it. "),
+            ("*", "* has a caveat, such as a neglected key or a goal barely met. "),
+            ("°", "° is more accurate than asked, and can be no quicker. "),
         ];
         let is_used = |sign: &str| rows.iter().flat_map(|row| &row.outcomes).any(|outcome| outcome.text.contains(sign));
         let is_one_scenario = workloads.iter().all(|each| each.scenario == workloads[0].scenario);
-        let name = |each: &Workload| {
+        let name = |each: &Workload| if is_one_scenario { shortened(&each.variant, 200) } else { each.name() };
+        let heading = |each: &Workload| {
             let latency = each.baseline().map(|baseline| format!(", {}", human_duration(baseline.latency.mean)));
-            (if is_one_scenario { shortened(&each.variant, 200) } else { each.name() }) + &latency.unwrap_or_default()
+            name(each) + &latency.unwrap_or_default()
         };
+        let partial = rows.iter().any(|row| row.group.is_partial).then_some(
+            " A mean in parentheses leaves out a workload, so it cannot be set against the others, and follows them.",
+        );
         Self {
             title: format!("Latency over that of {}, at each workload's goal", comparison.reference()),
-            workloads: workloads.iter().map(name).collect(),
+            workloads: workloads.iter().map(heading).collect(),
             key: signs.into_iter().filter(|(sign, _)| is_used(sign)).map(|(_, sign)| sign).collect::<String>()
-                + "The mean is geometric, and memory (in entries) and revisions are medians, over the goals met.",
-            notes: comparison.notes(),
+                + "The mean is geometric, and memory (in entries) and revisions are medians, over the goals met."
+                + partial.unwrap_or_default(),
+            notes: [vec![goals(workloads, name)], comparison.notes()].concat(),
             rows,
         }
     }
@@ -177,8 +207,8 @@ impl Overview {
     /// `how` says how the fastest is marked.
     pub fn footer(&self, how: &str) -> Vec<String> {
         let fastest = format!(
-            "A heading has the latency that counts as 1. Settings were chosen on these same runs. {how}: within 1% \
-             of the fastest that uses no more (+) than it does. {}",
+            "A heading has the latency that counts as 1. Settings were chosen on these same runs. {how}: no handler \
+             is clearly faster, but by a + that this one lacks. {}",
             self.key
         );
         [fastest].into_iter().chain(self.notes.clone()).collect()
@@ -237,7 +267,11 @@ impl Overview {
                 (0..names.len()).map(align).collect::<String>(),
                 names.join(" & ")
             );
+            let mut above = None;
             for (row, cells) in self.rows.iter().zip(&cells) {
+                if above.replace(row.group).is_some_and(|above| above != row.group) {
+                    text += "\\hline\n";
+                }
                 text += &format!(
                     "{} & {} \\\\\n",
                     latex_text(&row.name),
