@@ -18,6 +18,13 @@ pub(super) struct Estimate {
     pub interval: Option<f64>,
 }
 
+impl Estimate {
+    /// The interval's half width, or 0 if there is none.
+    pub fn half(self) -> f64 {
+        self.interval.unwrap_or(0.0)
+    }
+}
+
 pub(super) struct Choice {
     pub latency: Estimate,
     pub within: Estimate,

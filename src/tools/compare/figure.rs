@@ -7,7 +7,7 @@ use straggler_plot::style::{GREY, INK, SILVER, Style};
 use straggler_plot::{Axis, Body, Cell, Figure, Label, Matrix, MatrixRow, Panel, Point, Quantity, Series};
 
 use super::overview::{Outcome, Overview, Record, TOTALS};
-use super::{Comparison, Workload};
+use super::{Comparison, Estimate, Workload};
 use crate::figures::axes;
 use crate::styles::{curve_style, family_colour};
 
@@ -35,7 +35,7 @@ fn panel(workload: &Workload) -> Panel {
         let ratio = workload.ratio(row);
         let at = xy(ratio.map_or(1.0, |ratio| ratio.mean), place);
         // On a log axis, an interval that came near zero would flatten all else.
-        let spread = xy(ratio.and_then(|ratio| ratio.interval).unwrap_or(0.0).min(0.9 * at.x), 0.0);
+        let spread = xy(ratio.map_or(0.0, Estimate::half).min(0.9 * at.x), 0.0);
         if ratio.is_some() {
             let style = Style { size: 6.0, ..curve_style(row.family, &row.kind, 0) };
             let point = Point { at, spread, is_doubtful: !row.doubts.is_empty() };

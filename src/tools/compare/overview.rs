@@ -8,7 +8,7 @@ use straggler_core::kind::Family;
 use straggler_core::score::Unit;
 use straggler_core::score::verdict::Aid;
 use straggler_core::stats::{mean, quantile};
-use straggler_core::units::human_duration;
+use straggler_core::units::{human_duration, listed};
 
 use super::markup::{latex_notes, latex_text, markdown_table, markdown_text};
 use super::{Comparison, Contender, Estimate, OVERSHOOT, Workload};
@@ -85,8 +85,7 @@ impl Outcome {
         let fastest_peer = ranked.iter().find(|other| other.aids.iter().all(|aid| row.aids.contains(aid)));
         let lag = |other: Option<&&Contender>| choice.ratio(other?.choice()?);
         let ratio = workload.ratio(row);
-        let half = |ratio: Estimate| ratio.interval.unwrap_or(0.0);
-        let is_uncertain = |ratio: Estimate| half(ratio) > UNCERTAIN * ratio.mean;
+        let is_uncertain = |ratio: Estimate| ratio.half() > UNCERTAIN * ratio.mean;
         let has_caveat = row.doubts.iter().any(|doubt| doubt != OVERSHOOT);
         let sign = match (ratio.is_some_and(is_uncertain), has_caveat) {
             (true, true) => "?*",
@@ -96,7 +95,7 @@ impl Outcome {
             (false, false) => "°",
         };
         // A wide interval would make any slow handler look level with the fastest.
-        let least = |lag: Estimate| if is_uncertain(lag) { lag.mean } else { lag.mean - half(lag) };
+        let least = |lag: Estimate| if is_uncertain(lag) { lag.mean } else { lag.mean - lag.half() };
         Self {
             text: ratio.map_or("met".into(), |ratio| short(ratio.mean)) + sign,
             brief: ratio.map_or("met".into(), |ratio| brief(ratio.mean)) + sign,
@@ -114,29 +113,28 @@ fn goals(workloads: &[Workload], name: impl Fn(&Workload) -> String) -> String {
     }
     names.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
     let clause = |(rank, (goal, names)): (usize, (&&str, &Vec<String>))| {
-        if rank == 0 { goal.to_string() } else { format!("for {}, {goal}", names.join(" and ")) }
+        if rank == 0 { goal.to_string() } else { format!("for {}, {goal}", listed(names)) }
     };
     format!("The goal: {}.", Vec::from_iter(names.iter().enumerate().map(clause)).join("; "))
 }
 
 impl Record {
-    /// `rows` has the handler's row in each workload that it ran on.
-    fn of(handler: &str, workloads: &[Workload], rows: &[Option<&Contender>]) -> Self {
+    /// `rows` has the handler's row in each workload that it ran on. `with_ratios` workloads give anyone a ratio.
+    fn of(handler: &str, workloads: &[Workload], rows: &[Option<&Contender>], with_ratios: usize) -> Self {
         let ran = || rows.iter().flatten();
         let bests = || ran().filter_map(|row| row.best.as_ref());
         let ratios = workloads.iter().zip(rows).filter_map(|(workload, row)| workload.ratio((*row)?));
         let ratios = Vec::from_iter(ratios.filter(|ratio| ratio.mean > 0.0));
         let mean_ratio = mean(ratios.iter().map(|ratio| libm::log(ratio.mean))).map(libm::exp);
         // The workloads' streams are independent, so the intervals of the logarithms add up in squares.
-        let squares = ratios.iter().map(|ratio| libm::log1p(ratio.interval.unwrap_or(0.0) / ratio.mean).powi(2));
+        let squares = ratios.iter().map(|ratio| libm::log1p(ratio.half() / ratio.mean).powi(2));
         let spread = squares.sum::<f64>().sqrt() / ratios.len() as f64;
         let median = |mut costs: Vec<f64>| {
             costs.sort_by(f64::total_cmp);
             quantile(&costs, 0.5).map_or("–".into(), |cost| Unit::Number.show(cost.round()))
         };
         let aids = Vec::from_iter(BTreeSet::from_iter(ran().flat_map(|row| row.aids.clone())));
-        let with_ratios = workloads.iter().filter(|each| each.rows.iter().any(|row| each.ratio(row).is_some()));
-        let is_partial = ratios.len() < with_ratios.count();
+        let is_partial = ratios.len() < with_ratios;
         let shown_mean = |ratio| if is_partial { format!("({})", short(ratio)) } else { short(ratio) };
         Self {
             name: Aid::marked(&shortened(handler, 100), &aids),
@@ -168,7 +166,9 @@ impl Overview {
                 handlers.entry(&row.handler).or_insert_with(|| vec![None; workloads.len()])[index] = Some(row);
             }
         }
-        let mut rows = Vec::from_iter(handlers.iter().map(|(handler, rows)| Record::of(handler, workloads, rows)));
+        let with_ratios = workloads.iter().filter(|each| each.rows.iter().any(|row| each.ratio(row).is_some())).count();
+        let mut rows =
+            Vec::from_iter(handlers.iter().map(|(handler, rows)| Record::of(handler, workloads, rows, with_ratios)));
         let ratio = |row: &Record| row.mean_ratio.unwrap_or(f64::INFINITY);
         rows.sort_by(|a, b| a.group.cmp(&b.group).then(ratio(a).total_cmp(&ratio(b))));
         let signs = [
@@ -177,7 +177,7 @@ impl Overview {
             ("met", "met: there is no ratio, as the other misses the goal or never waits. "),
             ("?", "? is uncertain by over a quarter. "),
             ("*", "* has a caveat, such as a neglected key or a goal barely met. "),
-            ("°", "° is more accurate than asked, and can be no quicker. "),
+            ("°", "° is more accurate than asked, and its search found nothing quicker. "),
         ];
         let is_used = |sign: &str| rows.iter().flat_map(|row| &row.outcomes).any(|outcome| outcome.text.contains(sign));
         let is_one_scenario = workloads.iter().all(|each| each.scenario == workloads[0].scenario);
@@ -208,7 +208,7 @@ impl Overview {
     pub fn footer(&self, how: &str) -> Vec<String> {
         let fastest = format!(
             "A heading has the latency that counts as 1. Settings were chosen on these same runs. {how}: no handler \
-             is clearly faster, but by a + that this one lacks. {}",
+             is clearly faster, unless it has a + that this one lacks. {}",
             self.key
         );
         [fastest].into_iter().chain(self.notes.clone()).collect()
