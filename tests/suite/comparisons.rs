@@ -202,6 +202,12 @@ fn a_missed_goal_cannot_flatter_a_mean() {
     let rows = ["| safe | 2.0 | **1.00** | 1.41 |", "| slow | 4.0 | 2.0 | 2.8 |", "| hasty | **1.00** | × | (1.00) |"];
     assert!(rows.map(|row| table.find(row).expect(&table)).is_sorted(), "{table}");
     assert!(table.contains("The goal: 95% of first results within 1%."), "{table}");
+
+    // With a baseline, only five workloads or more share one table.
+    desk.ok("compare out out out --baseline hasty --out c");
+    let table = desk.read("c/comparison.md");
+    let rows = ["| 2.0 | **met** | 2.0 | 0% |", "| 4.0 | met | 4.0 | 0% |", "| **1.00** | × | (1.00) | 0% |"];
+    assert!(rows.map(|row| table.find(row).expect(&table)).is_sorted(), "{table}");
 }
 
 #[test]

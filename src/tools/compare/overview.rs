@@ -134,7 +134,9 @@ impl Record {
             quantile(&costs, 0.5).map_or("–".into(), |cost| Unit::Number.show(cost.round()))
         };
         let aids = Vec::from_iter(BTreeSet::from_iter(ran().flat_map(|row| row.aids.clone())));
-        let is_partial = ratios.len() < with_ratios;
+        // Where the baseline misses the goal nobody has a ratio, so that miss must be looked for.
+        let can_be_met = |workload: &&Workload| workload.rows.iter().any(|row| row.best.is_some());
+        let is_partial = ratios.len() < with_ratios || bests().count() < workloads.iter().filter(can_be_met).count();
         let shown_mean = |ratio| if is_partial { format!("({})", short(ratio)) } else { short(ratio) };
         Self {
             name: Aid::marked(&shortened(handler, 100), &aids),
