@@ -13,14 +13,15 @@ const SUM: &str = "window = { kind = 'tumbling', size = '1s' }, aggregate = 'sum
 const WATERMARK: &str = "kind = 'watermark', bound = '1s'";
 
 fn bench(bencher: Bencher<'_, '_>, query: &str, handler: &str) {
-    bench_on(bencher, 10, query, handler);
+    bench_on(bencher, 10, query, handler, "");
 }
 
-fn bench_on(bencher: Bencher<'_, '_>, senders: u32, query: &str, handler: &str) {
+fn bench_on(bencher: Bencher<'_, '_>, senders: u32, query: &str, handler: &str, processing: &str) {
     let rate = 1000 / senders;
     let scenario = format!(
         "query = {{ {query} }}
          handler = [{{ {handler} }}]
+         processing = {{ {processing} }}
          [stream]
          duration = '200s'
          keys = 10
@@ -79,7 +80,13 @@ fn query(bencher: Bencher<'_, '_>, query: &str) {
 /// A window join beside a plain sum of the same events. Their stream is the same, with two sources.
 #[divan::bench(sample_count = 20, args = ["", ", join = { left = 'A#1', right = 'A#2' }"])]
 fn window_join(bencher: Bencher<'_, '_>, join: &str) {
-    bench_on(bencher, 2, &format!("{SUM}{join}"), WATERMARK);
+    bench_on(bencher, 2, &format!("{SUM}{join}"), WATERMARK, "");
+}
+
+/// A worker that is idle, busy, and overloaded a hundred times over.
+#[divan::bench(sample_count = 20, args = ["", "event = '1us'", "event = '0.8ms', emission = '1ms'", "event = '100ms'"])]
+fn processing(bencher: Bencher<'_, '_>, processing: &str) {
+    bench_on(bencher, 10, SUM, WATERMARK, processing);
 }
 
 fn main() {

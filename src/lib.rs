@@ -76,5 +76,5 @@ pub use scenario::Scenario;
 #[doc(no_inline)]
 pub use straggler_core::{
     Accumulator, Aggregate, Answered, Arguments, Context, Error, Event, Family, FixedWait, Grid, Handler, Kind,
-    LatePolicy, Nanos, Operator, Parameter, Side, Value, Window,
+    LatePolicy, Load, Nanos, Operator, Parameter, Side, Value, Window,
 };

@@ -21,11 +21,10 @@ impl Replayer {
     /// Simulates one setting, and hands over each emission. Gives the events dropped.
     pub fn run(&self, setting: usize, mut emit: impl FnMut(Emission)) -> Result<u64, Error> {
         let variant = &self.plan.variants[0];
-        let accounts =
-            variant.entries[setting].setting.simulate(&self.stream, &variant.query, 0)?.run(|simulation| {
-                simulation.take_emissions().for_each(&mut emit);
-                Ok(())
-            })?;
+        let accounts = variant.simulate(&variant.entries[setting].setting, &self.stream, 0, 0)?.run(|simulation| {
+            simulation.take_emissions().for_each(&mut emit);
+            Ok(())
+        })?;
         Ok(accounts.fates[Fate::Dropped as usize])
     }
 }

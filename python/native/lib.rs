@@ -119,7 +119,7 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    use super::operator::{PyEvent, PyOperator, PyWindow};
+    use super::operator::{PyEvent, PyLoad, PyOperator, PyWindow};
     #[pymodule_export]
     use super::results::{PyPlan, PyResults};
     #[pymodule_export]

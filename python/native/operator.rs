@@ -83,6 +83,12 @@ impl PyWindow {
     }
 }
 
+#[pyclass(frozen, get_all, name = "Load", module = "straggler")]
+pub(super) struct PyLoad {
+    busy: Nanos,
+    elapsed: Nanos,
+}
+
 #[pyclass(name = "Operator", module = "straggler")]
 pub(super) struct PyOperator {
     /// The real one during a call. Between calls, one that belongs to no run.
@@ -140,6 +146,12 @@ impl PyOperator {
     #[getter]
     fn watermark(&self) -> Nanos {
         self.operator.watermark()
+    }
+
+    #[getter]
+    fn load(&self) -> PyLoad {
+        let load = self.operator.load();
+        PyLoad { busy: load.busy, elapsed: load.elapsed }
     }
 
     fn pass_on(&mut self, event: &PyEvent) {

@@ -10,7 +10,7 @@ Bad input raises `ValueError`, and any other failure `RuntimeError`.
 from . import _native
 from ._compare import Comparison, compare
 from ._handler import MILLISECOND, SECOND, Duration, Handler, Share
-from ._native import Event, Operator, Window
+from ._native import Event, Load, Operator, Window
 from ._results import Explanation, Figure, Results
 from ._scenarios import check_causality, explain, generate, run
 from ._traces import profile, tune
@@ -26,6 +26,7 @@ __all__ = [
     "Explanation",
     "Figure",
     "Handler",
+    "Load",
     "Operator",
     "Results",
     "Share",

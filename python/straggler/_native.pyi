@@ -52,6 +52,17 @@ class Window:
     def __lt__(self, other: Window, /) -> bool: ...
 
 @final
+class Load:
+    """How busy the worker has been. Its load is `busy / elapsed`."""
+
+    @property
+    def busy(self) -> int:
+        """The time that its steps have taken."""
+    @property
+    def elapsed(self) -> int:
+        """From the first event's real arrival to that of the latest that it has read."""
+
+@final
 class Operator:
     """The query that a handler feeds, with the clock and the watermark."""
 
@@ -61,6 +72,9 @@ class Operator:
     @property
     def watermark(self) -> int:
         """The watermark; -2**63 before the first claim."""
+    @property
+    def load(self) -> Load:
+        """How busy the worker has been so far. Without `[processing]`, it is all 0."""
     @property
     def sources(self) -> list[str]: ...
     @property

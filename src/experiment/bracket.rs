@@ -4,6 +4,7 @@
 //! meets the goal and the one before, on a log scale. Last, it looks around its answer.
 
 use straggler_core::kind::{Argument, Type};
+use straggler_core::score::Score;
 use straggler_core::score::verdict::{Aid, Standing};
 
 use crate::scenario::{Dial, magnitude};
@@ -33,6 +34,8 @@ pub(super) struct Probe {
     /// Infinite if it left many windows open. 0 if it closed them all before any event came.
     waiting: f64,
     within: f64,
+    /// Whether events waited for the worker. A value that waits too little may then be slow, through its revisions.
+    has_queue: bool,
 }
 
 impl Probe {
@@ -45,6 +48,7 @@ impl Probe {
             is_too_slow: standing.scores.is_stalled(),
             waiting: if standing.scores.flushes_many() { f64::INFINITY } else { standing.waiting().unwrap_or(0.0) },
             within: standing.within().unwrap_or(1.0),
+            has_queue: standing.scores.count(Score::QueueMean) > 0.0,
         }
     }
 }
@@ -100,6 +104,19 @@ impl Scale<'_> {
         let is_closed = high <= low * if is_settled { CLOSE } else { CLOSE_AT_A_JUMP };
         self.middle([low, high], tried).filter(|_| !is_closed)
     }
+
+    /// A value beside the fastest that meets the goal, on either side. Behind a queue, latency falls and rises again.
+    fn beside_the_fastest(&self, tried: &[Probe]) -> Option<Argument> {
+        let meeting = (0..tried.len()).rev().filter(|&index| tried[index].meets_goal);
+        let index = meeting.min_by(|&a, &b| tried[a].waiting.total_cmp(&tried[b].waiting))?;
+        let fastest = &tried[index];
+        let neighbours = || [index.wrapping_sub(1), index + 1].into_iter().filter_map(|index| tried.get(index));
+        let mut quicker = neighbours().filter(|other| other.waiting < fastest.waiting);
+        let slower = neighbours().filter(|other| other.waiting > CLOSE * fastest.waiting);
+        let gaps = slower.map(|other| self.span(other, fastest)).filter(|[low, high]| *high > low * CLOSE);
+        let at_the_goal = quicker.find_map(|other| self.between(other, fastest, tried));
+        at_the_goal.or_else(|| self.widest(gaps.collect(), tried))
+    }
 }
 
 /// `tried` is in order of the values. `None` ends the search.
@@ -114,6 +131,11 @@ pub(super) fn next(dial: &Dial, mut tried: Vec<Probe>) -> Option<Argument> {
         tried.reverse();
     }
     let scale = Scale(dial);
+    if tried.iter().any(|probe| probe.has_queue)
+        && let Some(value) = scale.beside_the_fastest(&tried)
+    {
+        return Some(value);
+    }
     let gap_before = |index: usize| scale.between(&tried[index.checked_sub(1)?], &tried[index], &tried);
     // With no gap to close, it halves the widest.
     let blind = |tries: usize| {

@@ -67,7 +67,7 @@ fn check(variant: &Variant, monitor: &Monitor) -> Result<()> {
 
 fn emissions(stream: &Stream, variant: &Variant, setting: &Setting, monitor: &Monitor) -> Result<Vec<Emission>> {
     let mut emissions = Vec::new();
-    setting.simulate(stream, &variant.query, 0)?.run(|simulation| {
+    variant.simulate(setting, stream, 0, 0)?.run(|simulation| {
         emissions.extend(simulation.take_emissions().filter(|emission| emission.kind != EmissionKind::Flush));
         monitor.advance(0)
     })?;

@@ -33,7 +33,9 @@ impl DetailFile {
     pub fn header(self, has_bars: bool) -> String {
         let (columns, of_bars) = match self {
             Self::Emissions => ("key,start_ns,end_ns,at_ns,kind,revision,value,truth", ",open,high,low,volume"),
-            Self::Events => ("row,event_time_ns,arrival_time_ns,source,key,value,volume,id,sequence,fate", ""),
+            Self::Events => {
+                ("row,event_time_ns,arrival_time_ns,source,key,value,volume,id,sequence,fate,processed_ns", "")
+            }
             Self::Windows => (
                 "key,start_ns,end_ns,scored,first_at_ns,first_value,final_value,truth,correction_count,last_corrected_ns,overdue",
                 ",first_error,final_error",
@@ -121,7 +123,10 @@ impl DetailWriter {
             self.add_window(trial, &spurious.first.window, None, Some(spurious), &scored, &mut windows)?;
         }
         if !self.windows_only {
-            fates.into_iter().enumerate().try_for_each(|(row, fate)| add_event(trial, row, fate, &mut events))?;
+            let reads = trial.reads(entry, monitor)?;
+            for (row, fate) in fates.into_iter().enumerate() {
+                add_event(trial, row, fate, reads.time_of(row), &mut events)?;
+            }
         }
         let finish = |rows: RunRows<'_>| rows.table.finish().map(|appender| appender.pieces).map_err(spool_failed);
         let pieces = [finish(emitted)?, finish(events)?, finish(windows)?];
@@ -158,9 +163,8 @@ impl DetailWriter {
         rows: &mut RunRows<'_>,
     ) -> Result<()> {
         let is_flushed = received.is_some_and(|received| received.first.kind == EmissionKind::Flush);
-        let is_long_open =
-            |received: &Received| trial.truth.latency(window.end(), received.first.at) > scored.overdue_after;
-        let is_overdue = is_flushed && trial.scope.includes(window) && received.is_some_and(is_long_open);
+        let is_long_open = trial.truth.latency(window.end(), scored.stopped_at) > scored.overdue_after;
+        let is_overdue = is_flushed && trial.scope.includes(window) && is_long_open;
         let first = received.and_then(|received| received.first.value.as_ref());
         let last = received.and_then(|received| received.final_value.as_ref());
         let time = |time: Option<Nanos>| time.map(|time| time.to_string()).unwrap_or_default();
@@ -191,7 +195,7 @@ fn window_cells(trial: &Trial<'_>, window: &Window) -> [String; 3] {
     [table::text(&trial.stream.keys.get(window.key_id())).into(), window.start().to_string(), window.end().to_string()]
 }
 
-fn add_event(trial: &Trial<'_>, index: usize, fate: Fate, rows: &mut RunRows<'_>) -> Result<()> {
+fn add_event(trial: &Trial<'_>, index: usize, fate: Fate, read_at: Nanos, rows: &mut RunRows<'_>) -> Result<()> {
     let stream = &*trial.stream;
     let row = trial.stream.rows.at(index);
     rows.add(&[
@@ -205,5 +209,6 @@ fn add_event(trial: &Trial<'_>, index: usize, fate: Fate, rows: &mut RunRows<'_>
         table::text(&stream.id(index)).into(),
         stream.sequences.get(index).map_or(String::new(), i64::to_string),
         fate.name().into(),
+        read_at.to_string(),
     ])
 }

@@ -28,12 +28,13 @@ pub struct Cost {
     pub meaning: &'static str,
 }
 
-pub const COSTS: [Cost; 5] = [
+const COSTS: [Cost; 6] = [
     Cost { score: Score::WaitingMean, title: "Latency", meaning: "mean wait for a first result" },
     Cost { score: Score::FirstError, title: "First error", meaning: "mean error of first results" },
     Cost { score: Score::FinalError, title: "Final error", meaning: "mean error after any revisions" },
     Cost { score: Score::Revisions, title: "Revisions", meaning: "changes to results already published" },
     Cost { score: Score::PeakState, title: "Memory", meaning: "most entries held at once" },
+    Cost { score: Score::Load, title: "Load", meaning: "share of the time that the worker is busy" },
 ];
 
 pub struct Curve<'a> {
@@ -142,13 +143,33 @@ impl<'a> Findings<'a> {
         self.answer(|curve| format!("“{}”", curve.full_name())).join(" ")
     }
 
+    /// What may have put a curve out of the race.
+    fn failures(&self) -> &'static str {
+        let any = |is: fn(&Scores) -> bool| self.curves.iter().any(|curve| is(&curve.best.mean));
+        match any(Scores::is_overloaded) {
+            true if any(|scores| scores.disqualification() == Some("stalled")) => "was overloaded or stalled",
+            true => "was overloaded",
+            false => "stalled",
+        }
+    }
+
+    /// Whether any setting's steps took time, or its events had to wait.
+    pub fn shows_processing(&self) -> bool {
+        self.summary.settings.iter().any(|setting| setting.mean.shows_processing())
+    }
+
+    /// The columns of its scorecard.
+    pub fn costs(&self) -> Vec<Cost> {
+        COSTS.into_iter().filter(|cost| cost.score != Score::Load || self.shows_processing()).collect()
+    }
+
     fn answer(&self, name_of: impl Fn(&Curve<'_>) -> String) -> Vec<String> {
         let is_judged =
-            |curve: &&Curve<'_>| curve.best.mean[Score::FirstWithin].is_some() && !curve.best.mean.is_stalled();
+            |curve: &&Curve<'_>| curve.best.mean[Score::FirstWithin].is_some() && !curve.best.mean.is_disqualified();
         let mut ranked: Vec<_> = self.curves.iter().filter(is_judged).collect();
         ranked.sort_by(|a, b| a.best.standing().order(&b.best.standing()));
         let Some(winner) = ranked.first() else {
-            return vec!["No setting can be judged, as each stalled or closed no window.".into()];
+            return vec![format!("No setting can be judged, as each {} or closed no window.", self.failures())];
         };
         let best = winner.best;
         let standing = best.standing();
@@ -157,7 +178,8 @@ impl<'a> Findings<'a> {
         let mut sentences = vec![if winner.is_accurate {
             format!("{name} is the fastest to get {goal}, at a mean latency of {}.", shown_latency(best))
         } else {
-            let among = if ranked.len() < self.curves.len() { "Of those that did not stall, " } else { "" };
+            let left_out = format!("Leaving out each that {}, ", self.failures());
+            let among = if ranked.len() < self.curves.len() { &left_out } else { "" };
             let share = best.goal.show(standing.within().unwrap_or(0.0));
             format!("No setting gets {goal}. {among}{name} is closest, with {share}.")
         }];

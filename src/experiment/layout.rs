@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use straggler_core::error::{Error, Result};
 use straggler_core::kind::{Argument, Family, Goal};
 use straggler_core::query::{Aggregate, Query};
+use straggler_core::score::Score;
 use straggler_core::score::verdict::{Criterion, Standing};
 use straggler_core::time::SECOND;
 use straggler_core::units::decimal;
@@ -146,12 +147,17 @@ fn variant(variant: &Variant) -> VariantLayout {
     }
 }
 
+/// A table with two columns of one name would be misread, so a parameter such as `load` gives way to the score.
+fn column_name(parameter: String) -> String {
+    if Score::ALL.iter().any(|score| score.name() == parameter) { parameter + "_parameter" } else { parameter }
+}
+
 pub(super) fn setting(entry: &Entry) -> SettingLayout {
     let mut columns = Vec::new();
     for (name, value) in &entry.swept {
-        columns.push((name.clone(), value.text()));
+        columns.push((column_name(name.clone()), value.text()));
         if let Argument::Duration(nanos) = value {
-            columns.push((format!("{name}_s"), decimal(*nanos, SECOND)));
+            columns.push((column_name(format!("{name}_s")), decimal(*nanos, SECOND)));
         }
     }
     SettingLayout {

@@ -196,7 +196,9 @@ impl<'a> Runner<'a> {
             ..self.blank(setting, trial.replication)
         };
 
-        let can_sweep = writer.is_none() && Sweep::can_score(&trial.stream, &variant.query, &trial.truth);
+        let can_sweep = writer.is_none()
+            && variant.processing.is_instant()
+            && Sweep::can_score(&trial.stream, &variant.query, &trial.truth);
         let wait_of = |entry: &Entry| entry.fixed_wait.filter(|_| can_sweep);
         let mut swept: Vec<_> =
             entries.iter().filter_map(|&(setting, entry)| Some((wait_of(entry)?, setting))).collect();

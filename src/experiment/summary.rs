@@ -116,7 +116,7 @@ fn mark_frontier(settings: &mut [Summary<'_>], axes: [ScoreAxis; 2]) {
     let cost = |summary: &Summary<'_>, axis: ScoreAxis| {
         summary.mean[axis.score].map(|value| if axis.score.more_is_better() { 0.0 - value } else { value })
     };
-    let running = settings.iter().enumerate().filter(|(_, summary)| !summary.mean.is_stalled());
+    let running = settings.iter().enumerate().filter(|(_, summary)| !summary.mean.is_disqualified());
     let mut points: Vec<_> = running
         .filter_map(|(index, summary)| Some((cost(summary, axes[0])?, cost(summary, axes[1])?, index)))
         .collect();

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use straggler_core::engine::Simulation;
+use straggler_core::engine::{Reads, Simulation};
 use straggler_core::error::{Error, Result, quoted};
 use straggler_core::kind::Goal;
 use straggler_core::operator::Fate;
@@ -65,7 +65,15 @@ impl<'a> Trial<'a> {
     }
 
     pub fn simulate<'s>(&'s self, entry: &'s Entry) -> Result<Simulation<'s>> {
-        entry.setting.simulate(&self.stream, &self.variant.query, self.variant.scoring.drain)
+        self.variant.simulate(&entry.setting, &self.stream, self.replication, self.variant.scoring.drain)
+    }
+
+    /// When a setting reads each event and heartbeat. If steps take time, it is run again to find out.
+    pub fn reads<'s>(&'s self, entry: &'s Entry, monitor: &Monitor) -> Result<Reads<'s>> {
+        if self.variant.processing.is_instant() {
+            return Ok(Reads::on_arrival(&self.stream, self.variant.scoring.drain));
+        }
+        self.simulate(entry)?.reads(|| monitor.advance(0))
     }
 
     fn check_room(&self, entry: &Entry, simulation: &Simulation<'_>) -> Result<()> {
@@ -133,7 +141,7 @@ impl<'a> Trial<'a> {
                 self.periods.of_event(&self.variant.query, time).inspect(|&period| dropped[period] += 1);
             }
             watch(&progress)?;
-            let done = Monitor::PER_RUN * (progress.simulation.arrived() as u64 + 1) / (self.truth.events + 1);
+            let done = Monitor::PER_RUN * (progress.simulation.events_read() as u64 + 1) / (self.truth.events + 1);
             monitor.advance(done - std::mem::replace(&mut reported, done))
         })?;
         let mut scored = scorer.finish(entry.setting.goal().and_then(Goal::tolerance));

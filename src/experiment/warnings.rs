@@ -53,16 +53,27 @@ impl Findings<'_> {
                 points.retain(|point| !point.setting.is_searched() || std::ptr::eq(**point, curve.best));
                 warnings.extend(warning(&points, what));
             };
-            warn(curve.points.iter().filter(|point| point.mean.is_stalled()).collect(), &|point| {
-                let scores = &point.mean;
-                let sign = if scores.flushes_many() {
-                    format!("{} of windows were flushed when the clock stopped", percent(scores.flushed_share()))
-                } else {
-                    let overdue = counted(scores.count(Score::Overdue).ceil() as u64, "window");
-                    format!("the clock stopped with {overdue} ({}) overdue", percent(scores.overdue_share()))
-                };
-                format!("it is stalled, and stays off the frontier: {sign}. {}", stall_cause(point))
+            warn(curve.points.iter().filter(|point| point.mean.is_overloaded()).collect(), &|point| {
+                format!(
+                    "it is overloaded, and stays off the frontier: its load is {}, and up to {} waited. {}",
+                    percent(point.mean.count(Score::Load)),
+                    counted(point.mean.count(Score::PeakBacklog).round() as u64, "event"),
+                    overload_remedy(point)
+                )
             });
+            warn(
+                curve.points.iter().filter(|point| point.mean.is_stalled() && !point.mean.is_overloaded()).collect(),
+                &|point| {
+                    let scores = &point.mean;
+                    let sign = if scores.flushes_many() {
+                        format!("{} of windows were flushed when the clock stopped", percent(scores.flushed_share()))
+                    } else {
+                        let overdue = counted(scores.count(Score::Overdue).ceil() as u64, "window");
+                        format!("the clock stopped with {overdue} ({}) overdue", percent(scores.overdue_share()))
+                    };
+                    format!("it is stalled, and stays off the frontier: {sign}. {}", stall_cause(point))
+                },
+            );
             warn(curve.points.iter().filter(|point| missed_goal(point).is_some()).collect(), &|point| {
                 format!(
                     "it misses its goal of {}. Delays that it has not yet seen take it by surprise: \
@@ -116,7 +127,7 @@ fn missed_goal(point: &Summary<'_>) -> Option<String> {
 fn misses_by_overdue_windows(point: &Summary<'_>) -> bool {
     let standing = point.standing();
     let without = standing.within().unwrap_or(0.0) / (1.0 - point.mean.overdue_share());
-    !standing.is_accurate() && !point.mean.is_stalled() && without >= point.goal.confidence - 1e-12
+    !standing.is_accurate() && !point.mean.is_disqualified() && without >= point.goal.confidence - 1e-12
 }
 
 /// Whether a search's answer is its least or its largest value, where there are values beyond.
@@ -127,6 +138,14 @@ fn ends_at_its_range(curve: &Curve<'_>) -> bool {
     let is_slower = |point: &&&Summary<'_>| latency(point) > ALIKE_LATENCY * latency(curve.best);
     let is_quickest = curve.points.iter().filter(is_slower).count() + 1 == curve.points.len();
     curve.is_accurate && is_at_an_end && is_quickest && *magnitude > 0.0 && value != "100%" && latency(curve.best) > 0.0
+}
+
+fn overload_remedy(point: &Summary<'_>) -> &'static str {
+    if point.mean.count(Score::Revisions) > point.mean.count(Score::Windows) {
+        "Most of what it publishes is revisions: wait longer, or use `speculation` with a `throttle` or a `load`"
+    } else {
+        "Its latency grows for as long as the stream lasts: it needs a faster worker, or less to do"
+    }
 }
 
 fn stall_cause<'a>(point: &Summary<'a>) -> &'a str {

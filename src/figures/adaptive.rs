@@ -12,7 +12,7 @@ use straggler_plot::style::{GREY, Key, PALE, Style};
 use straggler_plot::{Axis, Figure, Panel, Point, Series};
 
 use super::FigureData;
-use super::curves::{Line, caveats, framed, overlay, point};
+use super::curves::{Line, OVERLOADED, caveats, framed, overlay, point};
 use super::tradeoff::FAR;
 use crate::experiment::findings::{Curve, Findings};
 use crate::experiment::{Layout, Summary};
@@ -142,7 +142,7 @@ pub(super) fn quality(layout: &Layout, findings: &Findings<'_>) -> Option<Figure
     (!claims.is_empty()).then_some(figure)
 }
 
-pub(super) fn vary(layout: &Layout, all: &[Findings<'_>]) -> Option<Figure> {
+pub(super) fn vary<'a>(layout: &Layout, all: &'a [Findings<'a>]) -> Option<Figure> {
     let first = all.first().filter(|first| !first.summary.variant.varied.is_empty())?;
     let varied = |findings: &Findings<'_>| findings.summary.variant.varied.clone();
     let quantity = |findings| if let [one] = &varied(findings)[..] { one.quantity } else { None };
@@ -169,9 +169,12 @@ pub(super) fn vary(layout: &Layout, all: &[Findings<'_>]) -> Option<Figure> {
     };
 
     let mut lines = Vec::new();
+    let mut marked = Vec::new();
     for (curve, style) in first.curves.iter().zip(styles(first)) {
-        let reached = |(findings, &x): (&Findings<'_>, &f64)| {
-            let best = findings.curves.iter().find(|other| other.name == curve.name && other.is_accurate)?.best;
+        let reached = |(findings, &x): (&'a Findings<'a>, &f64)| {
+            let best = findings.curves.iter().find(|other| other.name == curve.name)?.best;
+            let best = Some(best).filter(|best| best.standing().has_the_accuracy() && !best.mean.is_stalled())?;
+            marked.push(&best.mean);
             let waiting = best.judged(Score::WaitingMean);
             let got = point(best, waiting, waiting)?;
             Some(Point { at: xy(x, got.at.y), spread: xy(0.0, got.spread.y), ..got })
@@ -188,7 +191,8 @@ pub(super) fn vary(layout: &Layout, all: &[Findings<'_>]) -> Option<Figure> {
         }
         lines.push(Line::new(curve, Series { style, points, is_guide: false }));
     }
-    if lines.iter().flat_map(|line| &line.series.points).any(|point| point.is_doubtful) {
+    notes.extend(marked.iter().any(|scores| scores.is_overloaded()).then(|| OVERLOADED.into()));
+    if marked.iter().any(|scores| scores.loses_windows()) {
         notes
             .push("✕ marks a setting that never answered over 5% of the windows. Its latency leaves those out.".into());
     }

@@ -15,15 +15,15 @@ use crate::figures::axes::AxisClock;
 use crate::styles::styles;
 
 /// A curve's best setting, on the first replication.
-struct Shown<'a> {
-    curve: &'a Curve<'a>,
-    style: Style,
+pub(super) struct Shown<'a> {
+    pub curve: &'a Curve<'a>,
+    pub style: Style,
     /// How many curves of its family come before it.
     siblings: usize,
     breakdown: &'a Breakdown,
 }
 
-fn shown<'a>(findings: &'a Findings<'a>, data: &'a FigureData) -> Vec<Shown<'a>> {
+pub(super) fn shown<'a>(findings: &'a Findings<'a>, data: &'a FigureData) -> Vec<Shown<'a>> {
     let styled = styles(findings).into_iter().zip(&data.breakdowns).enumerate();
     let shown = |(index, (style, breakdown)): (usize, (Style, &'a Breakdown))| {
         let curve = &findings.curves[index];
@@ -35,17 +35,17 @@ fn shown<'a>(findings: &'a Findings<'a>, data: &'a FigureData) -> Vec<Shown<'a>>
 }
 
 impl Shown<'_> {
-    fn line(&self, series: Series) -> Line {
+    pub fn line(&self, series: Series) -> Line {
         let mut line = Line::new(self.curve, series);
-        if self.curve.best.mean.is_stalled() {
-            line.name += " (stalled)";
-            line.full_name += " (stalled)";
+        if let Some(why) = self.curve.best.mean.disqualification() {
+            line.name += &format!(" ({why})");
+            line.full_name += &format!(" ({why})");
         }
         line
     }
 }
 
-fn with_notes(mut figure: Figure, findings: &Findings<'_>) -> Figure {
+pub(super) fn with_notes(mut figure: Figure, findings: &Findings<'_>) -> Figure {
     let replication = if findings.summary.variant.replications > 1 { " This is the first replication." } else { "" };
     let goal = findings.goal();
     figure.notes.insert(

@@ -1,6 +1,6 @@
 //! What the figures of a run share: each curve's style and name, and a way to draw curves that may coincide.
 
-use straggler_core::score::Score;
+use straggler_core::score::{Score, Scores};
 use straggler_core::units::{counted, listed};
 use straggler_plot::geometry::{Xy, alike_sets, is_same, overlap, xy};
 use straggler_plot::style::{GREY, Key, Style};
@@ -14,8 +14,11 @@ const ALIKE: f64 = 0.015;
 /// With more curves than this, labels would crowd out the data, and a legend names them.
 pub(super) const MOST_LABELLED: usize = 12;
 
+pub(super) const OVERLOADED: &str =
+    "✕ marks an overloaded setting: its work takes longer than the stream lasts, so it falls ever further behind.";
+
 pub(super) fn is_doubtful(summary: &Summary<'_>) -> bool {
-    summary.mean.loses_windows() || summary.mean.is_stalled()
+    summary.mean.loses_windows() || summary.mean.is_disqualified()
 }
 
 /// A search may try waits from 0 to a year. Those far from its answer would stretch the axes for nothing.
@@ -167,10 +170,14 @@ pub(super) fn caveats(findings: &Findings<'_>) -> Vec<String> {
     let settings = &findings.summary.settings;
     let listed = settings.iter().filter(|summary| !summary.setting.is_searched());
     let unscored = listed.filter(|summary| summary.mean[Score::LatencyMean].is_none()).count() as u64;
+    let is_marked = |is: fn(&Scores) -> bool| {
+        findings.curves.iter().any(|curve| curve.points.iter().any(|point| is(&point.mean) && is_drawn(curve, point)))
+    };
     let notes = [
-        findings.curves.iter().any(|curve| curve.points.iter().any(|point| is_doubtful(point) && is_drawn(curve, point))).then(|| {
+        is_marked(|scores| scores.loses_windows() || scores.is_stalled()).then(|| {
             "✕ marks a setting that stalled, or never answered over 5% of the windows. Its latency leaves those out.".into()
         }),
+        is_marked(Scores::is_overloaded).then(|| OVERLOADED.into()),
         (unscored > 0).then(|| format!("Not drawn: {} with no result before the clock stopped.", counted(unscored, "setting"))),
     ];
     notes.into_iter().flatten().collect()

@@ -6,6 +6,7 @@ use straggler_core::time::Nanos;
 use straggler_core::time_format::TimeFormat;
 use straggler_host::parallel;
 
+use super::backlog::Backlogs;
 use super::curves::MOST_LABELLED;
 use super::timeline::Timeline;
 use crate::experiment::sketch::StreamSketch;
@@ -17,6 +18,8 @@ pub struct FigureData {
     pub(super) timelines: Vec<Timeline>,
     /// That of the best setting of each of the first few curves.
     pub(super) breakdowns: Vec<Breakdown>,
+    /// The same settings' backlogs. `None` if nothing takes time.
+    pub(super) backlogs: Option<Backlogs>,
     pub(super) time_format: TimeFormat,
     /// For each period of a [`Breakdown`], the end of its last window and the number of its events.
     pub(super) period_ends: Vec<Nanos>,
@@ -45,6 +48,7 @@ impl FigureData {
             sketch: StreamSketch::of(&trial.stream),
             timelines: Timeline::all(&trial, board, monitor)?,
             breakdowns: parallel::map(&bests, breakdown).into_iter().collect::<Result<_>>()?,
+            backlogs: Backlogs::record(&trial, &bests, monitor)?,
             time_format: trial.time_format(),
             period_ends: trial.periods.ends.clone(),
             period_events,

@@ -2,6 +2,7 @@
 
 mod adaptive;
 pub mod axes;
+mod backlog;
 mod consumer;
 mod cost;
 mod curves;
@@ -55,6 +56,7 @@ pub fn of_first_stream(layout: &Layout, findings: &[Findings<'_>], data: &Figure
         ("stream", Some(stream(&layout.title, &first.subject(), &data.sketch))),
         ("latency", consumer::latency(layout, first, data)),
         ("consumer", consumer::consumer(layout, first, data)),
+        ("backlog", backlog::backlog(layout, first, data)),
         ("timeline", adaptive::timeline(layout, first, data)),
     ];
     figures.into_iter().filter_map(|(name, figure)| Some(NamedFigure::new(name, figure?))).collect()

@@ -4,11 +4,12 @@ use straggler_plot::{Bar, BarColumn, BarRow, BarTable, Body, Figure};
 
 use super::curves::{MOST_LABELLED, framed};
 use crate::experiment::Layout;
-use crate::experiment::findings::{COSTS, Cost, Curve, Findings};
+use crate::experiment::findings::{Cost, Curve, Findings};
 use crate::styles::styles;
 
 pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
     let shown = || findings.curves.iter().take(MOST_LABELLED);
+    let costs = findings.costs();
     let bar = |curve: &Curve<'_>, Cost { score, .. }: Cost| {
         let cost_of = |curve: &Curve<'_>| curve.best.mean[curve.best.judged(score)];
         let largest = shown().filter_map(cost_of).fold(0.0, f64::max);
@@ -23,9 +24,9 @@ pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
         detail: curve.best.setting.tag.clone(),
         warning: curve.best.standing().doubts().join("; "),
         colour: style.colour,
-        bars: COSTS.map(|cost| bar(curve, cost)).into(),
+        bars: costs.iter().map(|&cost| bar(curve, cost)).collect(),
     });
-    let columns = COSTS.map(|Cost { title, meaning, .. }| BarColumn { title, meaning }).into();
+    let columns = costs.iter().map(|&Cost { title, meaning, .. }| BarColumn { title, meaning }).collect();
     let title = format!("What each handler pays to get {}", findings.goal());
     let mut figure = framed(layout, findings, title, Body::Bars(BarTable { columns, rows: rows.collect() }));
     let or_else =

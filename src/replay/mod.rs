@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 
 pub use recorder::{Focus, OtherWindows, Outline, Recorder, sample};
 pub use story::{FollowedWindow, Story};
+use straggler_core::engine::{Position, Step, Turn};
 use straggler_core::error::Result;
 use straggler_host::parallel;
 use stretch::Excerpt;
@@ -79,8 +80,14 @@ fn record_lanes(
     let outlines = outlines.into_iter().collect::<Result<Vec<_>>>()?;
     let most_minor =
         MOST_MINOR_STEPS.min(if excerpt.is_whole { usize::MAX } else { 2 * MOST_MINOR_STEPS / settings.len() });
-    let own_steps =
-        |outline: &Outline| BTreeSet::from_iter(outline.positions(most_minor).chain(focus.arrivals_of_events(trial)));
+    // Each lane has its own worker, so a step that waited is told by its time alone.
+    let on_the_clock = |position: Position| match position.turn {
+        Turn::Prompt => position,
+        Turn::Delayed(_) => Position::at_the_end_of(&trial.stream, position.now, Step::Timer),
+    };
+    let own_steps = |outline: &Outline| {
+        BTreeSet::from_iter(outline.positions(most_minor).map(on_the_clock).chain(focus.arrivals_of_events(trial)))
+    };
     let all_steps = Vec::from_iter(BTreeSet::from_iter(outlines.iter().flat_map(own_steps)));
     let moments = parallel::map(settings, |&setting| recorder(setting).moments(&all_steps));
     let lane = |((&setting, outline), moments): ((&usize, Outline), Result<Vec<Moment>>)| {

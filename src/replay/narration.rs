@@ -17,6 +17,12 @@ use super::{Moment, Story};
 pub enum Deed<'a> {
     /// What became of the event that arrived. `None` if the handler holds it.
     Meets(Option<Fate>),
+    /// The event that arrived has to wait for the worker, behind so many others.
+    Queues(usize),
+    /// The step waited so long for the worker.
+    Waited(Nanos),
+    /// It read and dealt with so many events that had waited for the worker.
+    CatchesUp(usize),
     /// It passed on events that it had held.
     Releases(Vec<Handled>),
     MovesWatermark(Nanos),
@@ -25,12 +31,21 @@ pub enum Deed<'a> {
 }
 
 /// `is_followed` says whether the fate of the event that arrived, if one did, has been recorded.
-pub fn deeds(moment: &Moment, is_followed: bool) -> Vec<Deed<'_>> {
+pub fn deeds<'a>(words: &Words<'_>, moment: &'a Moment, is_followed: bool) -> Vec<Deed<'a>> {
+    let takes_time = !words.trial.variant.processing.is_instant();
     let own = if let Step::Event(row) = moment.step { Some(row) } else { None };
     let (met, released): (Vec<Handled>, Vec<_>) = moment.handled.iter().partition(|event| Some(event.row) == own);
+    let had_waited = |event: &Handled| takes_time && event.row >= moment.read_before;
+    let (caught_up, released): (Vec<_>, Vec<_>) = released.into_iter().partition(had_waited);
     let has_moved = moment.watermark != moment.watermark_before;
+    let meeting = |row: usize| match row.checked_sub(moment.read) {
+        Some(ahead) => Deed::Queues(ahead),
+        None => Deed::Meets(met.first().map(|event| event.fate)),
+    };
     let deeds = [
-        (own.is_some() && is_followed).then(|| Deed::Meets(met.first().map(|event| event.fate))),
+        (moment.waited > 0).then_some(Deed::Waited(moment.waited)),
+        (!caught_up.is_empty()).then_some(Deed::CatchesUp(caught_up.len())),
+        own.filter(|_| is_followed).map(meeting),
         (!released.is_empty()).then_some(Deed::Releases(released)),
         (has_moved && !moment.trails_clock()).then_some(Deed::MovesWatermark(moment.watermark)),
         moment.held_by.filter(|_| !has_moved).map(Deed::WaitsFor),
@@ -39,10 +54,13 @@ pub fn deeds(moment: &Moment, is_followed: bool) -> Vec<Deed<'_>> {
 }
 
 impl Deed<'_> {
-    /// For a table, which has a column of its own for the watermark.
-    pub fn in_brief(&self, words: &Words<'_>) -> Option<String> {
+    /// For a table, which has a column of its own for the watermark, and one for the time, `now`.
+    pub fn in_brief(&self, words: &Words<'_>, now: Nanos) -> Option<String> {
         Some(match self {
             Self::Meets(how) => how.map_or("held", fate).into(),
+            Self::Waited(time) => format!("waited {} for the worker", duration((*time).into())),
+            // A table has a row for each event, where that is read.
+            Self::Queues(_) | Self::CatchesUp(_) => return None,
             Self::Releases(events) => {
                 let named = events.iter().map(|event| match event.fate {
                     Fate::OnTime => words.event_number(event.row),
@@ -52,7 +70,7 @@ impl Deed<'_> {
             }
             Self::MovesWatermark(_) => return None,
             Self::WaitsFor(source) => format!("waits for {}", words.source(*source)),
-            Self::Publishes(emission) => emission_in_brief(words, emission),
+            Self::Publishes(emission) => emission_in_brief(words, emission, now),
         })
     }
 
@@ -61,6 +79,11 @@ impl Deed<'_> {
         let stream = &*words.trial.stream;
         match self {
             Self::Meets(how) => how.map_or("holds it", meeting).into(),
+            Self::Queues(0) => "cannot read it yet".into(),
+            Self::Queues(ahead) => format!("cannot read it yet, with {} before it", counted(*ahead as u64, "event")),
+            Self::Waited(time) => format!("gets to this {} late", duration((*time).into())),
+            Self::CatchesUp(_) if !is_whole => "works through waiting events".into(),
+            Self::CatchesUp(count) => format!("gets to {}", counted(*count as u64, "waiting event")),
             Self::Releases(_) if !is_whole => "releases older events".into(),
             Self::Releases(events) => match events[..] {
                 [only] if words.is_pattern() => format!("releases {}", words.event_number(only.row)),
@@ -105,7 +128,7 @@ fn meeting(fate: Fate) -> &'static str {
     }
 }
 
-fn emission_in_brief(words: &Words<'_>, Emission { window, kind, value, .. }: &Emission) -> String {
+fn emission_in_brief(words: &Words<'_>, Emission { window, at, kind, value }: &Emission, now: Nanos) -> String {
     let truth = words.trial.truth.value(window);
     let judged = value.as_ref().map(|got| {
         let value = if window.is_match() { String::new() } else { format!(" = {}", words.value(got)) };
@@ -118,7 +141,8 @@ fn emission_in_brief(words: &Words<'_>, Emission { window, kind, value, .. }: &E
             None => format!("{value}, not in the truth"),
         }
     });
-    format!("{}: {}{}", kind.name(), words.window(window), judged.unwrap_or_default())
+    let left = if *at > now { format!(" at {}", words.time(*at)) } else { String::new() };
+    format!("{}{left}: {}{}", kind.name(), words.window(window), judged.unwrap_or_default())
 }
 
 /// What set a step off.
@@ -253,7 +277,18 @@ pub fn causes(words: &Words<'_>, story: &Story) -> Vec<String> {
     let repeats = story.repeats.first().map(|&row| {
         format!("It counted {}, first {}.", counted(story.repeats.len() as u64, "duplicate"), words.event(row))
     });
-    [closing(words, story)].into_iter().chain(holders(words, story).into_iter().take(3)).chain(repeats).collect()
+    let holders = holders(words, story).into_iter().take(3);
+    [closing(words, story)].into_iter().chain(queueing(story)).chain(holders).chain(repeats).collect()
+}
+
+/// What the worker's queue did to the window.
+pub fn queueing(story: &Story) -> Vec<String> {
+    let Some(closer) = &story.closed_by else { return Vec::new() };
+    let what = if closer.step == Step::Timer { "The timer" } else { "The step" };
+    let waited = format!("{what} that closed it had waited {} for the worker.", duration(closer.waited.into()));
+    let queued = story.missed.iter().filter(|event| (closer.read..closer.arrived).contains(&event.row)).count() as u64;
+    let unread = format!("It closed with {} of its own still unread in the queue.", counted(queued, "event"));
+    [(closer.waited > 0).then_some(waited), (queued > 0).then_some(unread)].into_iter().flatten().collect()
 }
 
 /// The sources that kept the window waiting, the longest first.

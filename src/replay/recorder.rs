@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
 
-use straggler_core::engine::{Position, Step};
+use straggler_core::engine::{Position, Step, Turn};
 use straggler_core::error::Result;
 use straggler_core::operator::{Emission, EmissionKind, Handled};
 use straggler_core::query::Window;
@@ -122,7 +122,7 @@ impl<'a> Recorder<'a> {
         if self.focus.windows.iter().any(|own| walk.watermark_of(own.window.key_id()) >= own.window.end()) {
             (walk, outliner) = (self.walk()?, Outliner::new(self));
         }
-        while outliner.needs_each_step(walk.simulation.arrived())
+        while outliner.needs_each_step(walk.simulation.events_read())
             && let Some(moment) = walk.step_until(None)?
         {
             outliner.see(&moment);
@@ -146,16 +146,20 @@ impl<'a> Recorder<'a> {
                 handled.extend(events.into_iter().filter(|event| focus.events.contains(&event.row)));
                 emissions.extend(published.into_iter().filter(|emission| focus.shows(trial, &emission.window)));
             };
+            let read_before = walk.simulation.events_read();
             walk.skip_to(position.arrived.saturating_sub(1), &mut keep)?;
-            let mut watermark_met = None;
+            let (mut watermark_met, mut waited) = (None, 0);
             while let Some(moment) = walk.step_until(Some(position))? {
-                watermark_met = watermark_met.or((moment.position() == position).then_some(moment.watermark_before));
+                if moment.position() == position && watermark_met.is_none() {
+                    (watermark_met, waited) = (Some(moment.watermark_before), moment.waited);
+                }
                 keep(moment.handled, moment.emissions);
             }
             let mut open = if focus.has_windows() { walk.simulation.running_results(focus.key) } else { Vec::new() };
             open.retain(|(window, _)| focus.shows(trial, window));
             let state = walk.at_rest(position);
-            Ok(Moment { watermark_before: watermark_met.unwrap_or(state.watermark), open, handled, emissions, ..state })
+            let watermark_before = watermark_met.unwrap_or(state.watermark);
+            Ok(Moment { watermark_before, read_before, waited, open, handled, emissions, ..state })
         };
         positions.iter().map(record).collect()
     }
@@ -184,14 +188,14 @@ impl<'a> Outliner<'a> {
         }
     }
 
-    /// Whether the focus is still being played out, once so many events have arrived.
-    fn is_playing(&self, arrived: usize) -> bool {
+    /// Whether the focus is still being played out, once so many events have been read.
+    fn is_playing(&self, read: usize) -> bool {
         let Focus { arrivals, other_windows, .. } = self.recorder.focus;
-        *other_windows == OtherWindows::All || arrived < arrivals.end || !self.stories.iter().all(Story::is_answered)
+        *other_windows == OtherWindows::All || read < arrivals.end || !self.stories.iter().all(Story::is_answered)
     }
 
-    fn needs_each_step(&self, arrived: usize) -> bool {
-        self.is_playing(arrived) || self.stories.iter().any(|story| story.closed_by.is_none())
+    fn needs_each_step(&self, read: usize) -> bool {
+        self.is_playing(read) || self.stories.iter().any(|story| story.closed_by.is_none())
     }
 
     /// Gives whether the emission is of a shown window.
@@ -211,19 +215,15 @@ impl<'a> Outliner<'a> {
         self.stories.iter_mut().for_each(|story| story.skim(trial, handled, emissions));
         for emission in emissions {
             let step = if emission.kind == EmissionKind::Flush { Step::Stop } else { Step::Timer };
-            self.note(emission, || Position {
-                arrived: trial.stream.rows.arrived_by(emission.at),
-                now: emission.at,
-                step,
-            });
+            self.note(emission, || Position::at_the_end_of(&trial.stream, emission.at, step));
         }
     }
 
     fn see(&mut self, moment: &Moment) {
         let Recorder { trial, focus, .. } = self.recorder;
         let position = moment.position();
-        let arrived_before = moment.arrived - usize::from(matches!(moment.step, Step::Event(_)));
-        let is_playing = arrived_before >= focus.arrivals.start && self.is_playing(arrived_before);
+        let read_before = moment.read_before;
+        let is_playing = read_before >= focus.arrivals.start && self.is_playing(read_before);
         let closed = |stories: &[Story]| stories.iter().filter(|story| story.closed_by.is_some()).count();
         let closed_before = closed(&self.stories);
         self.stories.iter_mut().for_each(|story| story.see(trial, moment));
@@ -246,8 +246,12 @@ impl<'a> Outliner<'a> {
             }
             step => {
                 self.idle_timers = 0;
-                let is_arrival = matches!(step, Step::Event(_));
-                self.minor.extend((!is_arrival && (has_acted || has_moved)).then_some(position));
+                let is_worth_a_look = match step {
+                    // The reader looks at the arrivals anyway.
+                    Step::Event(_) => has_acted && moment.turn != Turn::Prompt,
+                    _ => has_acted || has_moved,
+                };
+                self.minor.extend(is_worth_a_look.then_some(position));
             }
         }
     }

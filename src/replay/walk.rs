@@ -1,6 +1,6 @@
 //! Walks through a simulation, and says all that each step did.
 
-use straggler_core::engine::{Position, Simulation, Step};
+use straggler_core::engine::{Position, Simulation, Step, Turn};
 use straggler_core::error::Result;
 use straggler_core::operator::{Emission, Handled};
 use straggler_core::query::{Value, Window};
@@ -15,6 +15,13 @@ pub struct Moment {
     pub step: Step,
     pub now: Nanos,
     pub arrived: usize,
+    pub turn: Turn,
+    /// How many of the events have been read. The others wait for the worker.
+    pub read: usize,
+    /// How many had been read at the moment before.
+    pub read_before: usize,
+    /// How long this step waited for the worker.
+    pub waited: Nanos,
     /// The watermark that this step met, and the one that it left.
     pub watermark_before: Nanos,
     pub watermark: Nanos,
@@ -35,7 +42,7 @@ pub struct Moment {
 
 impl Moment {
     pub fn position(&self) -> Position {
-        Position { arrived: self.arrived, now: self.now, step: self.step }
+        Position { arrived: self.arrived, now: self.now, turn: self.turn, step: self.step }
     }
 
     pub fn trails_clock(&self) -> bool {
@@ -56,8 +63,8 @@ impl<'a> Walk<'a> {
         Ok(Self { trial, simulation: trial.simulate(entry)?.watched(), followed, monitor })
     }
 
-    fn key_once(&self, arrived: usize) -> u32 {
-        let latest = || arrived.checked_sub(1).map_or(0, |row| self.trial.stream.rows.at(row).key);
+    fn key_once(&self, read: usize) -> u32 {
+        let latest = || read.checked_sub(1).map_or(0, |row| self.trial.stream.rows.at(row).key);
         self.followed.unwrap_or_else(latest)
     }
 
@@ -66,14 +73,18 @@ impl<'a> Walk<'a> {
     }
 
     /// How things stand, for a position at which this run does nothing.
-    pub fn at_rest(&self, Position { arrived, now, step }: Position) -> Moment {
+    pub fn at_rest(&self, Position { arrived, now, turn, step }: Position) -> Moment {
         let simulation = &self.simulation;
-        let key = self.key_once(arrived);
+        let key = self.key_once(simulation.events_read());
         let watermark = self.watermark_of(key);
         Moment {
             step,
             now,
             arrived,
+            turn,
+            read: simulation.events_read(),
+            read_before: simulation.events_read(),
+            waited: 0,
             watermark_before: watermark,
             watermark,
             key: simulation.has_key_watermarks().then_some(key),
@@ -89,13 +100,19 @@ impl<'a> Walk<'a> {
 
     /// Takes the next step, if it comes no later than `last`. Its moment leaves out the open windows.
     pub fn step_until(&mut self, last: Option<Position>) -> Result<Option<Moment>> {
-        let next = self.simulation.next_position().filter(|next| last.is_none_or(|last| *next <= last));
-        let Some(position) = next else { return Ok(None) };
-        let of_key = self.watermark_of(self.key_once(position.arrived));
+        let Some(next) = self.simulation.upcoming() else { return self.check().map(|()| None) };
+        let position = self.simulation.position_of(next);
+        if last.is_some_and(|last| position > last) {
+            return Ok(None);
+        }
+        let read_before = self.simulation.events_read();
+        let of_key = self.watermark_of(self.key_once(read_before + usize::from(matches!(next.step, Step::Event(_)))));
         self.simulation.step();
         self.check()?;
         Ok(Some(Moment {
             watermark_before: self.simulation.watermark_met().max(of_key),
+            read_before,
+            waited: next.start.saturating_sub(next.due),
             handled: self.simulation.take_handled(),
             emissions: self.simulation.take_emissions().collect(),
             ..self.at_rest(position)

@@ -57,7 +57,8 @@ pub fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &mut dyn
     let mut table = Table::new(sink);
     let swept = swept(layout);
     let scores = Score::ALL.iter().flat_map(|score| [score.name().into(), format!("{}_ci", score.name())]);
-    let last = ["frontier", "hindsight_latency_gap_s", "hindsight_error_gap", "stalled", "uses"].map(String::from);
+    let last = ["frontier", "hindsight_latency_gap_s", "hindsight_error_gap", "stalled", "uses", "overloaded"]
+        .map(String::from);
     table.row(LEAD.into_iter().chain(swept.iter().copied()).map(String::from).chain(scores).chain(last))?;
     for VariantSummary { variant, settings, .. } in summaries {
         for summary in settings {
@@ -69,6 +70,7 @@ pub fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &mut dyn
                 table::number(summary.gaps.map(|gaps| gaps.error)),
                 summary.mean.is_stalled().to_string(),
                 Vec::from_iter(summary.standing().aids().into_iter().map(Aid::name)).join(" "),
+                summary.mean.is_overloaded().to_string(),
             ];
             table.row(
                 lead(variant, summary.setting)

@@ -37,6 +37,15 @@ pub fn wrapped(text: &str) -> String {
     textwrap::fill(text, textwrap::Options::new(WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
+/// What each handler's best setting does to the worker.
+fn worker_table(findings: &Findings<'_>) -> String {
+    let rows = findings.curves.iter().map(|curve| {
+        let show = |score: Score| curve.best.mean[score].map_or("-".into(), |value| score.unit().show(value));
+        [curve.shown_name(), show(Score::Load), show(Score::QueueMean), show(Score::PeakBacklog)]
+    });
+    columns(["handler", "worker's load", "mean wait in its queue", "most events waiting"], rows, 1)
+}
+
 impl fmt::Display for Scoreboard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", shortened(&self.layout.title, 200))?;
@@ -54,16 +63,13 @@ impl fmt::Display for Scoreboard {
                 let show = |score: Score| scores[score].map_or("-".into(), |value| score.unit().show(value));
                 let within = |score: Score| scores[score].map_or("-".into(), |share| curve.best.goal.show(share));
                 let padding = curve.best.standing().padding().map(|bias| format!(" ({} high)", percent(bias)));
-                let mark = if curve.is_accurate {
-                    ""
-                } else if scores.is_stalled() {
-                    " ! stalled"
-                } else {
-                    " *"
+                let mark = match scores.disqualification() {
+                    Some(why) => format!(" ! {why}"),
+                    None => if curve.is_accurate { "" } else { " *" }.into(),
                 };
                 let worst = scores.neglected_key().map(|worst| format!(" (worst key {})", percent(worst)));
                 [
-                    curve.shown_name() + mark,
+                    curve.shown_name() + &mark,
                     shortened(&curve.best.setting.tag, 40),
                     shown_latency(curve.best),
                     within(Score::FirstWithin) + &worst.unwrap_or_default(),
@@ -90,11 +96,21 @@ impl fmt::Display for Scoreboard {
                 "book-\nkeeping",
             ];
             writeln!(f, "{}\n", columns(header, rows, 2))?;
-            let short = || findings.curves.iter().filter(|curve| !curve.is_accurate);
-            if short().any(|curve| !curve.best.mean.is_stalled()) {
+            if findings.shows_processing() {
+                writeln!(f, "{}\n", worker_table(&findings))?;
+            }
+            let short = findings.curves.iter().filter(|curve| !curve.is_accurate);
+            let marks = Vec::from_iter(short.map(|curve| curve.best.mean.disqualification()));
+            if marks.contains(&None) {
                 writeln!(f, "* Never accurate enough; this is its most accurate setting.")?;
             }
-            if short().any(|curve| curve.best.mean.is_stalled()) {
+            if marks.contains(&Some("overloaded")) {
+                writeln!(
+                    f,
+                    "! Overloaded: its work takes longer than the stream lasts, so it falls ever further behind."
+                )?;
+            }
+            if marks.contains(&Some("stalled")) {
                 writeln!(
                     f,
                     "! Many of its windows were still waiting when the clock stopped. The overdue ones are misses."

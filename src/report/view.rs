@@ -10,7 +10,7 @@ use straggler_core::score::{Score, Scores, Unit};
 use straggler_core::units::parse_ratio;
 use straggler_plot::style::{Colour, Style};
 
-use crate::experiment::findings::{COSTS, Cost, Findings};
+use crate::experiment::findings::{Cost, Findings};
 use crate::experiment::{Layout, Summary};
 use crate::replay::{MOST_VARIANTS, Replay, first_shown};
 use crate::scenario::ScoreAxis;
@@ -35,7 +35,6 @@ pub struct Report<'a> {
 pub struct Glossary {
     scores: Vec<ScoreTerm>,
     families: BTreeMap<String, FamilyTerm>,
-    costs: Vec<Cost>,
 }
 
 #[derive(Serialize)]
@@ -71,6 +70,7 @@ struct Variant {
     /// A sentence each. The first is the answer.
     headline: Vec<String>,
     goal: String,
+    costs: Vec<Cost>,
     confidence: f64,
     winner: Option<usize>,
     /// The settings to replay first.
@@ -126,11 +126,7 @@ impl Default for Glossary {
         };
         let family =
             |family: Family| (family.name(), FamilyTerm { title: family.title(), colour: family_colour(family) });
-        Self {
-            scores: Score::ALL.iter().map(score).collect(),
-            families: Family::ALL.map(family).into(),
-            costs: COSTS.into(),
-        }
+        Self { scores: Score::ALL.iter().map(score).collect(), families: Family::ALL.map(family).into() }
     }
 }
 
@@ -156,7 +152,7 @@ impl Point {
             interval,
             meets_goal: standing.is_accurate(),
             is_on_frontier: summary.frontier,
-            is_doubtful: summary.mean.is_stalled() || summary.mean.loses_windows(),
+            is_doubtful: summary.mean.is_disqualified() || summary.mean.loses_windows(),
             doubts: standing.doubts(),
         }
     }
@@ -198,6 +194,7 @@ impl Variant {
             subject: findings.subject(),
             headline: findings.headline_sentences(),
             goal: findings.goal(),
+            costs: findings.costs(),
             confidence,
             winner: summary.settings[winner].standing().is_accurate().then_some(winner),
             shown: first_shown(summary),

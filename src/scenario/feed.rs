@@ -6,6 +6,7 @@ use std::sync::Arc;
 use straggler_core::error::{Error, Result, quoted};
 use straggler_core::generate::{AddedDelay, GENERATED_EVENT, Generator};
 use straggler_core::stream::{Schema, Stream};
+use straggler_core::time::Nanos;
 use straggler_host::MEMORY;
 
 use super::node::{Node, Place};
@@ -62,6 +63,14 @@ impl Feed {
     pub(super) fn has_fast_clocks(&self) -> bool {
         matches!(&self.origin, Origin::Generated { generator, .. }
             if generator.clocks().true_time(generator.duration) < generator.duration)
+    }
+
+    /// From its `begin` to its `finish`.
+    pub(super) fn duration(&self) -> Nanos {
+        match &self.origin {
+            Origin::Generated { generator, .. } => generator.duration,
+            Origin::Recorded { stream, .. } => stream.finish.saturating_sub(stream.begin),
+        }
     }
 
     pub fn expected_events(&self) -> u64 {

@@ -254,7 +254,9 @@ fn check_effect(
 ) -> Result<()> {
     let corrects = policies.iter().any(|late| matches!(late, LatePolicy::Correct { .. }));
     let quarantines = policies.iter().any(|late| matches!(late, LatePolicy::Quarantine { .. }));
-    for (key, used, policy) in [("horizon", corrects, "correct"), ("reconcile", quarantines, "quarantine")] {
+    let needs =
+        [("horizon", corrects, "correct"), ("revise", corrects, "correct"), ("reconcile", quarantines, "quarantine")];
+    for (key, used, policy) in needs {
         if let Some(unused) = node.get(key).filter(|_| !used) {
             return Err(unused.error(format!("it has no effect here. Add late = \"{policy}\", or remove it")));
         }

@@ -8,6 +8,7 @@ mod node;
 mod overrides;
 mod plan;
 mod plot;
+mod processing;
 mod query;
 mod recorded;
 mod repeat;

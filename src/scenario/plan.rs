@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use straggler_core::engine::{Processing, Simulation};
 use straggler_core::error::Result;
-use straggler_core::kind::{Argument, Context};
+use straggler_core::kind::{Argument, Context, Setting};
 use straggler_core::limits;
 use straggler_core::query::Query;
 use straggler_core::score::{Scoring, Unit};
-use straggler_core::time::seconds;
+use straggler_core::stream::Stream;
+use straggler_core::time::{Nanos, seconds};
 use straggler_core::units::{parse_duration, parse_ratio};
 use straggler_trace::Trace;
 
@@ -16,6 +18,7 @@ use super::feed::Feed;
 use super::handlers::{self, Entry};
 use super::node::{Node, Place};
 use super::plot::Plot;
+use super::processing::processing;
 use super::size::Footprint;
 use super::traces::{Remarks, TraceFiles, Traces};
 use super::{FORMAT, Scenario, laws, overrides, query, repeat, size};
@@ -63,6 +66,7 @@ pub struct Variant {
     pub feed: Feed,
     pub query: Query,
     pub scoring: Scoring,
+    pub processing: Processing,
     pub entries: Vec<Entry>,
     pub footprint: Footprint,
     /// Where to point when the job is too large.
@@ -75,6 +79,18 @@ impl Variant {
         let entry = &self.entries[position];
         let dial = entry.dial.as_ref().expect("only a search tries values");
         entry.at(dial, value, &self.entries, &Context::new(&self.query, &self.feed.schema()))
+    }
+
+    /// A fresh run of `setting` on the `stream` of this replication, or on a part of it.
+    pub fn simulate<'a>(
+        &self,
+        setting: &'a Setting,
+        stream: &'a Stream,
+        replication: u32,
+        drain: Nanos,
+    ) -> Result<Simulation<'a>> {
+        let worker = self.processing.worker(stream, self.feed.seed, replication);
+        Ok(setting.simulate(stream, &self.query, drain)?.with_worker(worker))
     }
 
     pub fn with_entries(&self, entries: Vec<Entry>) -> Self {
@@ -181,6 +197,7 @@ impl Scenario {
             let feed = Feed::read(&root, &traces)?;
             root.read("query", |node| query::query(node, &feed.schema()))?;
             root.read("score", query::scoring)?;
+            root.read("processing", |node| processing(node, &feed, &mut Vec::new()))?;
             Plot::read(root.get("plot"))?;
             StreamPlan { feed, remarks: Remarks::new(&traces.all(), Vec::new()), inputs: traces.inputs() }
         };
@@ -220,6 +237,7 @@ fn check_top(root: &Node) -> Result<&Node> {
         "trace",
         "query",
         "score",
+        "processing",
         "handler",
         "vary",
         "plot",
@@ -237,7 +255,10 @@ fn variant(
 ) -> Result<Variant> {
     let mut replications = root.read("replications", |count| count.count(&limits::RUNS))?.unwrap_or(1);
     let feed = Feed::read(root, traces)?;
-    if let Some(count) = root.get("replications").filter(|_| replications > 1 && !feed.is_random()) {
+    let processing =
+        root.get("processing").map(|node| processing(node, &feed, warnings)).transpose()?.unwrap_or_default();
+    let is_random = feed.is_random() || processing.pauses.iter().any(|pause| pause.random);
+    if let Some(count) = root.get("replications").filter(|_| replications > 1 && !is_random) {
         warnings.push(
             count.place.locate("a trace is the same in every replication, so it is run once. Remove `replications`, or add a `delay` to [trace]"),
         );
@@ -251,19 +272,22 @@ fn variant(
         let why = "every sender's clock is fast, so a window ends before the time on its stamps. Latency counts from its true end";
         warnings.push(Place::named(root.place.file()).locate(why));
     }
+    let listed = root.section("handler", "[[handler]]")?;
+    let entries = handlers::entries(listed, registry, &Context::new(&query, &schema), &scoring, warnings)?;
+    let is_governed =
+        |entry: &Entry| entry.setting.kind.name == "speculation" && entry.setting.arguments.is_given("load");
+    if root.get("processing").is_none() && entries.iter().any(is_governed) {
+        let why = "`load` never makes `speculation` wait, as nothing takes time. Add a [processing] table";
+        warnings.push(Place::named(root.place.file()).locate(why));
+    }
     Ok(Variant {
         label: varied.iter().map(|varied| format!("{}={}", varied.key, varied.text)).collect::<Vec<_>>().join(" "),
         varied,
         replications,
         feed,
         scoring,
-        entries: handlers::entries(
-            root.section("handler", "[[handler]]")?,
-            registry,
-            &Context::new(&query, &schema),
-            &scoring,
-            warnings,
-        )?,
+        processing,
+        entries,
         query,
         footprint: Footprint::default(),
         query_place: query_node.place.clone(),

@@ -143,7 +143,7 @@ fn retry(node: &Node) -> Result<(f64, Nanos)> {
     Ok((node.need("share")?.share()?, node.need("after")?.duration()?))
 }
 
-fn episodes(source: &Node, key: &str) -> Result<Vec<Episodes>> {
+pub(super) fn episodes(source: &Node, key: &str) -> Result<Vec<Episodes>> {
     let read = |node: &Node| {
         let keys = ["lasts", "from", "every", "random", "factor"];
         node.table(&keys[..if key == "burst" { 5 } else { 4 }])?;

@@ -154,7 +154,7 @@ fn updates(variant: &Variant) -> u64 {
     let swept = variant
         .entries
         .iter()
-        .filter(|entry| entry.fixed_wait.is_some())
+        .filter(|entry| entry.fixed_wait.is_some() && variant.processing.is_instant())
         .map(|entry| entry.most_settings())
         .sum::<u64>();
     let passes = 5 + variant.most_settings() - swept + swept / 20;

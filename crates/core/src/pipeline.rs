@@ -159,7 +159,7 @@ impl Pipeline {
 
 fn run_timers(engine: &mut Engine, until: Nanos, handler: &mut dyn Handler) {
     while engine.next_timer() <= until {
-        engine.advance_clock(handler);
+        engine.run_timers(engine.next_timer(), handler);
     }
 }
 

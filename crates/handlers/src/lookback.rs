@@ -13,6 +13,9 @@ pub(super) fn kind() -> Kind {
         if arguments.optional("horizon", Arguments::duration)?.is_some() {
             return Err("its reach is `lookback`. Remove `horizon`".into());
         }
+        if arguments.is_given("revise") {
+            return Err("each of its runs recomputes. Remove `revise`".into());
+        }
         Ok(Lookback {
             grid: context.grid("a run selects windows by an end that is known in advance")?,
             every: arguments.duration("every")?,
@@ -52,8 +55,12 @@ impl Lookback {
         (next_multiple(time, self.every) / self.every).into()
     }
 
-    fn read(&mut self, operator: &mut Operator) {
-        let run = operator.now();
+    /// The time for which the latest run was scheduled. A busy worker starts it later.
+    fn latest_run(&self, operator: &Operator) -> Nanos {
+        operator.now() - operator.now().rem_euclid(self.every)
+    }
+
+    fn read(&mut self, run: Nanos, operator: &mut Operator) {
         let previous = run.saturating_sub(self.every);
         operator.advance(previous);
         for event in std::mem::take(&mut self.unread) {
@@ -96,16 +103,17 @@ impl Handler for Lookback {
     }
 
     fn on_timer(&mut self, operator: &mut Operator) {
-        self.read(operator);
-        self.retire(operator.now(), operator);
-        operator.advance(operator.now());
+        let run = self.latest_run(operator);
+        self.read(run, operator);
+        self.retire(run, operator);
+        operator.advance(run);
         let due = operator.next_due(None);
         operator.wake_at(next_multiple(due, self.every));
     }
 
     fn on_stop(&mut self, operator: &mut Operator) {
         // The flush stands in for the next run, and reaches as far back as that would.
-        operator.advance(operator.now() - operator.now().rem_euclid(self.every));
+        operator.advance(self.latest_run(operator));
         for event in std::mem::take(&mut self.unread) {
             operator.pass(event);
         }

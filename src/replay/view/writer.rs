@@ -299,6 +299,6 @@ impl Writer<'_> {
         };
         let many = (latest.len() > 2).then(|| format!("publishes {}", counted(latest.len() as u64, "result")));
         let many = many.map(|text| Phrase { text, judgement: None, is_aside: false });
-        narration::deeds(moment, is_followed).iter().filter(is_told).map(phrase).chain(many).collect()
+        narration::deeds(self.words, moment, is_followed).iter().filter(is_told).map(phrase).chain(many).collect()
     }
 }

@@ -49,7 +49,8 @@ struct Staircase {
 
 impl Staircase {
     fn of(settings: &[&RecordedSetting], is_searched: bool) -> Self {
-        let running = settings.iter().filter(|setting| !setting.mean.is_stalled()).map(|setting| setting.standing());
+        let running =
+            settings.iter().filter(|setting| !setting.mean.is_disqualified()).map(|setting| setting.standing());
         let point = |standing: Standing<'_>| Some(Point { within: standing.within()?, latency: standing.waiting()? });
         let mut steps: Vec<_> = running.filter_map(point).collect();
         steps.sort_by(|a, b| a.latency.total_cmp(&b.latency).then(b.within.total_cmp(&a.within)));

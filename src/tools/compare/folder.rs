@@ -83,7 +83,7 @@ fn read_rows(path: &Path, numbered_by: &str, inputs: &mut Inputs) -> Result<Rows
     let unreadable = |cause: csv::Error| damaged(shown(path), format!("it cannot be read: {cause}"));
     let mut reader = csv::Reader::from_path(path).map_err(unreadable)?;
     let header = reader.headers().map_err(unreadable)?.clone();
-    // A swept parameter may have a score's name, and the scores come last.
+    // In a folder of release 0.2.0, a swept parameter may have a score's name, and the scores come last.
     let column = |name: &str| Vec::from_iter(&header).iter().rposition(|cell| *cell == name);
     let needed = |name: &str| {
         column(name).ok_or_else(|| damaged(format!("{}, line 1", shown(path)), format!("it has no column `{name}`")))

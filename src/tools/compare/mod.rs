@@ -59,6 +59,7 @@ struct Contender {
     family: Family,
     kind: String,
     aids: Vec<Aid>,
+    is_overloaded: bool,
     /// Its fastest setting that is accurate enough, if it has one.
     best: Option<Best>,
     /// What a reader must know besides the figures.
@@ -92,6 +93,7 @@ impl Contender {
             family: best.family,
             kind: best.kind.clone(),
             aids: standing.aids(),
+            is_overloaded: best.mean.is_overloaded(),
             doubts: standing.doubts().into_iter().chain(narrow).chain(overshoot).collect(),
             best: choice.map(|choice| Best {
                 setting: best.label.clone(),

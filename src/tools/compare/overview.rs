@@ -78,7 +78,7 @@ fn brief(ratio: f64) -> String {
 impl Outcome {
     fn of(workload: &Workload, row: Option<&Contender>) -> Self {
         let Some((row, choice)) = row.and_then(|row| Some((row, row.choice()?))) else {
-            let text = if row.is_some() { "×" } else { "–" };
+            let text = row.map_or("–", |row| if row.is_overloaded { "!" } else { "×" });
             return Self { text: text.into(), brief: text.into(), lag: None, is_fastest: false };
         };
         let ranked = workload.ranked();
@@ -175,6 +175,7 @@ impl Overview {
         rows.sort_by(|a, b| a.group.cmp(&b.group).then(ratio(a).total_cmp(&ratio(b))));
         let signs = [
             ("×", "× never meets the goal. "),
+            ("!", "! is overloaded. "),
             ("–", "– was not run. "),
             ("met", "met: there is no ratio, as the other misses the goal or never waits. "),
             ("?", "? is uncertain by over a quarter. "),

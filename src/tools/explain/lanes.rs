@@ -255,6 +255,7 @@ impl Painter<'_> {
         let words = self.words;
         let stream = &*self.words.trial.stream;
         let mut causes: Vec<_> = narration::holders(words, story).into_iter().take(1).collect();
+        causes.extend(narration::queueing(story).pop());
         if let Some(closer) = story.closed_by.as_ref().filter(|closer| !closer.trails_clock())
             && let Step::Event(row) = closer.step
             && story.missed.len() * 4 > story.events
@@ -355,6 +356,7 @@ fn whole_run(scores: &Scores, words: &Words<'_>) -> Option<String> {
     parts.extend(
         (scores.count(Score::Revisions) > 0.0).then(|| counted(scores.count(Score::Revisions) as u64, "revision")),
     );
+    parts.extend(scores.is_overloaded().then(|| "overloaded".into()));
     parts.extend(scores.is_stalled().then(|| "stalled with windows still open at the stop".into()));
     Some(format!("Whole run: {}.", parts.join(", ")))
 }

@@ -118,12 +118,13 @@ impl Question {
             let scenes = windows.iter().map(|window| scenes::scene(&trial, entry, window.clone(), monitor));
             let scenes = scenes.collect::<Result<Vec<_>>>()?;
             let most_held = scenes.iter().flat_map(|scene| &scene.moments).map(|moment| moment.held).max().unwrap_or(0);
+            let waits = scenes.first().map(|scene| scene.waits.clone()).unwrap_or_default();
             let (stories, around): (Vec<_>, Vec<_>) =
                 scenes.into_iter().map(|scene| (scene.story, scene.moments)).unzip();
             let account = Account { entry, scores, stories, most_held };
             let steps = if is_whole { scenes::steps(&trial, entry, monitor)? } else { Vec::new() };
             let (body, moments) = match account.stories.first().filter(|_| !is_whole) {
-                Some(story) => (text::story(&words, story), &around[0]),
+                Some(story) => (text::story(&words, story, &waits), &around[0]),
                 None => (text::steps(&words, &steps), &steps),
             };
             text += &format!(

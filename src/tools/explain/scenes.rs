@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use straggler_core::engine::{Position, Step};
 use straggler_core::error::Result;
 use straggler_core::query::Window;
 use straggler_core::time::Nanos;
@@ -23,15 +22,10 @@ pub(super) fn steps(trial: &Trial<'_>, entry: &Entry, monitor: &Monitor) -> Resu
     let arrivals = 0..stream.rows.len();
     let focus = Focus { other_windows: OtherWindows::All, events: arrivals.clone().collect(), arrivals, ..Focus::NONE };
     let recorder = Recorder { trial, entry, focus: &focus, monitor };
-    let stop = stream.stop(trial.variant.scoring.drain);
-    let heartbeats = stream.heartbeats.iter().enumerate().filter(|(_, mark)| mark.arrival <= stop);
-    let heartbeats = heartbeats.map(|(index, mark)| Position {
-        arrived: stream.rows.arrived_by(mark.arrival),
-        now: mark.arrival,
-        step: Step::Heartbeat(index),
-    });
+    let reads = trial.reads(entry, monitor)?;
+    let events = focus.events.iter().map(|&row| reads.position_of(row));
     let outline = recorder.outline()?;
-    let positions = outline.positions(usize::MAX).chain(focus.arrivals_of_events(trial)).chain(heartbeats);
+    let positions = outline.positions(usize::MAX).chain(events).chain(reads.positions_of_heartbeats());
     recorder.moments(&Vec::from_iter(BTreeSet::from_iter(positions)))
 }
 
@@ -39,6 +33,8 @@ pub(super) fn steps(trial: &Trial<'_>, entry: &Entry, monitor: &Monitor) -> Resu
 pub(super) struct Scene {
     pub story: Story,
     pub moments: Vec<Moment>,
+    /// How long each of the story's missed events waited for the worker.
+    pub waits: Vec<Nanos>,
 }
 
 pub(super) fn scene(trial: &Trial<'_>, entry: &Entry, window: Window, monitor: &Monitor) -> Result<Scene> {
@@ -59,11 +55,15 @@ pub(super) fn scene(trial: &Trial<'_>, entry: &Entry, window: Window, monitor: &
     let story = outline.stories.remove(0);
 
     let closing = story.closed_by.as_ref().map(Moment::position);
-    let last = closing.map_or(Nanos::MAX, |closing| closing.now.max(last_arrival));
+    let reads = trial.reads(entry, monitor)?;
+    let last_read = focus.windows[0].members.last().map_or(last_arrival, |&row| reads.time_of(row));
+    let last = closing.map_or(Nanos::MAX, |closing| closing.now.max(last_read));
     let missed = story.missed.iter().take(MOST_MISSED).map(|event| event.row);
     focus.events = sample(&Vec::from_iter(arrivals_until(last)), MOST_ARRIVALS).chain(missed).collect();
-    let positions = outline.positions(MOST_MINOR_STEPS).chain(closing).chain(focus.arrivals_of_events(trial));
+    let events = focus.events.iter().map(|&row| reads.position_of(row));
+    let positions = outline.positions(MOST_MINOR_STEPS).chain(closing).chain(events);
     let shown = BTreeSet::from_iter(positions.filter(|at| (from..=last.saturating_add(margin)).contains(&at.now)));
     let moments = Recorder { trial, entry, focus: &focus, monitor }.moments(&Vec::from_iter(shown))?;
-    Ok(Scene { story, moments })
+    let waits = story.missed.iter().map(|event| reads.time_of(event.row).saturating_sub(rows.at(event.row).arrival));
+    Ok(Scene { waits: waits.collect(), story, moments })
 }

@@ -4,6 +4,7 @@ use comfy_table::{ContentArrangement, Table, presets};
 use indexmap::IndexMap;
 use straggler_core::engine::Step;
 use straggler_core::operator::Handled;
+use straggler_core::time::Nanos;
 use straggler_core::units::counted;
 
 use crate::replay::narration::{self, Deed};
@@ -27,9 +28,9 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
 /// What the handler did at one step, and then what came out, a line each.
 fn consequences(words: &Words<'_>, moment: &Moment) -> String {
     let (outputs, actions): (Vec<_>, Vec<_>) =
-        narration::deeds(moment, true).into_iter().partition(|deed| matches!(deed, Deed::Publishes(_)));
-    let [outputs, actions] =
-        [outputs, actions].map(|deeds| Vec::from_iter(deeds.iter().filter_map(|deed| deed.in_brief(words))));
+        narration::deeds(words, moment, true).into_iter().partition(|deed| matches!(deed, Deed::Publishes(_)));
+    let [outputs, actions] = [outputs, actions]
+        .map(|deeds| Vec::from_iter(deeds.iter().filter_map(|deed| deed.in_brief(words, moment.now))));
     (!actions.is_empty()).then(|| actions.join("; ")).into_iter().chain(outputs).collect::<Vec<_>>().join("\n")
 }
 
@@ -42,7 +43,8 @@ pub(super) fn steps(words: &Words<'_>, moments: &[Moment]) -> String {
         [words.time(moment.now), what, happened, words.watermark(moment.watermark, moment), consequences(words, moment)]
     });
     let whose = if moments.iter().any(|moment| moment.key.is_some()) { "its key's watermark" } else { "watermark" };
-    let table = table(["arrival", "event", "happened", whose, "what follows"], rows);
+    let clock = if words.trial.variant.processing.is_instant() { "arrival" } else { "clock" };
+    let table = table([clock, "event", "happened", whose, "what follows"], rows);
 
     let mut last_words: IndexMap<_, _> =
         words.trial.truth.windows.iter().map(|(window, _)| (window.identity(), (window, None))).collect();
@@ -61,7 +63,8 @@ pub(super) fn steps(words: &Words<'_>, moments: &[Moment]) -> String {
     }
 }
 
-pub(super) fn story(words: &Words<'_>, story: &Story) -> String {
+/// `waits` says how long each missed event waited for the worker.
+pub(super) fn story(words: &Words<'_>, story: &Story, waits: &[Nanos]) -> String {
     let truth = story.truth.as_ref().map(|truth| format!(", truth {}", words.value(truth))).unwrap_or_default();
     let events = counted(story.events as u64, "event");
     let mut lines = vec![format!("Window {}: {events}{truth}.", words.window(&story.window))];
@@ -72,10 +75,15 @@ pub(super) fn story(words: &Words<'_>, story: &Story) -> String {
         lines.push("It missed none of its events.".into());
         return lines.join("\n");
     }
-    let rows = story.missed.iter().take(LISTED).map(|&Handled { row: index, fate: how }| {
+    let rows = story.missed.iter().zip(waits).take(LISTED).map(|(&Handled { row: index, fate: how }, &wait)| {
         let row = words.trial.stream.rows.at(index);
         let [happened, arrived] = [row.time, row.arrival].map(|time| words.time(time));
-        [words.event_in_brief(index), happened, arrived, duration(row.delay()), fate(how).into()]
+        let waited = if wait > 0 {
+            format!(", after it waited {} for the worker", duration(wait.into()))
+        } else {
+            String::new()
+        };
+        [words.event_in_brief(index), happened, arrived, duration(row.delay()), format!("{}{waited}", fate(how))]
     });
     let table = table(["event", "happened", "arrival", "delay", "fate"], rows);
     lines.push(format!("It missed {}:\n\n{table}", counted(story.missed.len() as u64, "event")));

@@ -82,7 +82,7 @@ export function Finding({ comparison, variant, onSelect, action }: Props): JSX.E
   const hide = (index: number, isShown: boolean) =>
     go({ hide: (isShown ? hidden.filter((other) => other !== index) : [...hidden, index]).join(".") || null });
   const notes = [
-    `Each point is one setting. Pale ones miss the goal of ${variant.goal}. Bars are 95% intervals. A cross marks a setting that stalled, or never answered over 5% of the windows.`,
+    `Each point is one setting. Pale ones miss the goal of ${variant.goal}. Bars are 95% intervals. A cross marks a setting that stalled, was overloaded, or never answered over 5% of the windows.`,
     "The hindsight bound is the best that waiting could do, if it knew the future. An estimate can cross it.",
     ...variant.notes,
   ];

@@ -3,7 +3,7 @@
 import type { FamilyTerm, Glossary, Scores, ScoreTerm } from "./data";
 import { percent, quantity } from "./format";
 
-export const glossary: Glossary = { scores: [], families: {}, costs: [] };
+export const glossary: Glossary = { scores: [], families: {} };
 
 export function scoreNamed(name: string | undefined): ScoreTerm | undefined {
   return glossary.scores.find((score) => score.name === name);

@@ -4,7 +4,7 @@ import { max } from "d3-array";
 import type { JSX } from "preact";
 import type { Curve, Variant } from "./data";
 import { Canvas, fitted, SaveFigure, Text, useWidth, wrapped } from "./figure";
-import { glossary, scoreOf, shownScore } from "./glossary";
+import { scoreOf, shownScore } from "./glossary";
 import { markColour, palette, textColour } from "./theme";
 
 const MOST_ROWS = 12;
@@ -23,7 +23,7 @@ export function Scorecard({ variant }: { variant: Variant }): JSX.Element {
   // A phone has no room for names beside the bars, so they go above.
   const isNarrow = width < 620;
   const names = isNarrow ? 0 : Math.min(330, 0.36 * width);
-  const column = (width - names) / glossary.costs.length;
+  const column = (width - names) / variant.costs.length;
   const [heading, height] = isNarrow ? [36, 74] : [48, 42];
   const title = `What each handler pays to get ${variant.goal}`;
   const notes = [
@@ -40,7 +40,7 @@ export function Scorecard({ variant }: { variant: Variant }): JSX.Element {
       <div ref={box}>
         {width > 0 && (
           <Canvas name={title} width={width} height={heading + rows.length * height}>
-            {glossary.costs.map((cost, index) => {
+            {variant.costs.map((cost, index) => {
               const titles = wrapped(cost.title, column - 2, 12, true);
               return [...titles, ...(isNarrow ? [] : wrapped(cost.meaning, column - 10, 11).slice(0, 2))].map(
                 (text, row) => (
@@ -69,7 +69,7 @@ export function Scorecard({ variant }: { variant: Variant }): JSX.Element {
                   <Text x={0} y={29} size={11.5} colour={point.doubts.length > 0 ? wrong : quiet}>
                     {fitted([[...point.doubts, point.tag].filter(Boolean).join("; ")], room, 11.5)}
                   </Text>
-                  {glossary.costs.map(({ score }, index) => {
+                  {variant.costs.map(({ score }, index) => {
                     const largest = max(rows, (other) => scoreOf(other.point.mean, judged(other.curve, score))) || 1;
                     const bar = { x: names + index * column, y: bars + 24, height: 8, rx: 2 };
                     const share = Math.max(0, (scoreOf(point.mean, judged(curve, score)) ?? 0) / Math.abs(largest));

@@ -2,9 +2,17 @@
 //!
 //! `Engine` knows no stream. A [`Simulation`] plays one to it, and a [`Pipeline`](crate::Pipeline) is fed by its user.
 
+mod pauses;
+mod playback;
+mod position;
 mod simulation;
+mod worker;
 
-pub use simulation::{Accounts, Compiled, Driver, Playback, Position, Simulation, Step};
+pub use pauses::{Pause, Pauses};
+pub use playback::{Compiled, Driver, Playback, Upcoming};
+pub use position::{Position, Reads, Step, Turn};
+pub use simulation::{Accounts, Simulation};
+pub use worker::{Processing, Queueing, Worker};
 
 use crate::error::{Error, Result};
 use crate::event::Event;
@@ -12,7 +20,7 @@ use crate::limits;
 use crate::operator::{Fate, Handler, Operator};
 use crate::time::Nanos;
 
-/// Whatever is pushed must not arrive before the clock, nor after [`Self::next_timer`].
+/// Whatever is pushed must not arrive before the clock.
 ///
 /// Each method is one step: the handler acts, state is measured, and then windows close. The handler is passed to
 /// each, so that the compiler can build [`Self::push`] around each handler's own code.
@@ -48,10 +56,10 @@ impl Engine {
     }
 
     /// An event with an id that has been seen. The handler never gets it.
-    pub(crate) fn push_duplicate(&mut self, event: Event) {
-        self.arrive_at(event.arrival());
+    pub(crate) fn push_duplicate(&mut self, row: usize, arrival: Nanos) {
+        self.arrive_at(arrival);
         self.operator.charge_bookkeeping(1);
-        self.operator.record(event.sample.row, Fate::Duplicate);
+        self.operator.record(row as u32, Fate::Duplicate);
     }
 
     /// A heartbeat arrives, which says that the clock of `source` showed `time`.
@@ -67,9 +75,8 @@ impl Engine {
         self.operator.next_timer().max(self.operator.now())
     }
 
-    /// Advances the clock to the next timer, and runs all that are due then.
-    pub fn advance_clock(&mut self, handler: &mut dyn Handler) {
-        let now = self.next_timer();
+    /// Advances the clock to `now`, and runs all timers that are due by then.
+    pub fn run_timers(&mut self, now: Nanos, handler: &mut dyn Handler) {
         self.arrive_at(now);
         self.operator.move_clock(now);
         self.operator.wake(handler);

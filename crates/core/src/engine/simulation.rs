@@ -1,7 +1,7 @@
 //! Plays a stream to the engine, to the end or one step at a time.
 
-use super::Engine;
-use crate::error::Result;
+use super::{Driver, Engine, Playback, Position, Queueing, Reads, Step, Upcoming, Worker};
+use crate::error::{Error, Result};
 use crate::event::EventUses;
 use crate::operator::{Emission, Fate, Handled, Handler, LatePolicy, Operator};
 use crate::query::{Query, Value, Window};
@@ -10,32 +10,6 @@ use crate::time::{NEVER, Nanos};
 
 /// So many steps are taken between two looks at the output.
 const STRIDE: usize = 4096;
-
-/// What a step of the simulation was. An event or a heartbeat is given by its position in the stream.
-///
-/// The steps of one instant come in this order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Step {
-    Event(usize),
-    Heartbeat(usize),
-    Timer,
-    Stop,
-}
-
-/// Where a step stands among those of all runs over one stream. Positions sort in the order in which steps are taken.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
-    /// How many events have arrived once it is taken.
-    pub arrived: usize,
-    pub now: Nanos,
-    pub step: Step,
-}
-
-impl Position {
-    pub fn of_arrival(stream: &Stream, row: usize) -> Self {
-        Self { arrived: row + 1, now: stream.rows.at(row).arrival, step: Step::Event(row) }
-    }
-}
 
 /// What a run cost, and what became of its events.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -47,133 +21,9 @@ pub struct Accounts {
     pub event_uses: EventUses,
     pub heartbeats_read: u64,
     pub fates: [u64; 8],
-}
-
-/// An engine, and how far a stream has been played to it.
-pub struct Playback<'a> {
-    engine: Engine,
-    stream: &'a Stream,
-    next_row: usize,
-    next_heartbeat: usize,
-    /// When that heartbeat arrives; `NEVER` after the last.
-    heartbeat_arrival: Nanos,
-    stop: Nanos,
-    has_stopped: bool,
-    dedupe: bool,
-}
-
-impl Playback<'_> {
-    /// Takes whichever comes first. At one instant that is an event, then a heartbeat, then a timer, then the stop.
-    #[inline(always)]
-    fn step(&mut self, handler: &mut impl Handler) -> Option<Step> {
-        let row = self.next_row;
-        if row < self.stream.rows.len()
-            && let event = self.stream.event(row)
-            && event.arrival() <= self.engine.next_timer().min(self.heartbeat_arrival)
-        {
-            self.next_row = row + 1;
-            if !(self.dedupe && self.removes_as_duplicate(row)) {
-                self.engine.push(event, handler);
-            }
-            return Some(Step::Event(row));
-        }
-        self.step_between_events(handler)
-    }
-
-    /// Takes up to `most` events while nothing can come between them, and gives their number.
-    /// These are the steps that [`Self::step`] would take, in a tenth less time.
-    #[inline(always)]
-    fn take_plain_events(&mut self, stream: &Stream, handler: &mut impl Handler, most: usize) -> usize {
-        let (first, mut row) = (self.next_row, self.next_row);
-        if self.heartbeat_arrival == NEVER && !self.dedupe {
-            let end = stream.rows.len().min(first + most);
-            while row < end && self.engine.operator.has_no_timer() {
-                self.engine.push(stream.event(row), handler);
-                row += 1;
-            }
-        }
-        self.next_row = row;
-        row - first
-    }
-
-    #[inline(never)]
-    fn removes_as_duplicate(&mut self, row: usize) -> bool {
-        if self.stream.is_repeat(row) {
-            self.engine.push_duplicate(self.stream.event(row));
-        } else if self.stream.has_id(row) {
-            self.engine.remember_id();
-        }
-        self.stream.is_repeat(row)
-    }
-
-    /// The next step, if no event comes first.
-    fn next_between_events(&self) -> Option<Position> {
-        let timer = self.engine.next_timer();
-        let position = |now, step| Some(Position { arrived: self.next_row, now, step });
-        if self.has_stopped {
-            None
-        } else if self.heartbeat_arrival <= timer.min(self.stop) {
-            position(self.heartbeat_arrival, Step::Heartbeat(self.next_heartbeat))
-        } else if timer <= self.stop {
-            position(timer, Step::Timer)
-        } else {
-            position(self.stop, Step::Stop)
-        }
-    }
-
-    #[inline(never)]
-    fn step_between_events(&mut self, handler: &mut dyn Handler) -> Option<Step> {
-        let step = self.next_between_events()?.step;
-        if let Step::Heartbeat(position) = step {
-            let heartbeat = self.stream.heartbeats[position];
-            self.next_heartbeat += 1;
-            self.heartbeat_arrival = arrival_of_heartbeat(self.stream, self.next_heartbeat);
-            self.engine.push_heartbeat(heartbeat.arrival, heartbeat.source as usize, heartbeat.time, handler);
-        } else if step == Step::Timer {
-            self.engine.advance_clock(handler);
-        } else {
-            self.engine.stop(self.stop, handler);
-            self.has_stopped = true;
-        }
-        Some(step)
-    }
-}
-
-fn arrival_of_heartbeat(stream: &Stream, position: usize) -> Nanos {
-    stream.heartbeats.get(position).map_or(NEVER, |heartbeat| heartbeat.arrival)
-}
-
-/// A handler of any type, together with the loop over steps that was compiled for that type.
-///
-/// Calling each `on_event` through `dyn Handler` would take longer than the simplest handlers do.
-pub trait Driver {
-    fn handler(&self) -> &dyn Handler;
-
-    fn handler_mut(&mut self) -> &mut dyn Handler;
-
-    /// Takes so many steps, and gives the last. `None` if the clock has stopped before that.
-    fn take_steps(&mut self, playback: &mut Playback<'_>, count: usize) -> Option<Step>;
-}
-
-pub struct Compiled<H>(pub H);
-
-impl<H: Handler> Driver for Compiled<H> {
-    fn handler(&self) -> &dyn Handler {
-        &self.0
-    }
-
-    fn handler_mut(&mut self) -> &mut dyn Handler {
-        &mut self.0
-    }
-
-    fn take_steps(&mut self, playback: &mut Playback<'_>, count: usize) -> Option<Step> {
-        let taken = playback.take_plain_events(playback.stream, &mut self.0, count - 1);
-        let mut last = None;
-        for _ in taken..count {
-            last = Some(playback.step(&mut self.0)?);
-        }
-        last
-    }
+    pub queueing: Queueing,
+    /// The clock, which after the run shows when it stopped.
+    pub now: Nanos,
 }
 
 pub struct Simulation<'a> {
@@ -193,26 +43,26 @@ impl<'a> Simulation<'a> {
         mut driver: Box<dyn Driver>,
         late: LatePolicy,
     ) -> Self {
-        let heartbeat_arrival = arrival_of_heartbeat(stream, 0);
-        let stop = stream.stop(drain);
-        let start = stream.rows.get(0).map_or(stop, |first| first.arrival).min(heartbeat_arrival);
-        let engine = Engine::start(Operator::new(query, &stream.schema.sources, late, start), driver.handler_mut());
-        let playback = Playback {
-            engine,
-            stream,
-            next_row: 0,
-            next_heartbeat: 0,
-            heartbeat_arrival,
-            stop,
-            has_stopped: false,
-            dedupe: false,
-        };
+        let start = |now| Engine::start(Operator::new(query, &stream.schema.sources, late, now), driver.handler_mut());
+        let playback = Playback::new(stream, drain, start);
         Self { label, driver, playback, event_uses: EventUses::default() }
     }
 
     /// Keeps from the handler each event whose id has been seen.
     pub(crate) fn deduplicated(mut self) -> Self {
         self.playback.dedupe = true;
+        self
+    }
+
+    /// Keeps each window's events, and works through them all for each correction.
+    pub(crate) fn recomputing(mut self) -> Self {
+        self.playback.engine.operator.recompute_corrections();
+        self
+    }
+
+    /// Lets steps take time, if there is a `worker`.
+    pub fn with_worker(mut self, worker: Option<Worker>) -> Self {
+        self.playback.worker = worker;
         self
     }
 
@@ -223,14 +73,12 @@ impl<'a> Simulation<'a> {
     }
 
     /// The step that [`Self::step`] would take.
-    pub fn next_position(&self) -> Option<Position> {
-        let Playback { stream, next_row, engine, heartbeat_arrival, .. } = &self.playback;
-        match stream.rows.get(*next_row) {
-            Some(row) if row.arrival <= engine.next_timer().min(*heartbeat_arrival) => {
-                Some(Position::of_arrival(stream, *next_row))
-            }
-            _ => self.playback.next_between_events(),
-        }
+    pub fn upcoming(&mut self) -> Option<Upcoming> {
+        self.playback.upcoming()
+    }
+
+    pub fn position_of(&self, upcoming: Upcoming) -> Position {
+        self.playback.position_of(upcoming)
     }
 
     /// Takes the next step. `None` once the clock has stopped.
@@ -244,7 +92,13 @@ impl<'a> Simulation<'a> {
 
     /// Takes a few thousand steps, but stops once so many events have `arrived`. Gives whether it took any.
     pub fn stride_towards(&mut self, arrived: usize) -> bool {
-        let count = arrived.saturating_sub(self.arrived()).min(STRIDE);
+        if self.playback.worker.is_some() {
+            // How many steps that is, cannot be known beforehand.
+            let until = self.playback.stream.rows.get(arrived).map_or(NEVER, |next| next.arrival);
+            let mut step = || self.upcoming().filter(|next| next.start < until).and_then(|_| self.step());
+            return (0..STRIDE).map_while(|_| step()).count() > 0;
+        }
+        let count = arrived.saturating_sub(self.events_read()).min(STRIDE);
         let goes_on = count > 0 && !self.playback.has_stopped;
         if goes_on {
             self.take_steps(count);
@@ -262,12 +116,28 @@ impl<'a> Simulation<'a> {
         Ok(self.accounts())
     }
 
+    /// Takes every step, and gives when each event and heartbeat was read. `go_on` may end the run.
+    pub fn reads(mut self, mut go_on: impl FnMut() -> Result<()>) -> Result<Reads<'a>> {
+        let mut reads = Reads { stream: self.playback.stream, events: Vec::new(), heartbeats: Vec::new() };
+        while let Some(step) = self.step() {
+            match step {
+                Step::Event(_) => reads.events.push(self.now()),
+                Step::Heartbeat(_) => reads.heartbeats.push(self.now()),
+                Step::Timer | Step::Stop => {}
+            }
+            self.take_emissions();
+            self.check().and_then(|()| go_on())?;
+        }
+        self.check().map(|()| reads)
+    }
+
     /// What the run has cost so far.
     pub fn accounts(&self) -> Accounts {
         let costs = self.operator().costs();
         let mut fates = self.operator().fates();
         // An event that the handler neither passed nor discarded is lost all the same.
         fates[Fate::Dropped as usize] += self.held() as u64;
+        let queueing = |worker: &Worker| worker.queueing(self.events_read(), self.operator().load());
         Accounts {
             peak_state: self.peak_state(),
             work: costs.work,
@@ -276,11 +146,20 @@ impl<'a> Simulation<'a> {
             event_uses: self.event_uses,
             heartbeats_read: (self.playback.next_heartbeat as u64).saturating_sub(costs.heartbeats_ignored),
             fates,
+            queueing: self.playback.worker.as_ref().map_or_else(Queueing::default, queueing),
+            now: self.now(),
         }
     }
 
-    /// Fails if the handler has.
+    /// Fails if the handler has, or if its work would never be done.
     pub fn check(&self) -> Result<()> {
+        if self.playback.worker.as_ref().is_some_and(Worker::is_out_of_time) {
+            return Err(Error::input(format!(
+                "the handler `{}` would not get through its work before the limit of the clock, the year 2259. \
+                 Use shorter times or fewer pauses in [processing]",
+                self.label
+            )));
+        }
         self.playback.engine.check(self.label)
     }
 
@@ -292,14 +171,14 @@ impl<'a> Simulation<'a> {
         self.driver.handler()
     }
 
-    /// How many events have arrived.
-    pub fn arrived(&self) -> usize {
+    /// How many events have been read. Without a worker, that is all that have arrived.
+    pub fn events_read(&self) -> usize {
         self.playback.next_row
     }
 
     /// How many events the handler still holds.
     pub fn held(&self) -> usize {
-        self.arrived() - self.operator().events_dealt_with()
+        self.events_read() - self.operator().events_dealt_with()
     }
 
     /// The most entries of state that there have been so far.

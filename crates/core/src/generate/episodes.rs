@@ -1,4 +1,4 @@
-//! Stretches of time in which a source is offline, silent or busy.
+//! Stretches of time in which a source is offline, silent or busy, or the pipeline is down.
 
 use rand_chacha::ChaCha8Rng;
 
@@ -19,14 +19,14 @@ pub struct Episodes {
 }
 
 impl Episodes {
-    pub(crate) fn expected_count(&self, duration: Nanos) -> f64 {
+    pub fn expected_count(&self, duration: Nanos) -> f64 {
         self.every.map_or(1.0, |every| 1.0 + duration as f64 / every as f64)
     }
 
     /// A burst that has the effect on the number of events that these episodes have on average.
     pub(super) fn on_average(&self, duration: Nanos) -> Burst {
         if !self.random {
-            return Burst { factor: self.factor, spans: Spans::union(self.spans(duration, |mean| mean)) };
+            return Burst { factor: self.factor, spans: Spans::union(self.spans(duration, |mean| mean).collect()) };
         }
         let lasts = self.lasts as f64;
         let span = (duration - self.from).max(1) as f64;
@@ -42,21 +42,28 @@ impl Episodes {
 
     /// Each episode's start and end, up to `duration`.
     pub fn draw(&self, duration: Nanos, rng: &mut ChaCha8Rng) -> Vec<(Nanos, Nanos)> {
-        self.spans(duration, |mean| if self.random { (mean as f64 * exponential(rng)) as Nanos } else { mean })
+        self.spans(duration, |mean| self.length(mean, rng)).collect()
+    }
+
+    /// The same with no end, drawn as far as it is asked for.
+    pub(crate) fn endless(self, mut rng: ChaCha8Rng) -> impl Iterator<Item = (Nanos, Nanos)> {
+        self.spans(NEVER, move |mean| self.length(mean, &mut rng))
+    }
+
+    fn length(&self, mean: Nanos, rng: &mut ChaCha8Rng) -> Nanos {
+        if self.random { (mean as f64 * exponential(rng)) as Nanos } else { mean }
     }
 
     /// `length` gives the length of an episode or a pause, from its mean.
-    fn spans(&self, duration: Nanos, mut length: impl FnMut(Nanos) -> Nanos) -> Vec<(Nanos, Nanos)> {
+    fn spans(self, duration: Nanos, mut length: impl FnMut(Nanos) -> Nanos) -> impl Iterator<Item = (Nanos, Nanos)> {
         let pause = self.every.map(|every| every - self.lasts);
-        let mut start = self.from.saturating_add(pause.filter(|_| self.random).map_or(0, &mut length));
-        let mut spans = Vec::new();
-        while start < duration {
+        let mut next = Some(self.from.saturating_add(pause.filter(|_| self.random).map_or(0, &mut length)));
+        std::iter::from_fn(move || {
+            let start = next.filter(|start| *start < duration)?;
             let end = start.saturating_add(length(self.lasts).max(1));
-            spans.push((start, end));
-            let Some(pause) = pause else { break };
-            start = end.saturating_add(length(pause));
-        }
-        spans
+            next = pause.map(|pause| end.saturating_add(length(pause)));
+            Some((start, end))
+        })
     }
 }
 

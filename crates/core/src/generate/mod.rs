@@ -13,6 +13,7 @@ pub use added_delay::AddedDelay;
 pub use episodes::Episodes;
 pub use keys::{KeyLaw, SourceKey};
 pub use law::{DelayLaw, MarkovState, Shape, ValueLaw};
+pub(crate) use sender::seed_of;
 pub use size::GENERATED_EVENT;
 
 use crate::memory::Memory;

@@ -37,7 +37,7 @@ const DELAY_STREAMS: u64 = 1 << 32;
 const JITTER_STREAMS: u64 = 2 << 32;
 
 /// Seeded by name and not by position, so that adding a source changes no other.
-pub(super) fn seed_of(seed: u64, replication: u32, source: &str, index: u32) -> [u8; 32] {
+pub(crate) fn seed_of(seed: u64, replication: u32, source: &str, index: u32) -> [u8; 32] {
     Sha256::digest(format!("{seed}/{replication}/{index}/{source}")).into()
 }
 

@@ -13,13 +13,19 @@ use crate::stream::Stream;
 use crate::time::{Nanos, seconds};
 
 /// The parameters that every handler takes.
-pub static COMMON: LazyLock<[Parameter; 4]> = LazyLock::new(|| {
+pub static COMMON: LazyLock<[Parameter; 5]> = LazyLock::new(|| {
     let policies = &["drop", "correct", "quarantine", "forward"];
     [
         Parameter::choice("late", policies, "What happens to an event whose window has closed; drop if not given")
             .optional(),
         Parameter::duration("horizon", "When correcting: how long a closed window is kept; for ever if not given")
             .optional(),
+        Parameter::choice(
+            "revise",
+            &["update", "recompute"],
+            "When correcting: add the late event, as if not given, or keep a window's events and work through them all",
+        )
+        .optional(),
         Parameter::period("reconcile", "Under quarantine: the period of the adjustments; never if not given")
             .optional(),
         Parameter::flag("dedupe", "Ignore an event whose id has been seen").default("false"),
@@ -106,7 +112,10 @@ impl Setting {
     /// A fresh run of this setting. Its clock stops `drain` after the last arrival.
     pub fn simulate<'a>(&'a self, stream: &'a Stream, query: &Query, drain: Nanos) -> Result<Simulation<'a>> {
         let (driver, late) = self.build(&Context { query, schema: &stream.schema }).map_err(Error::input)?;
-        let simulation = Simulation::new(stream, query, drain, &self.label, driver, late);
+        let mut simulation = Simulation::new(stream, query, drain, &self.label, driver, late);
+        if matches!(late, LatePolicy::Correct { .. }) && self.arguments.choice("revise") == Ok("recompute") {
+            simulation = simulation.recomputing();
+        }
         Ok(if self.dedupe { simulation.deduplicated() } else { simulation })
     }
 

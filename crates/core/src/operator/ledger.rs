@@ -16,6 +16,18 @@ pub(crate) struct Costs {
     pub heartbeats_ignored: u64,
 }
 
+/// How busy the worker has been, from [`Operator::load`](crate::Operator::load).
+///
+/// For the load over a stretch of the stream, keep an earlier one, and divide the differences.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Load {
+    /// The time that its steps have taken.
+    pub busy: Nanos,
+    /// From the first event's real arrival to that of the latest that it has read. Under overload, `busy` grows faster.
+    pub elapsed: Nanos,
+}
+
 /// One key's window: what has arrived, and what its readers were last told.
 pub(super) struct Pane {
     pub accumulator: Accumulator,
@@ -26,6 +38,14 @@ pub(super) struct Pane {
     pub is_closed: bool,
     /// A handler may close a window before its first event.
     pub is_empty: bool,
+    /// How many events it keeps for recomputing. Only their cost matters, so they are counted and not stored.
+    pub kept_events: u32,
+}
+
+impl Pane {
+    pub fn entries(&self) -> usize {
+        self.accumulator.entries() + self.kept_events as usize
+    }
 }
 
 pub(super) struct Ledger {
@@ -33,7 +53,10 @@ pub(super) struct Ledger {
     pub now: Nanos,
     pub output: Output,
     pub costs: Costs,
+    pub load: Load,
     pub late: LatePolicy,
+    /// Whether a correction works through all of its window's events.
+    pub recomputes: bool,
     /// When the events that were set aside are next added; `NEVER` while there are none.
     pub next_reconciliation: Nanos,
     /// What a new window starts from.
@@ -47,7 +70,7 @@ pub(super) struct Ledger {
 impl Ledger {
     pub fn new_pane(&self) -> Pane {
         let accumulator = self.empty.clone().expect("only a query with an aggregate has panes");
-        Pane { accumulator, published: None, is_changed: false, is_closed: false, is_empty: true }
+        Pane { accumulator, published: None, is_changed: false, is_closed: false, is_empty: true, kept_events: 0 }
     }
 
     /// Publishes a window's value, if readers do not know it yet.
@@ -90,6 +113,16 @@ impl Ledger {
         fate
     }
 
+    /// Pays for a late event in a window that now keeps so many `events`.
+    pub fn pay_for_correction(&mut self, window: &Window, events: u32) {
+        let updates = if self.recomputes { u64::from(events) } else { 1 };
+        // A window is recomputed only when it may be published again.
+        let throttle = self.output.throttle.as_mut().filter(|_| self.recomputes);
+        if !throttle.is_some_and(|throttle| throttle.defers(window, updates)) {
+            self.costs.work = self.costs.work.saturating_add(updates);
+        }
+    }
+
     pub fn expect_reconciliation(&mut self) {
         if let LatePolicy::Quarantine { reconcile: Some(period) } = self.late {
             self.next_reconciliation = next_multiple(self.now, period);
@@ -103,7 +136,9 @@ impl Ledger {
             now,
             output,
             costs,
+            load: Load::default(),
             late,
+            recomputes: false,
             next_reconciliation: NEVER,
             empty: query.accumulator(),
             pairs: 0,

@@ -15,6 +15,7 @@ mod timers;
 pub use handler::Handler;
 pub use late::{Fate, Handled, LatePolicy};
 use ledger::Ledger;
+pub use ledger::Load;
 pub use output::{Answered, Emission, EmissionKind};
 use rollup::RollupStage;
 use store::{AnyStore, Input};
@@ -95,6 +96,12 @@ impl Operator {
     #[inline]
     pub fn charge_bookkeeping(&mut self, steps: u64) {
         self.ledger.costs.bookkeeping = self.ledger.costs.bookkeeping.saturating_add(steps);
+    }
+
+    /// How busy the worker has been so far. Without `[processing]`, and in a [`Pipeline`](crate::Pipeline), it is all 0.
+    #[inline]
+    pub fn load(&self) -> Load {
+        self.ledger.load
     }
 
     /// For a handler that has no [`Handler::on_heartbeat`] of its own.

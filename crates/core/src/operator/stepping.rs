@@ -5,7 +5,7 @@ use super::rollup::RollupStage;
 use super::store::{AnyStore, Input, Store};
 use super::throttle::Throttle;
 use super::timers::Timers;
-use super::{Emission, Fate, Handled, Handler, LatePolicy, Operator};
+use super::{Emission, EmissionKind, Fate, Handled, Handler, LatePolicy, Load, Operator};
 use crate::query::{Query, Value, Window};
 use crate::time::{EARLIEST, NEVER, Nanos};
 
@@ -126,9 +126,9 @@ impl Operator {
 
     /// Runs the operator's own timers: the throttle's, and the reconciliation.
     pub(crate) fn run_own_timers(&mut self) {
-        let Ledger { now, output, next_reconciliation, .. } = &mut self.ledger;
+        let Ledger { now, output, costs, next_reconciliation, .. } = &mut self.ledger;
         if let Some(throttle) = &mut output.throttle {
-            throttle.release(*now, &mut output.emissions);
+            costs.work = costs.work.saturating_add(throttle.release(*now, &mut output.emissions));
         }
         if next_reconciliation <= now {
             self.reconcile();
@@ -152,7 +152,8 @@ impl Operator {
             rollup.flush(&mut self.ledger);
         }
         if let Some(throttle) = self.ledger.output.throttle.take() {
-            throttle.flush(self.ledger.now, &mut self.ledger.output.emissions);
+            let deferred = throttle.flush(self.ledger.now, &mut self.ledger.output.emissions);
+            self.charge(deferred);
         }
         self.reconcile();
     }
@@ -174,8 +175,35 @@ impl Operator {
         self.handled.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
+    #[inline(always)]
     pub(crate) fn emissions(&mut self) -> &mut Vec<Emission> {
         &mut self.ledger.output.emissions
+    }
+
+    /// The emission at this `position` reaches its readers only at `time`.
+    pub(crate) fn postpone_emission(&mut self, position: usize, time: Nanos) {
+        let output = &mut self.ledger.output;
+        let emission = &mut output.emissions[position];
+        if emission.kind == EmissionKind::Result {
+            output.answered.total_latency += i128::from(time) - i128::from(emission.at);
+        }
+        emission.at = time;
+    }
+
+    /// The work and the bookkeeping so far.
+    #[inline(always)]
+    pub(crate) fn updates(&self) -> u64 {
+        self.ledger.costs.work.saturating_add(self.ledger.costs.bookkeeping)
+    }
+
+    #[inline(always)]
+    pub(crate) fn load_mut(&mut self) -> &mut Load {
+        &mut self.ledger.load
+    }
+
+    /// Call it before the first event.
+    pub(crate) fn recompute_corrections(&mut self) {
+        self.ledger.recomputes = true;
     }
 
     /// The entries of state that the operator holds.

@@ -144,7 +144,7 @@ impl<'a> Scorer<'a> {
         let overdue_after = self.finish(None).overdue_after;
         self.in_scope().filter_map(move |(window, published)| match published {
             Some(published) if published.flushed => {
-                (self.truth.latency(window.end, published.first_at) > overdue_after).then_some((window, 1.0))
+                (self.truth.latency(window.end, self.accounts.now) > overdue_after).then_some((window, 1.0))
             }
             _ => Some((window, published.map_or(1.0, |published| published.first_error))),
         })
@@ -175,7 +175,7 @@ impl<'a> Scorer<'a> {
             match *published {
                 _ if !self.scope.includes(window) => {}
                 Some(published) if published.flushed => {
-                    tally.add_flushes(Flushed::True(position..position + 1), published.first_at);
+                    tally.add_flushes(Flushed::True(position..position + 1));
                 }
                 Some(published) => {
                     tally.judge(position, published.first_error, published.last_error);
@@ -193,7 +193,7 @@ impl<'a> Scorer<'a> {
         for (window, published) in self.spurious.iter().filter(|(window, _)| self.scope.includes(window)) {
             let Some(published) = published else { continue };
             if published.flushed {
-                tally.add_flushes(Flushed::Spurious(window.clone()), published.first_at);
+                tally.add_flushes(Flushed::Spurious(window.clone()));
             } else {
                 tally.judge_spurious(window, published.retracted);
                 tally.period(window.end).corrections += u64::from(published.corrections);

@@ -92,6 +92,9 @@ scores! {
     NumbersRead "numbers_read" Number "Sequence numbers read",
     HeartbeatsRead "heartbeats_read" Number "Heartbeats read",
     Restamped "restamped" Number "Events given another time",
+    Load "load" Share "Load (the worker's busy time over the stream's length)",
+    QueueMean "queue_mean_s" Seconds "Mean time that events waited for the worker",
+    PeakBacklog "peak_backlog" Number "Peak backlog (events waiting for the worker)",
 }
 
 impl Score {
@@ -167,9 +170,28 @@ impl Scores {
         self.overdue_share() > 0.01
     }
 
-    /// The scores leave out so much that the setting is never named the best.
+    /// The scores leave out so much that they say little.
     pub fn is_stalled(&self) -> bool {
         self.hangs() || self.flushes_many()
+    }
+
+    /// The work takes longer than the stream lasts. The backlog, and so the latency, grows for as long as that goes on.
+    pub fn is_overloaded(&self) -> bool {
+        self.count(Score::Load) > 1.0
+    }
+
+    /// Why the setting is never named the best, in a word.
+    pub fn disqualification(&self) -> Option<&'static str> {
+        self.is_overloaded().then_some("overloaded").or(self.is_stalled().then_some("stalled"))
+    }
+
+    pub fn is_disqualified(&self) -> bool {
+        self.disqualification().is_some()
+    }
+
+    /// Whether any step took time, or any event had to wait.
+    pub fn shows_processing(&self) -> bool {
+        self.count(Score::Load) > 0.0 || self.count(Score::PeakBacklog) > 0.0
     }
 
     /// The worst key's share within tolerance, if it is so far below the whole that the whole misleads.

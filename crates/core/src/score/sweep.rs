@@ -182,7 +182,7 @@ impl<'a> Sweep<'a> {
             self.dropped[number] -= self.taken.lasts - lasts_before;
             match closing {
                 _ if !scope.includes(window) => {}
-                None => tally.add_flushes(Flushed::True(cohort.clone()), self.stop),
+                None => tally.add_flushes(Flushed::True(cohort.clone())),
                 Some(Closing { at, .. }) => {
                     let within = self.judge(cohort.clone(), scope.tolerance, &mut tally);
                     tally.add_answers(answered as u64, window.end, at, at);
@@ -227,6 +227,7 @@ impl<'a> Sweep<'a> {
             peak_state,
             work: self.history.updates - (self.total.all - self.taken.all),
             fates,
+            now: self.stop,
             ..Accounts::default()
         }
     }

@@ -21,8 +21,9 @@ const MOST_MEAN_WAITS: i128 = 10;
 pub struct Scored {
     pub scores: Scores,
     pub breakdown: Breakdown,
-    /// A window that is flushed after a longer latency than this is overdue.
+    /// A flushed window is overdue if it had waited longer than this when the clock stopped.
     pub overdue_after: i128,
+    pub stopped_at: Nanos,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -134,8 +135,7 @@ pub(super) struct Tally<'a> {
     periods: Vec<Period>,
     waits: Vec<Waits>,
     latencies: Vec<Wait>,
-    /// Each with the time of the flush.
-    flushes: Vec<(Flushed, Nanos)>,
+    flushes: Vec<Flushed>,
 }
 
 impl<'a> Tally<'a> {
@@ -181,8 +181,8 @@ impl<'a> Tally<'a> {
     }
 
     /// Whether they are overdue is known only once all latencies are.
-    pub fn add_flushes(&mut self, windows: Flushed, at: Nanos) {
-        self.flushes.push((windows, at));
+    pub fn add_flushes(&mut self, windows: Flushed) {
+        self.flushes.push(windows);
     }
 
     /// Adds the errors of a window's first and final result. Gives whether the first is within the tolerance.
@@ -216,16 +216,17 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Scores the flushed windows that had waited longer than `usual` as misses. Gives the scores that count them.
-    fn judge_flushes(&mut self, usual: i128) -> [(Score, u64); 2] {
+    /// Scores the flushed windows that had waited longer than `usual` at the `stop` as misses. Gives the scores that
+    /// count them.
+    fn judge_flushes(&mut self, usual: i128, stop: Nanos) -> [(Score, u64); 2] {
         let (mut flushed, mut overdue) = (0, 0);
-        for (windows, at) in std::mem::take(&mut self.flushes) {
+        for windows in std::mem::take(&mut self.flushes) {
             let (end, count) = match &windows {
                 Flushed::True(positions) => (self.truth.windows[positions.start].0.end, positions.len() as u64),
                 Flushed::Spurious(window) => (window.end, 1),
             };
             flushed += count;
-            if self.truth.latency(end, at) > usual {
+            if self.truth.latency(end, stop) > usual {
                 overdue += count;
                 match windows {
                     Flushed::True(positions) => {
@@ -281,7 +282,7 @@ impl<'a> Tally<'a> {
         // With no latency to compare with, any window that has ended is overdue.
         let longest = MOST_MEAN_WAITS * sum(|sums| sums.waiting) / i128::from(answered.max(1));
         let overdue_after = quantiles.last().map_or(0, |p99| (*p99).clamp(0, longest));
-        let flushes = self.judge_flushes(overdue_after);
+        let flushes = self.judge_flushes(overdue_after, accounts.now);
         let total = |part: fn(&Period) -> u64| self.periods.iter().map(part).sum::<u64>();
         let windows = total(Period::true_windows);
         [scores[FirstError], scores[FirstWithin], scores[FirstExact]] = self.first.means();
@@ -304,7 +305,12 @@ impl<'a> Tally<'a> {
             scores[score] = Some(count as f64);
         }
         let latencies = self.quantiles(Breakdown::shares(), answered).into_iter().map(seconds).collect();
-        Scored { scores, breakdown: Breakdown { periods: self.periods, latencies }, overdue_after }
+        Scored {
+            scores,
+            breakdown: Breakdown { periods: self.periods, latencies },
+            overdue_after,
+            stopped_at: accounts.now,
+        }
     }
 }
 
@@ -320,12 +326,17 @@ impl Accounts {
             (NumbersRead, self.event_uses.numbers_read),
             (HeartbeatsRead, self.heartbeats_read),
             (Restamped, self.event_uses.restamped),
+            (PeakBacklog, self.queueing.peak_backlog),
         ];
         let fates = [OnTime, Corrected, Quarantined, Forwarded, Dropped, Partial, Duplicate, Outside];
         let mut scores = Scores::default();
         for (score, count) in costs.into_iter().chain(fates.into_iter().zip(self.fates)) {
             scores[score] = Some(count as f64);
         }
+        let load = self.queueing.load;
+        // If all events arrive at once, there is no time to set the work against.
+        scores[Load] = (load.busy == 0 || load.elapsed > 0).then(|| load.busy as f64 / load.elapsed.max(1) as f64);
+        scores[QueueMean] = Some(self.queueing.queue_mean_s);
         scores
     }
 }

@@ -98,9 +98,14 @@ impl Standing<'_> {
         self.scores[self.judged().waiting]
     }
 
-    /// Whether it meets the goal, in a run that did not stall.
+    /// Whether it meets the goal, in a run that neither stalled nor was overloaded.
     pub fn is_accurate(&self) -> bool {
-        self.within().is_some_and(|within| within >= self.goal.confidence - 1e-12) && !self.scores.is_stalled()
+        self.has_the_accuracy() && !self.scores.is_disqualified()
+    }
+
+    /// The same, whatever the run was like.
+    pub fn has_the_accuracy(&self) -> bool {
+        self.within().is_some_and(|within| within >= self.goal.confidence - 1e-12)
     }
 
     pub fn aids(&self) -> Vec<Aid> {
@@ -109,10 +114,14 @@ impl Standing<'_> {
 
     /// What the goal alone says of it; less is better.
     ///
-    /// Among settings that are accurate enough, the faster wins. Among others, the more accurate.
+    /// Among settings that are accurate enough, the faster wins. Among others, the more accurate. But among overloaded
+    /// ones, that which is nearest to keeping up.
     pub fn rank(&self) -> [f64; 3] {
         let is_accurate = self.is_accurate();
         let deciding = if is_accurate { self.judged().waiting } else { self.judged().within };
+        if self.scores.is_overloaded() {
+            return [2.0, (!self.has_the_accuracy() || self.scores.is_stalled()).into(), self.cost(Score::Load)];
+        }
         [self.scores.is_stalled().into(), (!is_accurate).into(), self.cost(deciding)]
     }
 
@@ -141,8 +150,10 @@ impl Standing<'_> {
     /// Why its latency is not to be taken at face value, in a few words each.
     pub fn doubts(&self) -> Vec<String> {
         let scores = self.scores;
-        let misses_goal = !self.is_accurate() && !scores.is_stalled();
+        let load = scores.count(Score::Load);
+        let misses_goal = !self.has_the_accuracy() && !scores.is_stalled();
         let doubts = [
+            scores.is_overloaded().then(|| format!("overloaded: a load of {}", percent(load))),
             scores.is_stalled().then(|| "stalled".into()),
             misses_goal.then(|| format!("misses the goal: {} accurate", self.goal.show(self.within().unwrap_or(0.0)))),
             scores.loses_windows().then(|| format!("{} of windows missing", percent(scores.missing_share()))),

@@ -85,7 +85,7 @@ fn build(arguments: &Arguments, context: &Context<'_>) -> Result<Watermark, Stri
     if follows_largest && idle.is_none() {
         return Err("without `idle` no source is ever idle. Add that, or remove `all_idle`".into());
     }
-    Ok(Watermark { options: Options::read(arguments)?, newest: EARLIEST, scope, follows_largest })
+    Ok(Watermark { options: Options::read(arguments)?, newest: EARLIEST, scope, follows_largest, alarm: NEVER })
 }
 
 enum Scope {
@@ -100,6 +100,8 @@ struct Watermark {
     scope: Scope,
     /// Whether it moves to the largest of the sources' watermarks when all are idle.
     follows_largest: bool,
+    /// When its timer is due. A busy worker runs that later, and must not miss the tick.
+    alarm: Nanos,
 }
 
 impl Watermark {
@@ -108,7 +110,7 @@ impl Watermark {
     fn update(&mut self, on_timer: bool, operator: &mut Operator) {
         let (now, Options { bound, interval, .. }) = (operator.now(), self.options);
         let tick_from = |time: Nanos| interval.map_or(time, |interval| next_multiple(time.max(now), interval));
-        let is_tick = interval.is_none() || (on_timer && tick_from(now) == now);
+        let is_tick = interval.is_none_or(|interval| on_timer && next_multiple(self.alarm, interval) <= now);
         let of_stream = self.newest.saturating_sub(bound);
         let (watermark, deadline) = match &mut self.scope {
             Scope::Stream => (of_stream, NEVER),
@@ -123,17 +125,21 @@ impl Watermark {
                 if is_tick {
                     keys.tick(of_stream, operator);
                 }
-                return operator.wake_at(tick_from(if keys.is_behind(of_stream) { now } else { keys.next_deadline() }));
+                let alarm = tick_from(if keys.is_behind(of_stream) { now } else { keys.next_deadline() });
+                return self.wake_at(alarm, operator);
             }
         };
         if is_tick {
             operator.advance(watermark);
         }
-        operator.wake_at(if !is_tick && watermark > operator.watermark() {
-            deadline.min(tick_from(now))
-        } else {
-            deadline
-        });
+        let is_behind = !is_tick && watermark > operator.watermark();
+        self.wake_at(if is_behind { deadline.min(tick_from(now)) } else { deadline }, operator);
+    }
+
+    #[inline(always)]
+    fn wake_at(&mut self, alarm: Nanos, operator: &mut Operator) {
+        self.alarm = alarm;
+        operator.wake_at(alarm);
     }
 }
 
@@ -142,7 +148,8 @@ impl Handler for Watermark {
         if let Scope::Sources(sources) = &mut self.scope {
             sources.start(operator.now());
             // The clock may start with a heartbeat, long before the first event.
-            operator.wake_at(sources.next_deadline());
+            let deadline = sources.next_deadline();
+            self.wake_at(deadline, operator);
         }
     }
 

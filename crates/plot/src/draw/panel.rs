@@ -60,7 +60,7 @@ impl Series {
     }
 }
 
-/// A stretch of the vertical axis to shade.
+/// A stretch of an axis to shade.
 pub struct Band {
     pub from: f64,
     pub to: f64,
@@ -72,7 +72,9 @@ pub struct Panel {
     pub colour: Colour,
     pub x: Axis,
     pub y: Axis,
+    /// Stretches of the vertical axis, and of the horizontal one.
     pub bands: Vec<Band>,
+    pub stripes: Vec<Band>,
     /// Drawn in this order.
     pub series: Vec<Series>,
     /// In order of importance, as each takes room from the later ones.
@@ -158,6 +160,7 @@ impl Panel {
             x,
             y,
             bands: Default::default(),
+            stripes: Default::default(),
             series: Default::default(),
             labels: Default::default(),
         }
@@ -227,6 +230,11 @@ impl Panel {
         for (band, colour) in self.bands.iter().zip([PALE, ORANGE.paled()].into_iter().cycle()) {
             let [bottom, top] = [band.from, band.to].map(|edge| place(xy(0.0, edge)).y.clamp(top, bottom));
             canvas.fill(Frame { top, bottom, ..frame }, colour);
+        }
+        for stripe in &self.stripes {
+            let [left, right] =
+                [stripe.from, stripe.to].map(|edge| place(xy(edge, 0.0)).x.clamp(frame.left, frame.right));
+            canvas.fill(Frame { left, right, ..frame }, PALE);
         }
         mesh::draw(canvas, frame, outer, &x, Some(&y));
         for (lines, row) in names.iter().zip(0..) {

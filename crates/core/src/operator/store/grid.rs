@@ -111,6 +111,7 @@ impl GridStore {
     fn add_to_closed(&mut self, window: i64, input: &Input, watermark: Nanos, ledger: &mut Ledger) {
         self.add(window, input, true, ledger);
         let (published, (pane, _)) = (self.grid.window(input.key, window), self.pane(window, input.key, ledger));
+        ledger.pay_for_correction(&published, pane.kept_events);
         pane.is_closed = true;
         if published.end > watermark {
             ledger.publish(published, pane, Occasion::Update);
@@ -131,15 +132,17 @@ impl GridStore {
         (pane, position)
     }
 
-    /// Gives whether the pane took the event. A closed one does so only if it `is_a_correction`.
+    /// Gives whether the pane took the event. A closed one does so only if it `is_a_correction`, whose work the
+    /// caller pays for.
     #[inline(always)]
     fn add(&mut self, window: i64, input: &Input, is_a_correction: bool, ledger: &mut Ledger) -> bool {
         let (pane, position) = self.pane(window, input.key, ledger);
         if pane.is_closed && !is_a_correction {
             return false;
         }
-        ledger.costs.entries += pane.accumulator.add_sample(&input.sample);
-        ledger.costs.work += 1;
+        pane.kept_events += u32::from(ledger.recomputes);
+        ledger.costs.entries += pane.accumulator.add_sample(&input.sample) + usize::from(ledger.recomputes);
+        ledger.costs.work += u64::from(!is_a_correction);
         if !pane.is_changed {
             (pane.is_changed, pane.is_empty) = (true, false);
             self.note_changed(window, position);
@@ -176,7 +179,7 @@ impl GridStore {
             if matches!(ledger.late, LatePolicy::Correct { .. }) && !pane.is_empty {
                 ledger.publish(self.grid.window(key, window), &mut pane, Occasion::Update);
             }
-            ledger.costs.entries -= pane.accumulator.entries();
+            ledger.costs.entries -= pane.entries();
         }
     }
 }
@@ -186,7 +189,8 @@ impl Store for GridStore {
         let mut fate = Fate::Outside;
         for window in self.grid.windows(input.sample.time) {
             let is_open = self.grid.end(window) > watermark && self.add(window, input, false, ledger);
-            if is_open {
+            // The quick way does not count the events that a pane keeps.
+            if is_open && !ledger.recomputes {
                 self.note_open(window);
             }
             fate = fate.and(if is_open { Fate::OnTime } else { self.take_late(window, input, watermark, ledger) });
@@ -230,6 +234,7 @@ impl Store for GridStore {
     fn reconcile(&mut self, watermark: Nanos, ledger: &mut Ledger) {
         let set_aside = std::mem::take(&mut self.set_aside);
         ledger.costs.entries -= set_aside.len();
+        ledger.costs.work += set_aside.len() as u64;
         set_aside.iter().for_each(|each| _ = self.add(each.window, &each.input, true, ledger));
         let first_open = self.grid.first_open(watermark);
         self.publish_changes(first_open, Occasion::Reconciliation, ledger);

@@ -69,7 +69,8 @@ impl PatternStore {
         let place = around.len();
         around.extend(detected.range(stamp..).take(reach).map(candidate));
         // Each later neighbour ends a run that has to be examined again.
-        ledger.costs.work += 1 + (around.len() - place) as u64;
+        let is_recomputed = ledger.recomputes && place < around.len();
+        ledger.costs.work += 1 + if is_recomputed { detected.len() } else { around.len() - place } as u64;
         pattern.matches(key, &around).for_each(|broken| ledger.retract(broken));
         around.insert(place, Candidate { stamp, mask });
         pattern.matches(key, &around).for_each(|found| ledger.publish_match(found, occasion));

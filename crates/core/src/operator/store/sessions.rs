@@ -72,6 +72,7 @@ impl Sessions {
             session.due.first_row = session.due.first_row.min(other.due.first_row);
             ledger.costs.entries -= session.pane.accumulator.entries() + other.pane.accumulator.entries();
             session.pane.accumulator.merge(other.pane.accumulator);
+            session.pane.kept_events += other.pane.kept_events;
             ledger.costs.entries += session.pane.accumulator.entries();
         }
         ledger.costs.work += spans.len().saturating_sub(1) as u64;
@@ -131,7 +132,7 @@ impl SessionStore {
             ledger.expect_reconciliation();
             self.set_aside.push(session);
         } else {
-            ledger.costs.entries -= session.pane.accumulator.entries();
+            ledger.costs.entries -= session.pane.entries();
         }
     }
 }
@@ -160,9 +161,14 @@ impl Store for SessionStore {
             self.set_aside.extend(ledger.late.reconciles().then_some(session));
             return fate;
         }
-        ledger.costs.entries += 1;
-        ledger.costs.work += 1;
+        session.pane.kept_events = ledger.recomputes.into();
+        ledger.costs.entries += 1 + usize::from(ledger.recomputes);
         let mut session = self.kept.absorb(session, ledger);
+        if fate == Fate::Corrected {
+            ledger.pay_for_correction(&Window::new(*key, session.id.start, session.end), session.pane.kept_events);
+        } else {
+            ledger.costs.work += 1;
+        }
         if is_closed {
             session.publish(Occasion::Update, ledger);
         } else {

@@ -1,5 +1,8 @@
 //! Assumes that readers can take revisions. Costs those, and the state of every window within the horizon.
 
+mod governor;
+
+use governor::Governor;
 use rustc_hash::FxHashMap;
 use straggler_core::time::{EARLIEST, next_multiple};
 use straggler_core::{Arguments, Event, Family, Grid, Handler, Kind, LatePolicy, Nanos, Operator, Parameter, Window};
@@ -11,9 +14,13 @@ pub(super) fn kind() -> Kind {
     Kind::new("speculation", Family::Speculation, summary, |arguments, context| {
         let (wait, alpha) =
             (arguments.optional("wait", Arguments::duration)?, arguments.optional("alpha", Arguments::number)?);
-        if wait.is_some() && alpha.is_some() {
-            return Err("`wait` and `alpha` both set the wait. Keep one".into());
+        let load = arguments.optional("load", Arguments::number)?;
+        if let [one, other, ..] =
+            Vec::from_iter(["wait", "alpha", "load"].into_iter().filter(|name| arguments.is_given(name)))[..]
+        {
+            return Err(format!("`{one}` and `{other}` both set the wait. Keep one"));
         }
+        let slide = context.grid("").map_or(0, |grid| grid.end(1) - grid.end(0));
         let early = arguments.optional("early", Arguments::duration)?;
         if early.is_some() && context.aggregate().is_none() {
             return Err("a pattern or an interval join has no running result to publish. Remove `early`".into());
@@ -29,6 +36,7 @@ pub(super) fn kind() -> Kind {
             panes: panes.transpose()?,
             wait: wait.unwrap_or(0),
             adaptive: alpha.map(|alpha| (alpha, SlackMeter::new(0.0))),
+            governor: load.map(|load| Box::new(Governor::new(load, slide))),
             horizon: arguments.optional("horizon", Arguments::duration)?,
             throttle: arguments.optional("throttle", Arguments::duration)?.unwrap_or(0),
             early,
@@ -37,10 +45,11 @@ pub(super) fn kind() -> Kind {
     })
     .with_gist("answers, then revises")
     .with(
-        Parameter::duration("wait", "The wait before the first answer; 0 if neither this nor `alpha` is given")
+        Parameter::duration("wait", "The wait before the first answer; 0 if none of this, `alpha` and `load` is given")
             .optional(),
     )
     .with(Parameter::share("alpha", "Makes the wait this share of the `mp-k-slack` slack").optional())
+    .with(Parameter::share("load", "Or waits as little as keeps the worker's load under this share").optional())
     .with(Parameter::duration("throttle", "The least time between two emissions of a window").optional())
     .with(
         Parameter::period("early", "Also publish running results at multiples of this on the arrival clock").optional(),
@@ -85,6 +94,7 @@ struct Speculation {
     panes: Option<Box<EarlyPanes>>,
     wait: Nanos,
     adaptive: Option<(f64, SlackMeter)>,
+    governor: Option<Box<Governor>>,
     horizon: Option<Nanos>,
     throttle: Nanos,
     early: Option<Nanos>,
@@ -102,8 +112,10 @@ impl Handler for Speculation {
         if let Some((alpha, meter)) = &mut self.adaptive {
             meter.observe(event.time());
             operator.charge_bookkeeping(1);
-
             self.wait = meter.share(*alpha);
+        } else if let Some(governor) = &mut self.governor {
+            self.wait = governor.observe(self.newest.saturating_sub(event.time()), operator.now(), operator.load());
+            operator.charge_bookkeeping(1);
         }
         if let Some(panes) = &mut self.panes {
             panes.hear(&event, operator);
@@ -129,6 +141,6 @@ impl Handler for Speculation {
     }
 
     fn current_wait(&self) -> Option<Nanos> {
-        self.adaptive.as_ref().map(|_| self.wait)
+        (self.adaptive.is_some() || self.governor.is_some()).then_some(self.wait)
     }
 }
