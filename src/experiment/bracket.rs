@@ -13,6 +13,8 @@ use crate::scenario::{Dial, magnitude};
 const CLOSE: f64 = 1.01;
 /// Latency may jump at some value. So a gap is also closed when it is this narrow.
 const CLOSE_AT_A_JUMP: f64 = 1.002;
+/// Two latencies within this factor are taken for a plain, and not for the two sides of a dip.
+const LEVEL: f64 = 1.001;
 /// If no value meets the goal, so many are tried between the ends before it gives up.
 const TRIES_IF_NONE_MEETS: usize = 10;
 /// If the quick end meets it, so many are tried in case latency dips between the ends.
@@ -112,7 +114,7 @@ impl Scale<'_> {
         let fastest = &tried[index];
         let neighbours = || [index.wrapping_sub(1), index + 1].into_iter().filter_map(|index| tried.get(index));
         let mut quicker = neighbours().filter(|other| other.waiting < fastest.waiting);
-        let slower = neighbours().filter(|other| other.waiting > CLOSE * fastest.waiting);
+        let slower = neighbours().filter(|other| other.waiting > LEVEL * fastest.waiting);
         let gaps = slower.map(|other| self.span(other, fastest)).filter(|[low, high]| *high > low * CLOSE);
         let at_the_goal = quicker.find_map(|other| self.between(other, fastest, tried));
         at_the_goal.or_else(|| self.widest(gaps.collect(), tried))

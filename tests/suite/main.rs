@@ -22,6 +22,7 @@ mod library;
 mod names;
 mod operator;
 mod output;
+mod processing;
 mod properties;
 mod quality;
 mod queries;

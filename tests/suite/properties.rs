@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use straggler::experiment::{Monitor, Trial};
 use straggler::scenario::{Entry, Plan};
 use straggler::{Registry, Scenario};
+use straggler_core::engine::Simulation;
 use straggler_core::operator::{Emission, Fate};
 use straggler_core::query::{Value, Window};
 use straggler_core::score::{Bounds, Progress, Score, Scored, Sweep};
@@ -57,6 +58,7 @@ const HANDLERS: &[&str] = &[
     "kind = 'speculation', wait = '1s', throttle = '2s'",
     "kind = 'speculation', alpha = 0.5, early = '3s'",
     "kind = 'speculation', early_after = '2s'",
+    "kind = 'speculation', load = 0.5, revise = 'recompute'",
     "kind = 'histogram', wait = '1s', bins = 3",
     "kind = 'histogram', wait = '1s', compensate = false",
     "kind = 'aq-k-slack', tolerance = 0.2",
@@ -72,6 +74,16 @@ const HANDLERS: &[&str] = &[
     "kind = 'processing-time'",
     "kind = 'spark', bound = '1s', trigger = '2s'",
     "kind = 'spark', bound = '1s', trigger = '2s', mode = 'update'",
+];
+
+/// Half of the cases take no time. In the others, the worker is busy, down or overloaded.
+const PROCESSING: [&str; 6] = [
+    "",
+    "",
+    "",
+    "event = '100ms', update = '20ms', emission = '150ms'",
+    "emission = '1s', pause = { from = '3s', lasts = '4s', every = '9s' }",
+    "event = '1s', update = '500ms', emission = '2s', pause = { lasts = '2s', every = '7s', random = true }",
 ];
 
 fn queries() -> Vec<String> {
@@ -119,9 +131,19 @@ fn trace(with_repeats: bool) -> impl Strategy<Value = String> {
 }
 
 fn plan(rows: &str, query: &str, handlers: &[String], score: &str) -> Result<Plan, straggler::Error> {
+    plan_with("", rows, query, handlers, score)
+}
+
+fn plan_with(
+    processing: &str,
+    rows: &str,
+    query: &str,
+    handlers: &[String],
+    score: &str,
+) -> Result<Plan, straggler::Error> {
     let handlers: Vec<_> = handlers.iter().map(|handler| format!("{{ {handler} }}")).collect();
     let text = format!(
-        "trace = {{ unit = 's', sources = ['A', 'B'], rows = '''{rows}''' }}\nquery = {{ {query} }}\nscore = {{ {score} }}\nhandler = [{}]",
+        "trace = {{ unit = 's', sources = ['A', 'B'], rows = '''{rows}''' }}\nquery = {{ {query} }}\nscore = {{ {score} }}\nprocessing = {{ {processing} }}\nhandler = [{}]",
         handlers.join(", ")
     );
     static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::default);
@@ -187,6 +209,19 @@ fn replay(trial: &Trial<'_>, entry: &Entry) -> Scored {
     trial.scored(entry, trial.simulate(entry).unwrap().watched(), &Monitor::default(), |_| Ok(())).unwrap()
 }
 
+/// Those of all settings, one after another.
+fn emissions(plan: &Plan) -> Vec<Emission> {
+    let (trial, mut emissions) = (Trial::new(&plan.variants[0], 0).unwrap(), Vec::new());
+    for entry in &plan.variants[0].entries {
+        let collect = |simulation: &mut Simulation<'_>| {
+            emissions.extend(simulation.take_emissions());
+            Ok(())
+        };
+        trial.simulate(entry).unwrap().run(collect).unwrap();
+    }
+    emissions
+}
+
 /// What readers hold of each window, flushed ones too. Comparing these cannot pass for want of a scored window.
 type Values = BTreeMap<Window, String>;
 
@@ -249,10 +284,10 @@ mod every_valid_mix_is_causal_and_gives_each_event_one_fate {
             // Kafka Streams serves windows that overlap only if each source has its own keys.
             let overlaps = query.contains("sliding") || query.contains("session");
             let (by_task, others): (Vec<_>, Vec<_>) = mixes.partition(|mix| overlaps && mix.contains("kafka"));
-            proptest!(seeded(seed as u64, 8), |(rows in trace(true), drain in 0..9u8)| {
+            proptest!(seeded(seed as u64, 8), |(rows in trace(true), drain in 0..9u8, processing in prop::sample::select(&PROCESSING))| {
                 for (rows, mixes) in [(rows.clone(), &others), (rows.replace(",A,k", ",A,a"), &by_task)] {
                     if !mixes.is_empty() {
-                        check_fates(&plan(&rows, query, mixes, &format!("drain = '{drain}s'")).unwrap(), query)?;
+                        check_fates(&plan_with(processing, &rows, query, mixes, &format!("drain = '{drain}s'")).unwrap(), query)?;
                     }
                 }
             });
@@ -378,6 +413,32 @@ proptest! {
             prop_assert_eq!(values, true_values(&trial));
             prop_assert_eq!([Score::Revisions, Score::Dropped].map(|score| scores.count(score)), [0.0; 2]);
         }
+    }
+
+    #[test]
+    fn a_handler_that_goes_by_event_time_publishes_the_same_however_slow_its_worker(
+        rows in trace(true),
+        query in prop::sample::select(queries()),
+        processing in prop::sample::select(&PROCESSING[3..]),
+    ) {
+        let handlers = ["kind = 'k-slack', slack = '2s'", "kind = 'watermark', bound = '1s', scope = 'source'", "kind = 'speculation'"];
+        let [instant, slow] = ["", processing].map(|processing| {
+            emissions(&plan_with(processing, &rows, &query, &handlers.map(String::from), "").unwrap())
+        });
+        prop_assert_eq!(instant.len(), slow.len());
+        for (instant, slow) in instant.into_iter().zip(slow) {
+            prop_assert!(instant.at <= slow.at);
+            prop_assert_eq!(Emission { at: slow.at, ..instant }, slow);
+        }
+    }
+
+    #[test]
+    fn recomputing_changes_no_emission(rows in trace(true), query in prop::sample::select(queries())) {
+        let handlers = ["kind = 'speculation', throttle = '2s'", "kind = 'timeout', wait = '1s', late = 'correct', horizon = '3s'"];
+        let [updated, recomputed] = ["update", "recompute"].map(|revise| {
+            emissions(&plan(&rows, &query, &handlers.map(|handler| format!("{handler}, revise = '{revise}'")), "").unwrap())
+        });
+        prop_assert_eq!(updated, recomputed);
     }
 
     #[test]

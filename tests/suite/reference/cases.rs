@@ -11,25 +11,49 @@ use super::pipeline::{Pipeline, Revisions, Rollup};
 use super::query::Query;
 use super::setting::{Late, Measure, Mode, Rule, Scope, Setting, Watermark};
 use super::stream::{Event, Heartbeat, Stream, Time};
+use super::worker::{Pause, Processing};
 
-pub struct Random(ChaCha8Rng);
+pub struct Random {
+    generator: ChaCha8Rng,
+    /// What all times are multiplied by, so that there is room between them for steps that take time.
+    scale: Time,
+}
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self(ChaCha8Rng::seed_from_u64(seed))
+        Self::scaled(seed, 1)
+    }
+
+    pub fn scaled(seed: u64, scale: Time) -> Self {
+        Self { generator: ChaCha8Rng::seed_from_u64(seed), scale }
     }
 
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.0.random_range(0..choices.len())]
+        choices[self.generator.random_range(0..choices.len())]
     }
 
-    fn one_in(&mut self, odds: u32) -> bool {
-        self.0.random_ratio(1, odds)
+    pub fn one_in(&mut self, odds: u32) -> bool {
+        self.generator.random_ratio(1, odds)
     }
 
     /// An even time between two even ends, both included.
     pub fn time(&mut self, least: Time, most: Time) -> Time {
-        2 * self.0.random_range(least / 2..=most / 2)
+        self.scale * self.ticks(least, most)
+    }
+
+    /// The same, whatever the scale.
+    fn ticks(&mut self, least: Time, most: Time) -> Time {
+        2 * self.generator.random_range(least / 2..=most / 2)
+    }
+
+    /// The worker may have time to spare, or be overloaded.
+    pub fn processing(&mut self, counts_updates: bool) -> Processing {
+        let mut cost = |most: Time| if self.one_in(4) { 0 } else { self.ticks(2, most * self.scale) };
+        let (event, update, emission) = (cost(2), cost(1), cost(3));
+        let lasts = self.ticks(2, 12 * self.scale);
+        let every = self.one_in(2).then(|| lasts + self.ticks(8 * self.scale, 30 * self.scale));
+        let pause = self.one_in(2).then(|| Pause { from: self.ticks(0, 20 * self.scale), lasts, every });
+        Processing { event, update: if counts_updates { update } else { 0 }, emission, pause }
     }
 
     fn perhaps(&mut self, least: Time, most: Time) -> Option<Time> {
@@ -58,7 +82,7 @@ impl Random {
         for &source in &sources {
             let mut clock = origin + self.time(0, 10);
             for sequence in 0..24 / sources.len() {
-                clock += self.pick(&[0, 2, 2, 4, 4, 6, 14]);
+                clock += self.scale * self.pick(&[0, 2, 2, 4, 4, 6, 14]);
                 if sequence == 0 || self.one_in(2) {
                     heartbeats.push(Heartbeat { mark: clock, arrival: clock + self.delay(), source });
                 }
@@ -92,7 +116,7 @@ impl Random {
         for (row, event) in events.iter_mut().enumerate() {
             event.row = row;
         }
-        Stream { sources, keys, events, heartbeats, drain: self.pick(&[0, 0, 2, 12]) }
+        Stream { sources, keys, events, heartbeats, drain: self.scale * self.pick(&[0, 0, 2, 12]) }
     }
 
     /// Moves a stream onto an end of a window in which the clocks change, and perhaps spreads it over days.
@@ -107,13 +131,17 @@ impl Random {
 
     pub fn tumbling(&mut self) -> Grid {
         let size = self.time(2, 12);
-        Grid::Regular { size, slide: size, offset: self.time(0, size - 2) }
+        Grid::Regular { size, slide: size, offset: self.time(0, size / self.scale - 2) }
     }
 
     /// The windows may overlap, or have holes between them.
     pub fn sliding(&mut self) -> Grid {
         let slide = self.time(6, 8);
-        Grid::Regular { size: slide + self.pick(&[-2, 2, 4, 8]), slide, offset: self.time(0, slide - 2) }
+        Grid::Regular {
+            size: slide + self.scale * self.pick(&[-2, 2, 4, 8]),
+            slide,
+            offset: self.time(0, slide / self.scale - 2),
+        }
     }
 
     /// A stream's third source, if it has one, is on either side or on none.
@@ -135,7 +163,9 @@ impl Random {
     pub fn settings(&mut self, pipeline: Pipeline) -> Vec<Setting> {
         let query = pipeline.query;
         let rules = self.rules().into_iter().filter(|&rule| serves(rule, pipeline));
-        rules.map(|rule| Setting { rule, late: self.late(rule, query), dedupe: self.one_in(2) }).collect()
+        rules
+            .map(|rule| Setting { rule, late: self.late(rule, query), dedupe: self.one_in(2), recomputes: false })
+            .collect()
     }
 
     fn rules(&mut self) -> Vec<Rule> {

@@ -1,6 +1,7 @@
 //! The order in which things happen.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::batch;
 use super::handler::Handler;
@@ -12,8 +13,9 @@ use super::query::Query;
 use super::readers::{Emission, Readers};
 use super::sessions::Sessions;
 use super::setting::{Late, Rule, Setting};
-use super::stream::{Event, Fate, Stream, Time, is_multiple};
+use super::stream::{Event, Fate, Heartbeat, Stream, Time, has_multiple};
 use super::windows::Windows;
+use super::worker::{Chores, Processing, Timesheet, Worker};
 
 /// A query with its late policy, running for one key.
 pub trait Operator {
@@ -27,8 +29,14 @@ pub trait Operator {
 
     /// Brings in the events that were set aside.
     fn reconcile(&mut self, readers: &mut Readers);
+
+    /// The score `work` so far. Only plain windows count it.
+    fn work(&self) -> usize {
+        0
+    }
 }
 
+#[derive(PartialEq)]
 pub struct Outcome {
     pub emissions: Vec<Emission>,
     /// By row.
@@ -44,6 +52,22 @@ pub fn simulate(stream: &Stream, pipeline: Pipeline, setting: Setting) -> Outcom
     }
 }
 
+/// The same where steps take time. Each emission keeps the time at which its step began.
+///
+/// An overdue timer takes along all that have fallen due by the time that it runs. The manual does not list each handler's timers,
+/// so the model cannot tell whether one was overdue. It gives `None` for a case in which that would matter.
+pub fn simulate_with(
+    processing: Processing,
+    stream: &Stream,
+    pipeline: Pipeline,
+    setting: Setting,
+) -> Option<(Outcome, Timesheet)> {
+    let [never, always] = [false, true].map(|takes_along| {
+        Simulation::new(stream, pipeline, setting).run_with(Worker::new(processing, stream), takes_along)
+    });
+    (never == always).then_some(never)
+}
+
 struct Simulation<'a> {
     stream: &'a Stream,
     query: Query,
@@ -52,6 +76,7 @@ struct Simulation<'a> {
     operators: BTreeMap<char, Box<dyn Operator>>,
     outlet: Outlet,
     fates: Vec<Option<Fate>>,
+    looked_up: usize,
 }
 
 impl<'a> Simulation<'a> {
@@ -60,7 +85,7 @@ impl<'a> Simulation<'a> {
         let operator = |key| -> Box<dyn Operator> {
             match query {
                 Query::Windows { grid, .. } | Query::WindowJoin { grid, .. } => {
-                    Box::new(Windows::new(grid, query, setting.late))
+                    Box::new(Windows::new(grid, query, setting))
                 }
                 Query::IntervalJoin { join, interval } => Box::new(Pairs::new(join, interval, setting.late)),
                 Query::Sessions { gap, aggregate } => Box::new(Sessions::new(key, gap, aggregate, setting.late)),
@@ -76,28 +101,74 @@ impl<'a> Simulation<'a> {
             operators: stream.keys.iter().map(|&key| (key, operator(key))).collect(),
             outlet: Outlet::new(pipeline.rollup, throttle),
             fates: vec![None; stream.events.len()],
+            looked_up: 0,
         }
     }
 
-    fn run(mut self) -> Outcome {
+    fn run(self) -> Outcome {
+        let worker = Worker::new(Processing::default(), self.stream);
+        self.run_with(worker, false).0
+    }
+
+    fn run_with(mut self, mut worker: Worker, takes_along: bool) -> (Outcome, Timesheet) {
+        let stream = self.stream;
+        let (mut events, mut heartbeats) = (stream.events.iter().peekable(), stream.heartbeats.iter().peekable());
         // The arrival clock was running before anything arrived.
-        for now in self.stream.begin() - 1..=self.stream.stop() {
+        let mut first_unrun = stream.begin() - 1;
+        for now in first_unrun.. {
             self.outlet.readers.now = now;
-            for event in self.stream.events.iter().filter(|event| event.arrival == now) {
-                self.arrive(*event);
+            if worker.is_free(now) && first_unrun < now {
+                let overdue = first_unrun..=now - Time::from(!takes_along);
+                self.timed(&mut worker, false, |simulation| simulation.run_timers(overdue, takes_along));
+                first_unrun = now;
             }
-            for heartbeat in self.stream.heartbeats.iter().filter(|heartbeat| heartbeat.arrival == now) {
-                self.handler.hear(*heartbeat);
-                self.handler.act();
-                self.close();
+            while worker.is_free(now) {
+                let next_heartbeat = heartbeats.peek().map_or(now, |heartbeat| heartbeat.arrival.min(now));
+                if let Some(&event) = events.next_if(|event| event.arrival <= next_heartbeat) {
+                    worker.timesheet.reads.push(now);
+                    self.timed(&mut worker, true, |simulation| simulation.arrive(Event { arrival: now, ..event }));
+                } else if let Some(&heartbeat) = heartbeats.next_if(|heartbeat| heartbeat.arrival <= now) {
+                    self.timed(&mut worker, true, |simulation| {
+                        simulation.hear(Heartbeat { arrival: now, ..heartbeat })
+                    });
+                } else if first_unrun == now {
+                    self.timed(&mut worker, false, |simulation| simulation.run_timers(now..=now, true));
+                    first_unrun = now + 1;
+                } else if now >= stream.stop() {
+                    self.timed(&mut worker, false, Self::stop);
+                    return (
+                        self.outlet.outcome(self.fates.into_iter().map(Option::unwrap).collect()),
+                        worker.timesheet,
+                    );
+                } else {
+                    break;
+                }
             }
-            self.run_timers(now);
         }
-        self.stop();
-        self.outlet.outcome(self.fates.into_iter().map(Option::unwrap).collect())
+        unreachable!("the clock stops")
+    }
+
+    /// Takes a step, and has the worker spend the time for it.
+    fn timed(&mut self, worker: &mut Worker, reads: bool, step: impl FnOnce(&mut Self)) {
+        let (updates, emissions) = (self.updates(), self.outlet.readers.emissions.len());
+        step(self);
+        let (updates, emissions) = (self.updates() - updates, self.outlet.readers.emissions.len() - emissions);
+        worker.take_on(self.outlet.readers.now, Chores { reads, updates, emissions });
+    }
+
+    /// The work, and of the bookkeeping, the sorting and the ids.
+    fn updates(&self) -> usize {
+        self.operators.values().map(|operator| operator.work()).sum::<usize>() + self.handler.sorted + self.looked_up
+    }
+
+    fn hear(&mut self, heartbeat: Heartbeat) {
+        self.handler.hear(heartbeat);
+        self.handler.act();
+        self.close();
     }
 
     fn arrive(&mut self, mut event: Event) {
+        self.looked_up += usize::from(self.setting.dedupe);
         if self.setting.dedupe && self.stream.is_duplicate(&event) {
             self.fates[event.row] = Some(Fate::Duplicate);
             return;
@@ -123,17 +194,29 @@ impl<'a> Simulation<'a> {
         });
     }
 
-    fn run_timers(&mut self, now: Time) {
-        self.outlet.readers.timers_ran = now;
-        self.handler.run_timers(now);
+    /// Runs, as one step, the timers that are `due` at any of these instants.
+    fn run_timers(&mut self, due: RangeInclusive<Time>, takes_along: bool) {
+        let reconciles =
+            matches!(self.setting.late, Late::Quarantine { reconcile: Some(period) } if has_multiple(&due, period));
+        // A session that closes only now is in time for an overdue reconciliation, if one was set.
+        if reconciles && !takes_along && matches!(self.query, Query::Sessions { .. }) {
+            self.reconcile();
+            return self.run_timers_but_reconciliation(due, takes_along);
+        }
+        self.run_timers_but_reconciliation(due, takes_along);
+        if reconciles {
+            self.reconcile();
+        }
+    }
+
+    fn run_timers_but_reconciliation(&mut self, due: RangeInclusive<Time>, takes_along: bool) {
+        self.outlet.readers.timers_ran = *due.end();
+        self.handler.run_timers(&due, takes_along);
         self.close();
-        if matches!(self.setting.rule, Rule::Speculation { early: Some(early), .. } if is_multiple(now, early)) {
+        if matches!(self.setting.rule, Rule::Speculation { early: Some(early), .. } if has_multiple(&due, early)) {
             self.publish_open();
         }
         self.outlet.readers.release_throttled();
-        if matches!(self.setting.late, Late::Quarantine { reconcile: Some(period) } if is_multiple(now, period)) {
-            self.reconcile();
-        }
     }
 
     fn stop(&mut self) {

@@ -7,8 +7,9 @@ use super::clock::Outcome;
 use super::pipeline::NO_KEY;
 use super::query::{Table, Window};
 use super::scenario::word;
-use super::scores::scores;
+use super::scores::{Scores, scores};
 use super::stream::{Stream, Time};
+use super::worker::Timesheet;
 use crate::common::{Row, Run, of};
 
 /// What the product wrote for all settings of a scenario.
@@ -92,10 +93,11 @@ impl Files {
         Bounds { key: row.text("key").into(), start: self.time(row, "start_ns"), end: self.time(row, "end_ns") }
     }
 
-    fn stories(&self, label: &str) -> Stories {
+    /// `date` gives the time that is told for an emission that left at some time.
+    fn stories(&self, label: &str, date: impl Fn(Time) -> Time) -> Stories {
         let mut stories = Stories::new();
         for row in self.emissions.of(label) {
-            let at = self.time(row, "at_ns");
+            let at = date(self.time(row, "at_ns"));
             let value = ["value", "open", "high", "low", "volume"].iter().filter_map(|column| optional(row, column));
             let bounds = self.bounds(row);
             stories.entry(bounds).or_default().push(line(
@@ -119,9 +121,45 @@ impl Files {
     }
 
     pub fn differences(&self, label: &str, stream: &Stream, model: &Outcome, truth: &Table) -> Vec<String> {
-        let mut differences = vec![];
+        let mut differences = self.differences_in_course(label, stream, model, truth, |at| at);
+        differences.extend(self.differences_in_scores(label, scores(&model.emissions, truth, self.tick_seconds)));
+        differences
+    }
 
-        let [got, expected] = [self.stories(label), model_stories(model, truth)];
+    /// The manual gives no order to one step's emissions. So each is told with the time at which the last of them left.
+    pub fn differences_in_time(
+        &self,
+        label: &str,
+        stream: &Stream,
+        (mut model, timesheet): (Outcome, Timesheet),
+        truth: &Table,
+    ) -> Vec<String> {
+        let departures = timesheet.departures.concat();
+        let step_of = |at: Time| timesheet.departures.iter().find(|step| step.contains(&at));
+        let last_of_step = |at: Time| step_of(at).map_or(at, |step| step[step.len() - 1]);
+        model.emissions.iter_mut().zip(&departures).for_each(|(emission, at)| emission.at = last_of_step(*at));
+        let mut differences = self.differences_in_course(label, stream, &model, truth, last_of_step);
+        for (rows, column, expected) in
+            [(&self.emissions, "at_ns", &departures), (&self.events, "processed_ns", &timesheet.reads)]
+        {
+            let got = Vec::from_iter(rows.of(label).iter().map(|row| self.time(row, column)));
+            differences
+                .extend((got != *expected).then(|| format!("{column}\n  product {got:?}\n  model   {expected:?}")));
+        }
+        differences.extend(self.differences_in_scores(label, timesheet.scores(stream).into()));
+        differences
+    }
+
+    fn differences_in_course(
+        &self,
+        label: &str,
+        stream: &Stream,
+        model: &Outcome,
+        truth: &Table,
+        date: impl Fn(Time) -> Time,
+    ) -> Vec<String> {
+        let mut differences = vec![];
+        let [got, expected] = [self.stories(label, date), model_stories(model, truth)];
         for bounds in got.keys().chain(expected.keys()).collect::<BTreeSet<_>>() {
             let [got, expected] = [got.get(bounds), expected.get(bounds)];
             if got != expected {
@@ -137,9 +175,13 @@ impl Files {
                 differences.push(format!("{event:?}: product {got}, model {expected}"));
             }
         }
+        differences
+    }
 
+    fn differences_in_scores(&self, label: &str, scores: Scores) -> Vec<String> {
+        let mut differences = vec![];
         let run = self.runs.of(label)[0];
-        for (score, expected) in scores(&model.emissions, truth, self.tick_seconds) {
+        for (score, expected) in scores {
             let got = optional(run, score);
             if !got.zip(expected).map_or(got == expected, |(got, expected)| (got - expected).abs() < 1e-9) {
                 differences.push(format!("{score}: product {got:?}, model {expected:?}"));

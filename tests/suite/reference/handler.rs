@@ -1,6 +1,7 @@
 //! Each handler's rule for the watermark, and what the buffers release.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::aggregate::nearest_rank;
 use super::join::Join;
@@ -19,6 +20,8 @@ pub struct Handler<'a> {
     released: Vec<Event>,
     /// Each key's `W`. They differ only with `scope = "key"`.
     watermarks: BTreeMap<char, Time>,
+    /// How many events it has put in order.
+    pub sorted: usize,
 }
 
 fn newest<'a>(events: impl IntoIterator<Item = &'a Event>) -> Time {
@@ -29,7 +32,18 @@ impl<'a> Handler<'a> {
     pub fn new(rule: Rule, stream: &'a Stream, join: Option<Join>) -> Self {
         let watermarks = stream.keys.iter().map(|&key| (key, NO_WATERMARK)).collect();
         let clock = NO_WATERMARK;
-        Self { rule, stream, join, clock, seen: vec![], heartbeats: vec![], held: vec![], released: vec![], watermarks }
+        Self {
+            rule,
+            stream,
+            join,
+            clock,
+            seen: vec![],
+            heartbeats: vec![],
+            held: vec![],
+            released: vec![],
+            watermarks,
+            sorted: 0,
+        }
     }
 
     pub fn watermark(&self, key: char) -> Time {
@@ -43,6 +57,7 @@ impl<'a> Handler<'a> {
         if !buffers || event.time < self.watermark(event.key) {
             return vec![event];
         }
+        self.sorted += 1;
         self.held.push(event);
         self.held = in_time_order(&self.held);
         let beyond = |slack: Time| self.held.iter().filter(|held| held.time <= newest(&self.seen) - slack).count();
@@ -70,12 +85,14 @@ impl<'a> Handler<'a> {
         }
     }
 
-    pub fn run_timers(&mut self, now: Time) {
-        self.clock = now;
-        match self.rule {
-            Rule::Watermark(Watermark { interval: Some(interval), .. }) if !is_multiple(now, interval) => {}
-            _ => self.raise(),
+    /// If it `takes_along`, an overdue tick knows of all that has fallen due since.
+    pub fn run_timers(&mut self, due: &RangeInclusive<Time>, takes_along: bool) {
+        let period = if let Rule::Watermark(rule) = self.rule { rule.interval.unwrap_or(1) } else { 1 };
+        if let Some(tick) = due.clone().rfind(|&time| is_multiple(time, period)) {
+            self.clock = if takes_along { *due.end() } else { tick };
+            self.raise();
         }
+        self.clock = *due.end();
     }
 
     pub fn hand_over(&mut self) -> Vec<Event> {

@@ -28,3 +28,4 @@ mod setting;
 mod stream;
 mod tests;
 mod windows;
+mod worker;

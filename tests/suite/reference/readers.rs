@@ -13,7 +13,7 @@ pub enum Kind {
     Flush,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Emission {
     pub window: Window,
     pub at: Time,

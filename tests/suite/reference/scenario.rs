@@ -8,6 +8,7 @@ use super::pipeline::{Pipeline, Rollup};
 use super::query::Query;
 use super::setting::{Late, Rule, Setting, Watermark};
 use super::stream::{Event, Heartbeat, Stream, Time};
+use super::worker::{Pause, Processing};
 
 /// The manual's word for a variant with no fields.
 pub fn word(variant: impl std::fmt::Debug) -> String {
@@ -46,6 +47,17 @@ pub fn scenario(stream: &Stream, Pipeline { query, rollup }: Pipeline, settings:
         text += &format!("{time},{arrival},{source},{key},{value},{volume},{id},{sequence},false\n");
     }
     text + "\"\"\"\n"
+}
+
+pub fn processing_table(Processing { event, update, emission, pause }: Processing) -> String {
+    let times = Keys::new(1).duration("event", event).duration("update", update).duration("emission", emission);
+    let pause = pause.map(|Pause { from, lasts, every }| {
+        format!(
+            "[processing.pause]\n{}",
+            Keys::new(1).duration("from", from).duration("lasts", lasts).duration("every", every).lines
+        )
+    });
+    format!("[processing]\n{}{}", times.lines, pause.unwrap_or_default())
 }
 
 /// The senders of a side are named as those of a source with a count, so that the join can name them all.
@@ -150,5 +162,5 @@ fn handler_keys(setting: Setting, tick: i64) -> String {
         Late::Quarantine { reconcile } => keys.text("late", "quarantine").duration("reconcile", reconcile),
         Late::Forward => keys.text("late", "forward"),
     };
-    keys.lines
+    if setting.recomputes { keys.text("revise", "recompute").lines } else { keys.lines }
 }

@@ -10,7 +10,7 @@ use super::query::{Query, Table};
 use super::readers::Kind;
 use super::scenario::word;
 use super::setting::{Rule, Setting};
-use super::stream::Stream;
+use super::stream::{Fate, Stream};
 
 /// The kinds of emission and the fates that occurred, the handlers that gave a result, and some rarer things.
 #[derive(Default)]
@@ -72,6 +72,7 @@ impl Seen {
             let idle = if rule.idle.is_some() { " with idle" } else { "" };
             self.note(&format!("scope {}{idle}", word(rule.scope)), answered);
         }
+        self.note("a recomputed window", setting.recomputes && model.fates.contains(&Fate::Corrected));
         self.note("a result past the rollup's horizon", model.rollup_ignored_some);
         let is_missing = |window| !model.emissions.iter().any(|emission| emission.window.is(window));
         self.note("missing", truth.keys().any(is_missing));

@@ -7,6 +7,7 @@ pub struct Setting {
     pub rule: Rule,
     pub late: Late,
     pub dedupe: bool,
+    pub recomputes: bool,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -12,6 +12,10 @@ pub fn is_multiple(time: Time, period: Time) -> bool {
     time % period == 0
 }
 
+pub fn has_multiple(times: &std::ops::RangeInclusive<Time>, period: Time) -> bool {
+    times.clone().any(|time| is_multiple(time, period))
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Event {
     /// Its place in the order of arrival.

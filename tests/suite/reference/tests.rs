@@ -3,15 +3,16 @@
 use super::aggregate::Aggregate;
 use super::calendar::{BERLIN, Calendar, HAVANA, NEW_YORK, UTC, Unit};
 use super::cases::Random;
-use super::clock::simulate;
+use super::clock::{simulate, simulate_with};
 use super::files::Files;
 use super::grid::Grid;
 use super::join::Interval;
 use super::pipeline::{Pipeline, Revisions};
 use super::query::Query;
-use super::scenario::{label, scenario};
+use super::scenario::{label, processing_table, scenario};
 use super::seen::Seen;
-use super::setting::Setting;
+use super::setting::{Late, Measure, Rule, Scope, Setting, Watermark};
+use super::worker::Processing;
 use crate::common::Run;
 
 const AGGREGATES: [Aggregate; 9] = [
@@ -210,5 +211,93 @@ fn compare<P: Into<Pipeline>>(seed: u64, streams: usize, pipeline: impl Fn(&mut 
     seen.includes(&["k-slack", "count-buffer", "mp-k-slack", "watermark", "timeout", "percentile"]);
     seen.includes(&["heartbeat", "sequence", "speculation", "processing-time"]);
     seen.includes(&["result", "adjustment", "flush", "on_time", "corrected", "quarantined", "dropped", "duplicate"]);
+    seen
+}
+
+#[test]
+fn a_worker_on_windows_agrees_with_the_model() {
+    let seen = compare_workers(17, false, |random, aggregate| {
+        let [tumbling, sliding] = [random.tumbling(), random.sliding()];
+        Query::Windows { grid: random.pick(&[tumbling, sliding]), aggregate }.into()
+    });
+    seen.includes(&["mp-k-slack", "percentile", "heartbeat", "sequence", "histogram", "scope key with idle"]);
+}
+
+#[test]
+fn a_worker_on_sessions_patterns_joins_and_rollups_agrees_with_the_model() {
+    let seen = compare_workers(18, false, |random, aggregate| {
+        let (join, grid, total) = (random.join(), random.tumbling(), random.pick(&TOTALS));
+        let pipelines = [
+            Query::Sessions { gap: random.time(2, 8), aggregate }.into(),
+            Query::Pattern { sources: &['A', 'B'] }.into(),
+            Query::WindowJoin { join, grid, aggregate: total }.into(),
+            Query::IntervalJoin { join, interval: Interval { lower: 0, upper: random.time(0, 8) } }.into(),
+            Pipeline {
+                query: Query::Windows { grid, aggregate: total },
+                rollup: Some(random.rollup(Revisions::Replace, true)),
+            },
+        ];
+        random.pick(&pipelines)
+    });
+    seen.includes(&["retraction", "heartbeat", "sequence", "scope input"]);
+}
+
+#[test]
+fn the_time_of_updates_and_of_recomputing_agrees_with_the_model() {
+    let seen = compare_workers(19, true, |random, aggregate| {
+        let [tumbling, sliding] = [random.tumbling(), random.sliding()];
+        Query::Windows { grid: random.pick(&[tumbling, sliding]), aggregate }.into()
+    });
+    seen.includes(&["a recomputed window", "count-buffer", "adjustment"]);
+}
+
+/// Whether the model runs it with a worker. It knows the bookkeeping of only some handlers.
+fn is_timed(rule: Rule, processing: Processing) -> bool {
+    match rule {
+        // The manual does not say which step closes a window when the wait has just shrunk.
+        Rule::Percentile { of: Measure::Delay, .. } => false,
+        Rule::Lookback { .. } | Rule::Spark { .. } => false,
+        Rule::KSlack { .. } | Rule::CountBuffer { .. } | Rule::Timeout { .. } | Rule::ProcessingTime => true,
+        Rule::Speculation { .. } | Rule::Watermark(Watermark { scope: Scope::Stream, .. }) => true,
+        _ => processing.update == 0,
+    }
+}
+
+fn compare_workers(seed: u64, counts_updates: bool, pipeline: impl Fn(&mut Random, Aggregate) -> Pipeline) -> Seen {
+    let mut random = Random::scaled(seed, 8);
+    let mut seen = Seen::default();
+    let (mut cases, mut undecided) = (0, 0);
+    for aggregate in AGGREGATES.into_iter().cycle().take(STREAMS * 2 / 3) {
+        let pipeline = pipeline(&mut random, aggregate);
+        let stream = random.stream_for(pipeline.query);
+        let processing = random.processing(counts_updates);
+        let mut settings = random.settings(pipeline);
+        settings.retain(|setting| is_timed(setting.rule, processing));
+        for setting in &mut settings {
+            let is_throttled = matches!(setting.rule, Rule::Speculation { throttle: Some(_), .. });
+            setting.recomputes = matches!(setting.late, Late::Correct { .. }) && !is_throttled && random.one_in(2);
+        }
+        let text = |settings: &[Setting]| scenario(&stream, pipeline, settings) + &processing_table(processing);
+        let product = Files::of(&Run::new(&text(&settings), "--detail --threads 1"), 1);
+        let truth = pipeline.truth(&stream);
+        for (position, &setting) in settings.iter().enumerate() {
+            cases += 1;
+            let Some(model) = simulate_with(processing, &stream, pipeline, setting) else {
+                undecided += 1;
+                continue;
+            };
+            seen.note_run(setting, &model.0, &truth);
+            let differences = product.differences_in_time(&label(position), &stream, model, &truth);
+            assert!(
+                differences.is_empty(),
+                "{}\n\nThis scenario shows it:\n{}",
+                differences.join("\n"),
+                text(&[setting])
+            );
+        }
+    }
+    assert!(undecided * 3 < cases, "the model leaves {undecided} of {cases} cases undecided");
+    seen.includes(&["k-slack", "watermark", "timeout", "speculation", "processing-time"]);
+    seen.includes(&["result", "correction", "flush", "dropped", "duplicate"]);
     seen
 }

@@ -6,21 +6,32 @@ use super::clock::Operator;
 use super::grid::Grid;
 use super::query::{Query, Window};
 use super::readers::Readers;
-use super::setting::Late;
+use super::setting::{Late, Setting};
 use super::stream::{Event, Fate, Time};
 
 pub struct Windows {
     grid: Grid,
     query: Query,
     late: Late,
+    recomputes: bool,
+    work: usize,
     events: BTreeMap<Window, Vec<Event>>,
     open: BTreeSet<Window>,
     set_aside: BTreeMap<Window, Vec<Event>>,
 }
 
 impl Windows {
-    pub fn new(grid: Grid, query: Query, late: Late) -> Self {
-        Self { grid, query, late, events: BTreeMap::new(), open: BTreeSet::new(), set_aside: BTreeMap::new() }
+    pub fn new(grid: Grid, query: Query, Setting { late, recomputes, .. }: Setting) -> Self {
+        Self {
+            grid,
+            query,
+            late,
+            recomputes,
+            work: 0,
+            events: BTreeMap::new(),
+            open: BTreeSet::new(),
+            set_aside: BTreeMap::new(),
+        }
     }
 
     fn publish(&self, window: &Window, readers: &mut Readers) {
@@ -32,12 +43,14 @@ impl Windows {
     fn offer(&mut self, window: Window, event: Event, watermark: Time, readers: &mut Readers) -> Fate {
         if watermark < window.end {
             self.events.entry(window.clone()).or_default().push(event);
+            self.work += 1;
             self.open.insert(window);
             return Fate::OnTime;
         }
         match self.late {
             Late::Correct { .. } if self.late.keeps(window.end, watermark) => {
                 self.events.entry(window.clone()).or_default().push(event);
+                self.work += if self.recomputes { self.events[&window].len() } else { 1 };
                 self.publish(&window, readers);
                 Fate::Corrected
             }
@@ -62,6 +75,10 @@ impl Operator for Windows {
         Fate::over_windows(&fates)
     }
 
+    fn work(&self) -> usize {
+        self.work
+    }
+
     fn close(&mut self, watermark: Time, readers: &mut Readers) {
         for window in self.open.extract_if(.., |window| window.end <= watermark).collect::<Vec<_>>() {
             self.publish(&window, readers);
@@ -76,6 +93,7 @@ impl Operator for Windows {
 
     fn reconcile(&mut self, readers: &mut Readers) {
         for (window, late_events) in std::mem::take(&mut self.set_aside) {
+            self.work += late_events.len();
             self.events.entry(window.clone()).or_default().extend(late_events);
             if let Some(value) = self.query.value(&self.events[&window]) {
                 readers.adjust(&window, value);

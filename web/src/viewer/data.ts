@@ -76,7 +76,7 @@ emissions: Array<TrackEmission>, deeds: Array<Phrase>, };
 /**
  * The names, units and colours that every comparison shares.
  */
-export type Glossary = { scores: Array<ScoreTerm>, families: { [key in string]: FamilyTerm }, costs: Array<Cost>, };
+export type Glossary = { scores: Array<ScoreTerm>, families: { [key in string]: FamilyTerm }, };
 
 export type Grade = {
 /**
@@ -311,7 +311,7 @@ export type Variant = { label: string, subject: string,
 /**
  * A sentence each. The first is the answer.
  */
-headline: Array<string>, goal: string, confidence: number, winner: number | null,
+headline: Array<string>, goal: string, costs: Array<Cost>, confidence: number, winner: number | null,
 /**
  * The settings to replay first.
  */

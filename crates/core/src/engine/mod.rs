@@ -75,6 +75,12 @@ impl Engine {
         self.operator.next_timer().max(self.operator.now())
     }
 
+    /// The same as `time <= self.next_timer()`, and mostly sooner known.
+    #[inline(always)]
+    pub(crate) fn has_no_timer_before(&self, time: Nanos) -> bool {
+        time <= self.operator.next_timer() || time <= self.operator.now()
+    }
+
     /// Advances the clock to `now`, and runs all timers that are due by then.
     pub fn run_timers(&mut self, now: Nanos, handler: &mut dyn Handler) {
         self.arrive_at(now);

@@ -1,6 +1,6 @@
 //! The one loop: it picks the step that comes next, and has the engine take it.
 
-use super::{Engine, Position, Step, Turn, Worker};
+use super::{Engine, Position, Processing, Step, Turn, Worker};
 use crate::event::Event;
 use crate::operator::Handler;
 use crate::stream::Stream;
@@ -21,8 +21,7 @@ pub struct Playback<'a> {
     stop: Nanos,
     pub(super) has_stopped: bool,
     pub(super) dedupe: bool,
-    /// Without one, nothing takes time.
-    pub(super) worker: Option<Worker>,
+    pub(super) worker: Worker,
     timers_ahead: TimersAhead,
 }
 
@@ -31,6 +30,13 @@ pub struct Playback<'a> {
 struct TimersAhead {
     count: u32,
     row: usize,
+}
+
+impl TimersAhead {
+    fn count(&mut self, is_overdue: bool, next_row: usize) {
+        let is_in_a_row = is_overdue && self.row == next_row && self.count < MOST_TIMERS_AHEAD;
+        *self = Self { count: if is_in_a_row { self.count + 1 } else { 0 }, row: next_row };
+    }
 }
 
 /// A step that is yet to be taken.
@@ -56,17 +62,18 @@ impl<'a> Playback<'a> {
             stop,
             has_stopped: false,
             dedupe: false,
-            worker: None,
+            worker: Processing::default().worker(stream, 0, 0),
             timers_ahead: TimersAhead::default(),
         }
     }
 
     /// Picks the next step. `None` once the clock has stopped, or has run out.
+    #[inline(always)]
     pub(super) fn upcoming(&mut self) -> Option<Upcoming> {
         let event = self.stream.rows.get(self.next_row).map_or(NEVER, |row| row.arrival);
         let (heartbeat, timer) = (self.heartbeat_arrival, self.engine.next_timer());
         let first_due = Some(event.min(heartbeat).min(timer).min(self.stop)).filter(|_| !self.has_stopped)?;
-        let start = self.worker.as_mut().map_or(Some(first_due), |worker| worker.start(first_due))?;
+        let start = if self.worker.takes_time { self.worker.start(first_due)? } else { first_due };
         let timers_may_go_ahead = self.timers_ahead.count < MOST_TIMERS_AHEAD;
         let upcoming = |step, due| Some(Upcoming { step, due, start });
         if timer < start && timers_may_go_ahead {
@@ -91,25 +98,35 @@ impl<'a> Playback<'a> {
         Position { arrived, now: start, turn: Turn::Prompt, step }
     }
 
-    /// `TAKES_TIME` says whether there is a worker, so that a run without one does not pay for it.
-    #[inline(never)]
+    /// `TAKES_TIME` is the worker's, so that a run in which nothing does is not slowed down.
     fn take_steps<const TAKES_TIME: bool>(&mut self, handler: &mut impl Handler, count: usize) -> Option<Step> {
         let taken = self.take_plain_events::<TAKES_TIME>(self.stream, handler, count - 1);
-        let mut last = None;
-        for _ in taken..count {
-            last = Some(self.step::<TAKES_TIME>(handler)?);
+        self.take_any_steps::<TAKES_TIME>(self.stream, handler, count - taken)
+    }
+
+    /// As an argument, `stream` is known not to change, which spares each step some looks at it.
+    #[inline(never)]
+    fn take_any_steps<const TAKES_TIME: bool>(
+        &mut self,
+        stream: &Stream,
+        handler: &mut impl Handler,
+        count: usize,
+    ) -> Option<Step> {
+        let mut last = Step::Stop;
+        for _ in 0..count {
+            last = self.step::<TAKES_TIME>(stream, handler)?;
         }
-        last
+        Some(last)
     }
 
     /// Takes the [upcoming](Self::upcoming) step, with a short cut for an event that plainly comes first.
     #[inline(always)]
-    fn step<const TAKES_TIME: bool>(&mut self, handler: &mut impl Handler) -> Option<Step> {
+    fn step<const TAKES_TIME: bool>(&mut self, stream: &Stream, handler: &mut impl Handler) -> Option<Step> {
         let row = self.next_row;
-        if row < self.stream.rows.len()
-            && let event = self.stream.event(row)
+        if row < stream.rows.len()
+            && let event = stream.event(row)
             && let Some(start) = self.plain_start::<TAKES_TIME>(&event)
-            && start <= self.engine.next_timer()
+            && self.engine.has_no_timer_before(start)
             && event.arrival() <= self.heartbeat_arrival
         {
             self.next_row = row + 1;
@@ -121,7 +138,7 @@ impl<'a> Playback<'a> {
 
     /// Takes up to `most` events while nothing can come between them, and gives their number.
     /// These are the steps that [`Self::step`] would take, in a tenth less time.
-    #[inline(always)]
+    #[inline(never)]
     fn take_plain_events<const TAKES_TIME: bool>(
         &mut self,
         stream: &Stream,
@@ -147,10 +164,7 @@ impl<'a> Playback<'a> {
     /// When the event would be read if it came next, unless a pause is in the way.
     #[inline(always)]
     fn plain_start<const TAKES_TIME: bool>(&self, event: &Event) -> Option<Nanos> {
-        match &self.worker {
-            Some(worker) if TAKES_TIME => worker.start_before_the_pause(event.arrival()),
-            _ => Some(event.arrival()),
-        }
+        if TAKES_TIME { self.worker.start_before_the_pause(event.arrival()) } else { Some(event.arrival()) }
     }
 
     /// To the handler, the event arrives at `start`.
@@ -163,15 +177,14 @@ impl<'a> Playback<'a> {
         handler: &mut (impl Handler + ?Sized),
     ) {
         let Self { engine, stream, worker, .. } = self;
-        let mut worker = worker.as_mut().filter(|_| TAKES_TIME);
         let earlier_emissions = engine.operator.emissions().len();
-        if let Some(worker) = &mut worker {
+        if TAKES_TIME {
             worker.read(stream, event.row(), event.arrival(), start, &mut engine.operator);
         }
         if !(dedupe && removes_as_duplicate(engine, stream, event.row(), start)) {
             engine.push(Event { arrival: start, ..event }, handler);
         }
-        if let Some(worker) = worker {
+        if TAKES_TIME {
             worker.pay(true, earlier_emissions, &mut engine.operator);
         }
     }
@@ -181,6 +194,7 @@ impl<'a> Playback<'a> {
         let Upcoming { step, due, start } = self.upcoming()?;
         let earlier_emissions = self.engine.operator.emissions().len();
         match step {
+            // Without a worker that takes time, the short cut has taken it.
             Step::Event(row) => {
                 self.next_row = row + 1;
                 self.read::<true>(self.stream.event(row), start, self.dedupe, handler);
@@ -193,9 +207,9 @@ impl<'a> Playback<'a> {
                 self.engine.push_heartbeat(start, heartbeat.source as usize, heartbeat.time, handler);
             }
             Step::Timer => {
-                let TimersAhead { count, row } = self.timers_ahead;
-                let is_in_a_row = due < start && row == self.next_row && count < MOST_TIMERS_AHEAD;
-                self.timers_ahead = TimersAhead { count: if is_in_a_row { count + 1 } else { 0 }, row: self.next_row };
+                if self.worker.takes_time {
+                    self.timers_ahead.count(due < start, self.next_row);
+                }
                 self.engine.run_timers(start, handler);
             }
             Step::Stop => {
@@ -203,8 +217,8 @@ impl<'a> Playback<'a> {
                 self.has_stopped = true;
             }
         }
-        if let Some(worker) = &mut self.worker {
-            worker.pay(matches!(step, Step::Heartbeat(_)), earlier_emissions, &mut self.engine.operator);
+        if self.worker.takes_time {
+            self.worker.pay(matches!(step, Step::Heartbeat(_)), earlier_emissions, &mut self.engine.operator);
         }
         Some(step)
     }
@@ -248,7 +262,7 @@ impl<H: Handler> Driver for Compiled<H> {
     }
 
     fn take_steps(&mut self, playback: &mut Playback<'_>, count: usize) -> Option<Step> {
-        if playback.worker.is_some() {
+        if playback.worker.takes_time {
             playback.take_steps::<true>(&mut self.0, count)
         } else {
             playback.take_steps::<false>(&mut self.0, count)

@@ -60,8 +60,8 @@ impl<'a> Simulation<'a> {
         self
     }
 
-    /// Lets steps take time, if there is a `worker`.
-    pub fn with_worker(mut self, worker: Option<Worker>) -> Self {
+    /// Without this, no step takes time.
+    pub fn with_worker(mut self, worker: Worker) -> Self {
         self.playback.worker = worker;
         self
     }
@@ -92,7 +92,7 @@ impl<'a> Simulation<'a> {
 
     /// Takes a few thousand steps, but stops once so many events have `arrived`. Gives whether it took any.
     pub fn stride_towards(&mut self, arrived: usize) -> bool {
-        if self.playback.worker.is_some() {
+        if self.playback.worker.takes_time {
             // How many steps that is, cannot be known beforehand.
             let until = self.playback.stream.rows.get(arrived).map_or(NEVER, |next| next.arrival);
             let mut step = || self.upcoming().filter(|next| next.start < until).and_then(|_| self.step());
@@ -137,7 +137,6 @@ impl<'a> Simulation<'a> {
         let mut fates = self.operator().fates();
         // An event that the handler neither passed nor discarded is lost all the same.
         fates[Fate::Dropped as usize] += self.held() as u64;
-        let queueing = |worker: &Worker| worker.queueing(self.events_read(), self.operator().load());
         Accounts {
             peak_state: self.peak_state(),
             work: costs.work,
@@ -146,14 +145,14 @@ impl<'a> Simulation<'a> {
             event_uses: self.event_uses,
             heartbeats_read: (self.playback.next_heartbeat as u64).saturating_sub(costs.heartbeats_ignored),
             fates,
-            queueing: self.playback.worker.as_ref().map_or_else(Queueing::default, queueing),
+            queueing: self.playback.worker.queueing(self.events_read(), self.operator().load()),
             now: self.now(),
         }
     }
 
     /// Fails if the handler has, or if its work would never be done.
     pub fn check(&self) -> Result<()> {
-        if self.playback.worker.as_ref().is_some_and(Worker::is_out_of_time) {
+        if self.playback.worker.is_out_of_time() {
             return Err(Error::input(format!(
                 "the handler `{}` would not get through its work before the limit of the clock, the year 2259. \
                  Use shorter times or fewer pauses in [processing]",
@@ -171,7 +170,7 @@ impl<'a> Simulation<'a> {
         self.driver.handler()
     }
 
-    /// How many events have been read. Without a worker, that is all that have arrived.
+    /// How many events have been read. If nothing takes time, that is all that have arrived.
     pub fn events_read(&self) -> usize {
         self.playback.next_row
     }

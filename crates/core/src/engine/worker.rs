@@ -30,10 +30,11 @@ impl Processing {
         Pauses::new(&self.pauses, stream.begin, seed, replication)
     }
 
-    /// `None` if nothing takes time. All workers of one seed and replication meet the same pauses.
-    pub fn worker(&self, stream: &Stream, seed: u64, replication: u32) -> Option<Worker> {
+    /// All workers of one seed and replication meet the same pauses.
+    pub fn worker(&self, stream: &Stream, seed: u64, replication: u32) -> Worker {
         let first_arrival = stream.rows.get(0).map_or(0, |first| first.arrival);
-        (!self.is_instant()).then(|| Worker {
+        Worker {
+            takes_time: !self.is_instant(),
             event: self.event.unsigned_abs(),
             update: self.update.unsigned_abs(),
             emission: self.emission.unsigned_abs(),
@@ -44,7 +45,8 @@ impl Processing {
             first_arrival,
             total_wait: 0,
             peak_backlog: 0,
-        })
+            no_new_peak_until: EARLIEST,
+        }
     }
 }
 
@@ -58,6 +60,8 @@ pub struct Queueing {
 
 /// The queue itself is not kept: it is the part of the stream that has arrived and has not been read.
 pub struct Worker {
+    /// If not, none of its methods need be called.
+    pub(super) takes_time: bool,
     event: u64,
     update: u64,
     emission: u64,
@@ -69,6 +73,7 @@ pub struct Worker {
     first_arrival: Nanos,
     total_wait: u128,
     peak_backlog: usize,
+    no_new_peak_until: Nanos,
 }
 
 impl Worker {
@@ -101,13 +106,20 @@ impl Worker {
     #[inline(always)]
     pub(super) fn read(&mut self, stream: &Stream, row: usize, arrival: Nanos, start: Nanos, operator: &mut Operator) {
         operator.load_mut().elapsed = arrival.saturating_sub(self.first_arrival);
-        if start > arrival {
-            self.total_wait += u128::from(start.abs_diff(arrival));
-            // The backlog is at its highest just before an event leaves it.
-            while stream.rows.get(row + self.peak_backlog).is_some_and(|last| last.arrival < start) {
-                self.peak_backlog += 1;
-            }
+        self.total_wait += u128::from(start.wrapping_sub(arrival).cast_unsigned());
+        // The backlog is at its highest just before an event leaves it.
+        if start > self.no_new_peak_until {
+            self.measure_backlog(stream, row, start);
         }
+    }
+
+    #[inline(never)]
+    fn measure_backlog(&mut self, stream: &Stream, first_row: usize, now: Nanos) {
+        let arrival_beyond = |backlog: usize| stream.rows.get(first_row + backlog).map_or(NEVER, |row| row.arrival);
+        while arrival_beyond(self.peak_backlog) < now {
+            self.peak_backlog += 1;
+        }
+        self.no_new_peak_until = arrival_beyond(self.peak_backlog);
     }
 
     /// Takes the time for the step that the operator has just been through, and dates the step's emissions.
@@ -134,21 +146,26 @@ impl Worker {
 
     #[inline(always)]
     fn work(&mut self, time: u64, operator: &mut Operator) {
-        let load = operator.load_mut();
-        load.busy = load.busy.saturating_add_unsigned(time);
-        match self.free_at.saturating_add_unsigned(time) {
-            end if end <= self.pause.from => self.free_at = end,
-            _ => self.work_around_pauses(time),
+        let rest = time - self.work_until_the_pause(time, operator);
+        if rest > 0 {
+            self.work_after_the_pause(rest, operator);
         }
     }
 
-    /// A pause interrupts the work, and the rest is done after it.
+    /// Gives how much of it is done. The sums fit, as all this time lies on the clock.
+    #[inline(always)]
+    fn work_until_the_pause(&mut self, time: u64, operator: &mut Operator) -> u64 {
+        let done = time.min(self.pause.from.wrapping_sub(self.free_at).cast_unsigned());
+        self.free_at = self.free_at.wrapping_add_unsigned(done);
+        let load = operator.load_mut();
+        load.busy = load.busy.wrapping_add_unsigned(done);
+        done
+    }
+
     #[cold]
-    fn work_around_pauses(&mut self, mut time: u64) {
-        while time > 0 && self.start(self.free_at).is_some() {
-            let done = time.min(self.pause.from.abs_diff(self.free_at));
-            self.free_at = self.free_at.wrapping_add_unsigned(done);
-            time -= done;
+    fn work_after_the_pause(&mut self, mut rest: u64, operator: &mut Operator) {
+        while rest > 0 && self.start(self.free_at).is_some() {
+            rest -= self.work_until_the_pause(rest, operator);
         }
     }
 

@@ -114,12 +114,12 @@ impl Ledger {
     }
 
     /// Pays for a late event in a window that now keeps so many `events`.
+    #[inline]
     pub fn pay_for_correction(&mut self, window: &Window, events: u32) {
-        let updates = if self.recomputes { u64::from(events) } else { 1 };
-        // A window is recomputed only when it may be published again.
-        let throttle = self.output.throttle.as_mut().filter(|_| self.recomputes);
-        if !throttle.is_some_and(|throttle| throttle.defers(window, updates)) {
-            self.costs.work = self.costs.work.saturating_add(updates);
+        if !self.recomputes {
+            self.costs.work += 1;
+        } else if !self.output.throttle.as_mut().is_some_and(|throttle| throttle.defers(window, events.into())) {
+            self.costs.work = self.costs.work.saturating_add(events.into());
         }
     }
 

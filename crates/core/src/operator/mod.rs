@@ -19,7 +19,7 @@ pub use ledger::Load;
 pub use output::{Answered, Emission, EmissionKind};
 use rollup::RollupStage;
 use store::{AnyStore, Input};
-use timers::Timers;
+use timers::{InUse, Timers};
 
 use crate::event::Event;
 use crate::query::{Aggregate, Join};
@@ -46,8 +46,7 @@ pub struct Operator {
     settled: Nanos,
     /// The `due` of the store and the rollup, kept here so that most events need not ask.
     due: Nanos,
-    /// False while the handler's alarm is the only timer, which spares most runs a look at the rest for each event.
-    has_other_timers: bool,
+    timers_in_use: InUse,
     /// Whether timers are running. One that they set for this instant runs at the next, so that the clock can move.
     is_waking: bool,
     fates: [u64; 8],

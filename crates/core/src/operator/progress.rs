@@ -2,6 +2,7 @@
 
 use super::Operator;
 use super::store::AnyStore;
+use super::timers::InUse;
 use crate::query::{Value, Window};
 use crate::time::{NEVER, Nanos};
 
@@ -28,7 +29,7 @@ impl Operator {
     /// Lets the watermark follow the arrival clock at a distance of `wait`, until this is called again.
     pub fn trail_clock(&mut self, wait: Nanos) {
         self.timers.trail = Some(wait);
-        self.has_other_timers = true;
+        self.timers_in_use = self.timers_in_use.max(InUse::AlarmAndTrail);
     }
 
     /// Claims that nothing earlier than `watermark` is still to come for one key.
@@ -155,7 +156,7 @@ impl Operator {
     pub fn wake_window_at(&mut self, window: &Window, time: Nanos) {
         let time = self.not_in_the_past(time);
         self.timers.set_for(window, time);
-        self.has_other_timers = true;
+        self.timers_in_use = InUse::All;
         self.charge_bookkeeping(1);
     }
 

@@ -1,6 +1,7 @@
 //! How a handler shapes what is published.
 
 use super::throttle::Throttle;
+use super::timers::InUse;
 use super::{Answered, Operator};
 use crate::query::Window;
 use crate::time::Nanos;
@@ -84,7 +85,9 @@ impl Operator {
     pub fn throttle(&mut self, pause: Nanos) {
         if self.is_starting("throttle") {
             self.ledger.output.throttle = (pause > 0).then(|| Throttle::new(pause));
-            self.has_other_timers |= pause > 0;
+            if pause > 0 {
+                self.timers_in_use = InUse::All;
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use super::ledger::{Costs, Ledger};
 use super::rollup::RollupStage;
 use super::store::{AnyStore, Input, Store};
 use super::throttle::Throttle;
-use super::timers::Timers;
+use super::timers::{InUse, Timers};
 use super::{Emission, EmissionKind, Fate, Handled, Handler, LatePolicy, Load, Operator};
 use crate::query::{Query, Value, Window};
 use crate::time::{EARLIEST, NEVER, Nanos};
@@ -21,7 +21,7 @@ impl Operator {
             claimed: EARLIEST,
             settled: EARLIEST,
             due: NEVER,
-            has_other_timers: late.reconciles(),
+            timers_in_use: if late.reconciles() { InUse::All } else { InUse::Alarm },
             is_waking: false,
             fates: [0; 8],
             handled: None,
@@ -89,9 +89,7 @@ impl Operator {
     fn move_clock_short_of(&mut self, now: Nanos, shortfall: Nanos) {
         debug_assert!(now >= self.ledger.now, "the clock never goes back");
         self.ledger.now = now;
-        if self.has_other_timers
-            && let Some(wait) = self.timers.trail
-        {
+        if let Some(wait) = self.timers.trail {
             self.advance(now.saturating_sub(wait).saturating_sub(shortfall));
             self.settle();
         }
@@ -100,13 +98,16 @@ impl Operator {
     /// When the next timer of any kind is due. That may be in the past, if a wait has just shrunk.
     #[inline(always)]
     pub(crate) fn next_timer(&self) -> Nanos {
-        if !self.has_other_timers {
+        if self.timers_in_use == InUse::Alarm {
             return self.timers.alarm;
         }
         let closing = match self.timers.trail {
             Some(wait) if self.due < NEVER => self.due.saturating_add(wait),
             _ => NEVER,
         };
+        if self.timers_in_use == InUse::AlarmAndTrail {
+            return self.timers.alarm.min(closing);
+        }
         let rest = self.ledger.output.throttle.as_ref().map_or(NEVER, Throttle::due);
         self.timers.next().min(closing).min(rest).min(self.ledger.next_reconciliation)
     }
@@ -210,7 +211,7 @@ impl Operator {
     #[inline]
     pub(crate) fn entries(&self) -> usize {
         let timers = || self.timers.entries() + self.ledger.output.throttle.as_ref().map_or(0, Throttle::entries);
-        self.ledger.costs.entries + if self.has_other_timers { timers() } else { 0 }
+        self.ledger.costs.entries + if self.timers_in_use == InUse::All { timers() } else { 0 }
     }
 
     pub(crate) fn costs(&self) -> Costs {
@@ -246,7 +247,7 @@ impl Operator {
 
     #[inline(always)]
     pub(crate) fn has_no_timer(&self) -> bool {
-        !self.has_other_timers && self.timers.alarm == NEVER
+        self.timers_in_use == InUse::Alarm && self.timers.alarm == NEVER
     }
 
     /// Why the handler has ended the run, if it has.

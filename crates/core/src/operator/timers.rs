@@ -14,6 +14,15 @@ struct Turn {
     number: u64,
 }
 
+/// The kinds of timer that a run has used. Most runs are spared a look at the others for each event.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum InUse {
+    Alarm,
+    AlarmAndTrail,
+    /// Also those of windows, of a throttle, or of reconciliations.
+    All,
+}
+
 pub(super) struct Timers {
     /// The handler's own timer; `NEVER` if it is not set.
     pub alarm: Nanos,
