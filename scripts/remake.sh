@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 straggler=${1:-target/release/straggler}
 (($#)) || cargo build --release --locked --quiet
 # A pull brings new manifests and leaves the files that git ignores, which a run would then refuse to replace.
-rm -rf results/{compare,heavy-tail,delay-shift,quantile,sparse,tail-weight,keyed,five-families-explain}
-"$straggler" run scenarios/{compare,heavy-tail,delay-shift,quantile,sparse,tail-weight,keyed}.toml >/dev/null
+rm -rf results/{compare,heavy-tail,delay-shift,quantile,sparse,tail-weight,keyed,slow-sink,catching-up,five-families-explain}
+"$straggler" run scenarios/{compare,heavy-tail,delay-shift,quantile,sparse,tail-weight,keyed,slow-sink,catching-up}.toml >/dev/null
 "$straggler" explain scenarios/five-families.toml >/dev/null
 {
   printf '# Parameters\n\n`straggler handlers` prints this list. [Handlers](handlers.md) has the rules.\n'

@@ -78,6 +78,24 @@ def test_a_python_handler_scores_as_its_built_in_twin(ours, built_in):
     assert all(kind in results.plot().svg for kind in results.runs["kind"])
 
 
+def test_a_python_handler_meets_the_worker_and_sees_its_load():
+    seen = []
+
+    class Watching(straggler.Handler):
+        def on_event(self, event, operator):
+            seen.append([time / straggler.SECOND for time in (event.arrival, operator.load.busy, operator.load.elapsed)])
+            operator.charge_bookkeeping(2)
+            operator.pass_on(event)
+
+    events = pd.DataFrame({"event_time": [0, 1, 9], "arrival_time": [0, 1, 9], "value": 1})
+    scenario = {"trace": {"unit": "s"}, "query": QUERY, "processing": {"update": "1s"}}
+    with pytest.warns(match="stalled"):
+        results = straggler.run(scenario, trace=events, handlers=[Watching], detail=True, threads=1)
+    assert seen[:3] == [[0, 0, 0], [3, 3, 1], [9, 6, 9]]
+    assert list(results.events.processed_ns // straggler.SECOND) == [0, 3, 9]
+    assert results.summary.load[0] == 1
+
+
 def test_a_handler_that_learns_between_runs_is_caught():
     class Cheat(straggler.Handler):
         longest = 0

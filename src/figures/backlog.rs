@@ -2,10 +2,10 @@
 
 use straggler_core::engine::Reads;
 use straggler_core::error::Result;
-use straggler_core::score::Unit;
+use straggler_core::score::{Score, Unit};
 use straggler_core::stream::Stream;
 use straggler_core::time::{Nanos, seconds};
-use straggler_core::units::counted;
+use straggler_core::units::{counted, percent};
 use straggler_host::parallel;
 use straggler_plot::geometry::{Xy, xy};
 use straggler_plot::style::{Key, PALE, Style};
@@ -72,6 +72,19 @@ impl Backlogs {
     }
 }
 
+/// What the backlog of a pause costs the handler that loses most, and the one that loses least.
+fn losses(shown: &[Shown<'_>]) -> Option<String> {
+    let dropped = |shown: &Shown<'_>| {
+        let scores = &shown.curve.best.mean;
+        scores.count(Score::Dropped) / scores.count(Score::Events).max(1.0)
+    };
+    let order = |a: &&Shown<'_>, b: &&Shown<'_>| dropped(a).total_cmp(&dropped(b));
+    let [most, least] = [shown.iter().max_by(order)?, shown.iter().min_by(order)?];
+    let [loser, keeper] = [most, least].map(|shown| shown.curve.shown_name());
+    let [much, little] = [most, least].map(|shown| percent(dropped(shown)));
+    (much != little).then(|| format!("“{loser}” drops {much} of all events as late, and “{keeper}” {little}."))
+}
+
 pub(super) fn backlog(layout: &Layout, findings: &Findings<'_>, data: &FigureData) -> Option<Figure> {
     let Backlogs { curves, pauses } = data.backlogs.as_ref()?;
     let shown = shown(findings, data);
@@ -94,6 +107,7 @@ pub(super) fn backlog(layout: &Layout, findings: &Findings<'_>, data: &FigureDat
         _ => format!("“{name}” has the largest backlog: up to {most}"),
     };
     let mut figure = with_notes(framed(layout, findings, title, vec![panel].into()), findings);
+    figure.subtitle = pauses.first().and_then(|_| losses(&shown)).unwrap_or_default();
     figure
         .legend
         .extend(pauses.first().map(|_| Key::new(Style { width: 16.0, ..Style::line(PALE) }, "the pipeline is down")));

@@ -256,6 +256,8 @@ fn explain_says_when_an_event_waited() {
     for part in ["had waited 1 s for the worker", "1 event of its own still unread", "dropped, after it waited 3 s"] {
         assert!(story.contains(part), "{story}");
     }
+    let figure = svg_text(&desk.read("story/explain.svg"));
+    assert!(figure.contains("Processing time") && figure.contains("#3 a: 1, dropped"), "{figure}");
 }
 
 #[test]
@@ -293,7 +295,7 @@ fn fastest<'a>(summary: &'a [Row], variant: &str, handler: &str, within: f64) ->
 #[test]
 fn behind_a_slow_sink_speculation_goes_from_the_fastest_to_overloaded_and_can_be_saved() {
     let summary = Run::shipped("slow-sink", "--set replications=1").table("summary");
-    let handlers = ["speculation", "mp-k-slack", "speculation, throttled", "speculation, under a load of 80%"];
+    let handlers = ["speculation", "mp-k-slack", "throttled", "load under 80%"];
     let [calm, wild] = ["=50ms", "=1s"].map(|variant| handlers.map(|handler| fastest(&summary, variant, handler, 0.9)));
     let latency = |row: &Row| row.number("waiting_mean_s");
     assert!(calm.iter().all(|row| latency(calm[0]) <= latency(row)) && 5.0 * latency(calm[0]) < latency(calm[1]));
@@ -319,14 +321,14 @@ fn after_a_pause_the_clock_drops_the_backlog_and_event_time_loses_nothing() {
 
 #[test]
 fn sorting_and_statistics_cost_latency_once_the_worker_is_busy() {
-    let summary = Run::shipped("busy-worker", "--set replications=1").table("summary");
+    let summary = Run::shipped("busy-worker", "").table("summary");
     let over_watermark = |variant: &str, handler: &str| {
         let [own, plain] =
             [handler, "watermark"].map(|handler| fastest(&summary, variant, handler, 0.9).number("waiting_mean_s"));
         own / plain
     };
-    assert!(over_watermark("=0.1ms", "k-slack") < 1.03 && over_watermark("=0.1ms", "quality") < 1.03);
-    assert!(over_watermark("=1.8ms", "k-slack") < 1.03 && over_watermark("=1.8ms", "quality") > 1.1);
-    assert!(over_watermark("=4.9ms", "k-slack") > 1.1);
+    assert!(over_watermark("=0.5ms", "k-slack") < 1.03 && over_watermark("=0.5ms", "quality") < 1.03);
+    assert!(over_watermark("=1.7ms", "k-slack") < 1.03 && over_watermark("=1.7ms", "quality") > 1.1);
+    assert!(over_watermark("=4.9ms", "k-slack") > 1.3);
     assert_eq!(fastest(&summary, "=4.9ms", "quality", 0.9).text("overloaded"), "true");
 }

@@ -305,7 +305,7 @@ impl Painter<'_> {
         WindowRow {
             window: self.span(&story.window),
             emissions: story.emissions.iter().enumerate().map(emission).collect(),
-            drops: dropped.map(|event| self.clock.value(self.words.trial.stream.rows.at(event.row).arrival)).collect(),
+            drops: dropped.map(|event| self.clock.value(account.reads.time_of(event.row))).collect(),
             reason: first
                 .into_iter()
                 .chain(held)

@@ -5,6 +5,7 @@ mod scenes;
 mod staircase;
 mod text;
 
+use straggler_core::engine::Reads;
 use straggler_core::error::{Error, Result, quoted, shortened, suggest};
 use straggler_core::score::Scores;
 use straggler_core::score::verdict::Aid;
@@ -45,6 +46,7 @@ struct Account<'a> {
     stories: Vec<Story>,
     /// The most events that it held around those windows.
     most_held: usize,
+    reads: Reads<'a>,
 }
 
 impl Account<'_> {
@@ -115,16 +117,16 @@ impl Question {
         let mut accounts = Vec::new();
         let mut staircases = Vec::new();
         for (entry, scores) in entries.into_iter().zip(survey.scores) {
-            let scenes = windows.iter().map(|window| scenes::scene(&trial, entry, window.clone(), monitor));
+            let reads = trial.reads(entry, monitor)?;
+            let scenes = windows.iter().map(|window| scenes::scene(&trial, entry, &reads, window.clone(), monitor));
             let scenes = scenes.collect::<Result<Vec<_>>>()?;
             let most_held = scenes.iter().flat_map(|scene| &scene.moments).map(|moment| moment.held).max().unwrap_or(0);
-            let waits = scenes.first().map(|scene| scene.waits.clone()).unwrap_or_default();
             let (stories, around): (Vec<_>, Vec<_>) =
                 scenes.into_iter().map(|scene| (scene.story, scene.moments)).unzip();
-            let account = Account { entry, scores, stories, most_held };
-            let steps = if is_whole { scenes::steps(&trial, entry, monitor)? } else { Vec::new() };
+            let account = Account { entry, scores, stories, most_held, reads };
+            let steps = if is_whole { scenes::steps(&trial, entry, &account.reads, monitor)? } else { Vec::new() };
             let (body, moments) = match account.stories.first().filter(|_| !is_whole) {
-                Some(story) => (text::story(&words, story, &waits), &around[0]),
+                Some(story) => (text::story(&words, story, &account.reads), &around[0]),
                 None => (text::steps(&words, &steps), &steps),
             };
             text += &format!(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use straggler_core::engine::Reads;
 use straggler_core::error::Result;
 use straggler_core::query::Window;
 use straggler_core::time::Nanos;
@@ -17,12 +18,11 @@ const MOST_MINOR_STEPS: usize = 300;
 const MOST_MISSED: usize = 200;
 
 /// Every step, but for timers that changed nothing.
-pub(super) fn steps(trial: &Trial<'_>, entry: &Entry, monitor: &Monitor) -> Result<Vec<Moment>> {
+pub(super) fn steps(trial: &Trial<'_>, entry: &Entry, reads: &Reads<'_>, monitor: &Monitor) -> Result<Vec<Moment>> {
     let stream = &*trial.stream;
     let arrivals = 0..stream.rows.len();
     let focus = Focus { other_windows: OtherWindows::All, events: arrivals.clone().collect(), arrivals, ..Focus::NONE };
     let recorder = Recorder { trial, entry, focus: &focus, monitor };
-    let reads = trial.reads(entry, monitor)?;
     let events = focus.events.iter().map(|&row| reads.position_of(row));
     let outline = recorder.outline()?;
     let positions = outline.positions(usize::MAX).chain(events).chain(reads.positions_of_heartbeats());
@@ -33,11 +33,15 @@ pub(super) fn steps(trial: &Trial<'_>, entry: &Entry, monitor: &Monitor) -> Resu
 pub(super) struct Scene {
     pub story: Story,
     pub moments: Vec<Moment>,
-    /// How long each of the story's missed events waited for the worker.
-    pub waits: Vec<Nanos>,
 }
 
-pub(super) fn scene(trial: &Trial<'_>, entry: &Entry, window: Window, monitor: &Monitor) -> Result<Scene> {
+pub(super) fn scene(
+    trial: &Trial<'_>,
+    entry: &Entry,
+    reads: &Reads<'_>,
+    window: Window,
+    monitor: &Monitor,
+) -> Result<Scene> {
     let rows = &trial.stream.rows;
     let followed = FollowedWindow::among(trial, window.clone(), 0..rows.len());
     let first_arrival = followed.members.first().map_or(window.start(), |&row| rows.at(row).arrival);
@@ -55,15 +59,14 @@ pub(super) fn scene(trial: &Trial<'_>, entry: &Entry, window: Window, monitor: &
     let story = outline.stories.remove(0);
 
     let closing = story.closed_by.as_ref().map(Moment::position);
-    let reads = trial.reads(entry, monitor)?;
     let last_read = focus.windows[0].members.last().map_or(last_arrival, |&row| reads.time_of(row));
     let last = closing.map_or(Nanos::MAX, |closing| closing.now.max(last_read));
     let missed = story.missed.iter().take(MOST_MISSED).map(|event| event.row);
-    focus.events = sample(&Vec::from_iter(arrivals_until(last)), MOST_ARRIVALS).chain(missed).collect();
+    let read = arrivals_until(last).take_while(|&row| reads.time_of(row) <= last.saturating_add(margin));
+    focus.events = sample(&Vec::from_iter(read), MOST_ARRIVALS).chain(missed).collect();
     let events = focus.events.iter().map(|&row| reads.position_of(row));
     let positions = outline.positions(MOST_MINOR_STEPS).chain(closing).chain(events);
     let shown = BTreeSet::from_iter(positions.filter(|at| (from..=last.saturating_add(margin)).contains(&at.now)));
     let moments = Recorder { trial, entry, focus: &focus, monitor }.moments(&Vec::from_iter(shown))?;
-    let waits = story.missed.iter().map(|event| reads.time_of(event.row).saturating_sub(rows.at(event.row).arrival));
-    Ok(Scene { waits: waits.collect(), story, moments })
+    Ok(Scene { story, moments })
 }

@@ -1,5 +1,6 @@
 //! One setting's event time against arrival time, with the watermark's staircase, the windows and the results.
 
+use straggler_core::engine::Reads;
 use straggler_core::error::shortened;
 use straggler_core::operator::Fate;
 use straggler_core::time::{EARLIEST, Nanos};
@@ -38,15 +39,17 @@ pub(super) fn staircase(
     is_whole: bool,
 ) -> Figure {
     let clock = AxisClock { format: words.format, origin: moments.first().map_or(0, |first| first.now) };
-    let axes = ["Arrival time: when the event came in", "Event time: when it happened"]
-        .map(|title| axes::on_clock(title, clock));
+    let is_instant = words.trial.variant.processing.is_instant();
+    let across =
+        if is_instant { "Arrival time: when the event came in" } else { "Processing time: when the event was read" };
+    let axes = [across, "Event time: when it happened"].map(|title| axes::on_clock(title, clock));
     let [across, up] = axes;
     let mut staircase = Staircase { words, clock, moments, panel: Panel::new("", across, up), legend: Vec::new() };
     let stories: Vec<_> =
         account.stories.iter().filter(|story| story.truth.is_some() || !story.emissions.is_empty()).collect();
     staircase.add_windows(&stories, is_whole);
     stories.iter().for_each(|story| staircase.add_results(story));
-    staircase.add_events();
+    staircase.add_events(&account.reads);
     staircase.add_watermark(stories.first().map(|story| story.window.key_id()));
 
     let outcome = |story: &&Story| {
@@ -144,14 +147,14 @@ impl Staircase<'_> {
         }
     }
 
-    fn add_events(&mut self) {
+    fn add_events(&mut self, reads: &Reads<'_>) {
         let stream = &*self.words.trial.stream;
         let handled = self.moments.iter().flat_map(|moment| &moment.handled).map(|event| (event.row, event.fate));
-        let handled: Vec<_> = handled.filter(|&(row, _)| stream.rows.at(row).arrival >= self.clock.origin).collect();
+        let handled: Vec<_> = handled.filter(|&(row, _)| reads.time_of(row) >= self.clock.origin).collect();
         let size = if handled.len() < 100 { 5.5 } else { 2.8 };
         let places = |is_wanted: &dyn Fn(usize, Fate) -> bool| {
-            let rows = handled.iter().filter(|&&(row, how)| is_wanted(row, how)).map(|&(row, _)| stream.rows.at(row));
-            rows.map(|row| xy(self.clock.value(row.arrival), self.clock.value(row.time))).collect::<Vec<_>>()
+            let rows = handled.iter().filter(|&&(row, how)| is_wanted(row, how));
+            rows.map(|&(row, _)| self.at(reads.time_of(row), stream.rows.at(row).time)).collect::<Vec<_>>()
         };
         let ring = |colour| Style { filled: false, ..Style::dots(colour, 0, 1.9 * size) };
         let is_ignored = |how| matches!(how, Fate::Duplicate | Fate::Outside);
@@ -177,7 +180,7 @@ impl Staircase<'_> {
         for (index, how) in labelled {
             let row = stream.rows.at(index);
             let name = self.words.event_in_brief(index);
-            let label = Label::at(self.at(row.arrival, row.time), &name, INK);
+            let label = Label::at(self.at(reads.time_of(index), row.time), &name, INK);
             let [happened, arrived] = [row.time, row.arrival].map(|time| self.words.time(time));
             let lines = vec![format!("{name}, {}", fate(how)), format!("happened {happened}, arrived {arrived}")];
             // Events that lie too close to be labelled are listed under the figure.

@@ -2,9 +2,8 @@
 
 use comfy_table::{ContentArrangement, Table, presets};
 use indexmap::IndexMap;
-use straggler_core::engine::Step;
+use straggler_core::engine::{Reads, Step};
 use straggler_core::operator::Handled;
-use straggler_core::time::Nanos;
 use straggler_core::units::counted;
 
 use crate::replay::narration::{self, Deed};
@@ -63,8 +62,7 @@ pub(super) fn steps(words: &Words<'_>, moments: &[Moment]) -> String {
     }
 }
 
-/// `waits` says how long each missed event waited for the worker.
-pub(super) fn story(words: &Words<'_>, story: &Story, waits: &[Nanos]) -> String {
+pub(super) fn story(words: &Words<'_>, story: &Story, reads: &Reads<'_>) -> String {
     let truth = story.truth.as_ref().map(|truth| format!(", truth {}", words.value(truth))).unwrap_or_default();
     let events = counted(story.events as u64, "event");
     let mut lines = vec![format!("Window {}: {events}{truth}.", words.window(&story.window))];
@@ -75,14 +73,12 @@ pub(super) fn story(words: &Words<'_>, story: &Story, waits: &[Nanos]) -> String
         lines.push("It missed none of its events.".into());
         return lines.join("\n");
     }
-    let rows = story.missed.iter().zip(waits).take(LISTED).map(|(&Handled { row: index, fate: how }, &wait)| {
+    let rows = story.missed.iter().take(LISTED).map(|&Handled { row: index, fate: how }| {
         let row = words.trial.stream.rows.at(index);
         let [happened, arrived] = [row.time, row.arrival].map(|time| words.time(time));
-        let waited = if wait > 0 {
-            format!(", after it waited {} for the worker", duration(wait.into()))
-        } else {
-            String::new()
-        };
+        let wait = i128::from(reads.time_of(index)) - i128::from(row.arrival);
+        let waited =
+            if wait > 0 { format!(", after it waited {} for the worker", duration(wait)) } else { String::new() };
         [words.event_in_brief(index), happened, arrived, duration(row.delay()), format!("{}{waited}", fate(how))]
     });
     let table = table(["event", "happened", "arrival", "delay", "fate"], rows);

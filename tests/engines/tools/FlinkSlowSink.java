@@ -15,12 +15,12 @@ import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindo
  * Started by slow_sink.py. Arguments: events_csv size_ms bound_ms lateness_ms interval_ms sleep_us.
  *
  * Counts the events as they arrive on the wall clock, and writes to a sink that sleeps for each result. Prints Flink's
- * version, how many results the sink wrote, and how many seconds after the last arrival it wrote the last.
+ * version, how many results the sink wrote, and how many seconds after the last arrival a window took its last event.
  */
 public class FlinkSlowSink {
     // The source and the sink run in this process, so they can share these.
     static List<long[]> rows = new ArrayList<>();
-    static volatile long lastArrival, lastWrite, writes;
+    static volatile long lastArrival, lastRead, writes;
 
     static void sleepUntil(long nanos) {
         for (long rest; (rest = nanos - System.nanoTime()) > 0; ) LockSupport.parkNanos(rest);
@@ -61,7 +61,6 @@ public class FlinkSlowSink {
         public void invoke(Tuple3<Long, Long, Long> result, Context context) {
             sleepUntil(System.nanoTime() + micros * 1000);
             writes++;
-            lastWrite = System.nanoTime();
         }
     }
 
@@ -79,9 +78,12 @@ public class FlinkSlowSink {
                 .keyBy(event -> event.f0, Types.LONG)
                 .window(TumblingEventTimeWindows.of(Duration.ofMillis(size)))
                 .allowedLateness(Duration.ofMillis(lateness))
-                .sum(2)
+                .reduce((count, event) -> {
+                    lastRead = System.nanoTime();
+                    return Tuple3.of(count.f0, count.f1, count.f2 + event.f2);
+                })
                 .addSink(new Sleeping(sleep));
         env.execute("slow sink");
-        System.out.println(EnvironmentInformation.getVersion() + " " + writes + " " + (lastWrite - lastArrival) / 1e9);
+        System.out.println(EnvironmentInformation.getVersion() + " " + writes + " " + (lastRead - lastArrival) / 1e9);
     }
 }

@@ -20,7 +20,8 @@ from flink_java import java_command
 
 SECONDS = 40
 EVENTS_PER_SECOND = 100
-# Flink has fallen behind if it writes its last result this long after the last event arrived.
+# Flink has fallen behind if it reads the last event this long after that arrived. Its last write would not do: the
+# end of the stream closes all windows at once, which takes time even if it has kept up.
 LAG_SECONDS = 1.0
 # The search looks between these speeds, in writes a second, and halves the gap on a log scale so many times.
 SLOWEST, FASTEST, HALVINGS = 15.0, 120.0, 6
@@ -83,7 +84,7 @@ def flink(java: list[str], job: Job, events: Path, speed: float) -> Played:
     if done.returncode != 0:
         sys.exit(done.stderr)
     version, writes, lag = done.stdout.splitlines()[-1].split()
-    print(f"Flink {version}, {speed:.1f} writes/s: {writes} writes, the last {lag} s late", file=sys.stderr)
+    print(f"Flink {version}, {speed:.1f} writes/s: {writes} writes, and {lag} s behind at the end", file=sys.stderr)
     return Played(version, int(writes), float(lag))
 
 
