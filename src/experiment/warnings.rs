@@ -49,8 +49,11 @@ impl Findings<'_> {
         }));
         for curve in &self.curves {
             let mut warn = |mut points: Vec<&&Summary<'_>>, what: &dyn Fn(&Summary<'_>) -> String| {
-                // A search goes too far on purpose.
-                points.retain(|point| !point.setting.is_searched() || std::ptr::eq(**point, curve.best));
+                // A search goes too far on purpose. But if only overload keeps it from the goal, that is news.
+                points.retain(|point| {
+                    let is_the_obstacle = !curve.is_accurate && point.standing().is_only_overloaded();
+                    !point.setting.is_searched() || std::ptr::eq(**point, curve.best) || is_the_obstacle
+                });
                 warnings.extend(warning(&points, what));
             };
             warn(curve.points.iter().filter(|point| point.mean.is_overloaded()).collect(), &|point| {

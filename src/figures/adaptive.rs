@@ -173,7 +173,8 @@ pub(super) fn vary<'a>(layout: &Layout, all: &'a [Findings<'a>]) -> Option<Figur
     for (curve, style) in first.curves.iter().zip(styles(first)) {
         let reached = |(findings, &x): (&'a Findings<'a>, &f64)| {
             let best = findings.curves.iter().find(|other| other.name == curve.name)?.best;
-            let best = Some(best).filter(|best| best.standing().has_the_accuracy() && !best.mean.is_stalled())?;
+            let best =
+                Some(best).filter(|best| best.standing().is_accurate() || best.standing().is_only_overloaded())?;
             marked.push(&best.mean);
             let waiting = best.judged(Score::WaitingMean);
             let got = point(best, waiting, waiting)?;

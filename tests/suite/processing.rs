@@ -170,6 +170,22 @@ fn an_overloaded_setting_is_marked_and_never_the_best() {
 }
 
 #[test]
+fn a_handler_that_only_overload_keeps_from_the_goal_says_so() {
+    // A short reach loses events, and a long one has too much to reread.
+    let rest = "score = { tolerance = '1%', cooldown = '30s' }\nprocessing.update = '3ms'
+                handler = [{ kind = 'lookback', every = '1s', lookback = { search = ['0s', '20s'] } }]";
+    let desk = Desk::with(&on_source(
+        "5m",
+        "rate = '100/s', delay = { kind = 'uniform', min = '0s', max = '12s' }",
+        COUNT_1S,
+        rest,
+    ));
+    let Outcome { out, err, .. } = desk.ok("run s.toml --no-plots --out out");
+    assert!(out.contains("lookback *") && err.contains("it is overloaded"), "{out}{err}");
+    assert!(desk.ok("compare out --out compared").out.contains("overloaded"));
+}
+
+#[test]
 fn speculation_waits_as_little_as_keeps_the_load_under_its_limit() {
     let handlers = "{ kind = 'speculation', load = ['30%', '70%'] }";
     let summary = Run::new(&behind_a_slow_sink("", handlers), "").table("summary");

@@ -87,14 +87,17 @@ impl Contender {
         let spare_misses = |within: f64| (1.0 - within) < (1.0 - best.goal.confidence) / 2.0;
         let overshoots = is_searched && choice.as_ref().is_some_and(|choice| spare_misses(choice.within.mean));
         let overshoot = overshoots.then(|| OVERSHOOT.into());
+        let is_held_back = choice.is_none() && settings.iter().any(|setting| setting.standing().is_only_overloaded());
+        let held_back =
+            (is_held_back && !best.mean.is_overloaded()).then(|| "overloaded: at each accurate setting".into());
         let narrow = is_narrow.then(|| "may meet the goal by chance".into());
         Self {
             handler: best.handler.clone(),
             family: best.family,
             kind: best.kind.clone(),
             aids: standing.aids(),
-            is_overloaded: best.mean.is_overloaded(),
-            doubts: standing.doubts().into_iter().chain(narrow).chain(overshoot).collect(),
+            is_overloaded: best.mean.is_overloaded() || is_held_back,
+            doubts: held_back.into_iter().chain(standing.doubts()).chain(narrow).chain(overshoot).collect(),
             best: choice.map(|choice| Best {
                 setting: best.label.clone(),
                 parameters: best.label.strip_prefix(&best.handler).unwrap_or(&best.label).trim().into(),

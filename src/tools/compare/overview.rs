@@ -175,7 +175,7 @@ impl Overview {
         rows.sort_by(|a, b| a.group.cmp(&b.group).then(ratio(a).total_cmp(&ratio(b))));
         let signs = [
             ("×", "× never meets the goal. "),
-            ("!", "! is overloaded. "),
+            ("!", "! is kept from the goal by overload. "),
             ("–", "– was not run. "),
             ("met", "met: there is no ratio, as the other misses the goal or never waits. "),
             ("?", "? is uncertain by over a quarter. "),

@@ -103,8 +103,12 @@ impl Standing<'_> {
         self.has_the_accuracy() && !self.scores.is_disqualified()
     }
 
-    /// The same, whatever the run was like.
-    pub fn has_the_accuracy(&self) -> bool {
+    /// Whether it would meet the goal, if it were not overloaded.
+    pub fn is_only_overloaded(&self) -> bool {
+        self.scores.is_overloaded() && self.has_the_accuracy() && !self.scores.is_stalled()
+    }
+
+    fn has_the_accuracy(&self) -> bool {
         self.within().is_some_and(|within| within >= self.goal.confidence - 1e-12)
     }
 
@@ -120,7 +124,7 @@ impl Standing<'_> {
         let is_accurate = self.is_accurate();
         let deciding = if is_accurate { self.judged().waiting } else { self.judged().within };
         if self.scores.is_overloaded() {
-            return [2.0, (!self.has_the_accuracy() || self.scores.is_stalled()).into(), self.cost(Score::Load)];
+            return [2.0, (!self.is_only_overloaded()).into(), self.cost(Score::Load)];
         }
         [self.scores.is_stalled().into(), (!is_accurate).into(), self.cost(deciding)]
     }
