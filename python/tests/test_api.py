@@ -83,7 +83,9 @@ def test_a_python_handler_meets_the_worker_and_sees_its_load():
 
     class Watching(straggler.Handler):
         def on_event(self, event, operator):
-            seen.append([time / straggler.SECOND for time in (event.arrival, operator.load.busy, operator.load.elapsed)])
+            seen.append(
+                [time / straggler.SECOND for time in (event.arrival, operator.load.busy, operator.load.elapsed)]
+            )
             operator.charge_bookkeeping(2)
             operator.pass_on(event)
 

@@ -44,6 +44,8 @@ pub struct VariantLayout {
     pub has_pairs: bool,
     pub tolerance: f64,
     pub confidence: f64,
+    /// The share of the time that repeated pauses leave to the worker.
+    pub uptime: f64,
     pub settings: Vec<SettingLayout>,
 }
 
@@ -143,6 +145,7 @@ fn variant(variant: &Variant) -> VariantLayout {
         has_pairs: matches!(variant.query, Query::IntervalJoin(_)),
         tolerance: variant.scoring.tolerance,
         confidence: variant.scoring.confidence,
+        uptime: variant.processing.uptime(),
         settings: variant.entries.iter().map(setting).collect(),
     }
 }

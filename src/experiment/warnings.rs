@@ -84,6 +84,23 @@ impl Findings<'_> {
                     missed_goal(point).unwrap_or_default()
                 )
             });
+            let uptime = self.summary.variant.uptime;
+            let lacks_time =
+                |point: &&&Summary<'_>| point.mean.count(Score::Load) > uptime && !point.mean.is_overloaded();
+            warn(curve.points.iter().filter(lacks_time).collect(), &|point| {
+                format!(
+                    "it never catches up: its load is {}, and the pipeline is up for only {} of the time. {}",
+                    percent(point.mean.count(Score::Load)),
+                    percent(uptime),
+                    overload_remedy(point)
+                )
+            });
+            warn(curve.points.iter().filter(|point| is_over_its_limit(point)).collect(), &|point| {
+                format!(
+                    "its load is {}, over its limit. To wait saves only revisions: raise `load`, or give it a longer stream to settle in",
+                    percent(point.mean.count(Score::Load))
+                )
+            });
             let overspent = |point: &&&Summary<'_>| matches!(point.setting.goal, Some(Goal::Latency(budget)) if point.mean.count(Score::LatencyMean) > 1.05 * budget);
             warn(curve.points.iter().filter(overspent).collect(), &|point| {
                 format!(
@@ -141,6 +158,13 @@ fn ends_at_its_range(curve: &Curve<'_>) -> bool {
     let is_slower = |point: &&&Summary<'_>| latency(point) > ALIKE_LATENCY * latency(curve.best);
     let is_quickest = curve.points.iter().filter(is_slower).count() + 1 == curve.points.len();
     curve.is_accurate && is_at_an_end && is_quickest && *magnitude > 0.0 && value != "100%" && latency(curve.best) > 0.0
+}
+
+fn is_over_its_limit(point: &Summary<'_>) -> bool {
+    let limit = point.setting.arguments.iter().find(|(name, _)| name == "load" && point.setting.kind == "speculation");
+    limit
+        .and_then(|(_, limit)| limit.parse().ok())
+        .is_some_and(|limit: f64| point.mean.count(Score::Load) > 1.05 * limit)
 }
 
 fn overload_remedy(point: &Summary<'_>) -> &'static str {

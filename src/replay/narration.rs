@@ -21,8 +21,8 @@ pub enum Deed<'a> {
     Queues(usize),
     /// The step waited so long for the worker.
     Waited(Nanos),
-    /// It read and dealt with so many events that had waited for the worker.
-    CatchesUp(usize),
+    /// It read and dealt with events that had waited for the worker.
+    CatchesUp(Vec<Handled>),
     /// It passed on events that it had held.
     Releases(Vec<Handled>),
     MovesWatermark(Nanos),
@@ -43,8 +43,8 @@ pub fn deeds<'a>(words: &Words<'_>, moment: &'a Moment, is_followed: bool) -> Ve
         None => Deed::Meets(met.first().map(|event| event.fate)),
     };
     let deeds = [
-        (moment.waited > 0).then_some(Deed::Waited(moment.waited)),
-        (!caught_up.is_empty()).then_some(Deed::CatchesUp(caught_up.len())),
+        (moment.waited > 0 && moment.step != Step::Stop).then_some(Deed::Waited(moment.waited)),
+        (!caught_up.is_empty()).then_some(Deed::CatchesUp(caught_up)),
         own.filter(|_| is_followed).map(meeting),
         (!released.is_empty()).then_some(Deed::Releases(released)),
         (has_moved && !moment.trails_clock()).then_some(Deed::MovesWatermark(moment.watermark)),
@@ -81,9 +81,12 @@ impl Deed<'_> {
             Self::Meets(how) => how.map_or("holds it", meeting).into(),
             Self::Queues(0) => "cannot read it yet".into(),
             Self::Queues(ahead) => format!("cannot read it yet, with {} before it", counted(*ahead as u64, "event")),
-            Self::Waited(time) => format!("gets to this {} late", duration((*time).into())),
+            Self::Waited(time) => format!("gets to it after {}", duration((*time).into())),
             Self::CatchesUp(_) if !is_whole => "works through waiting events".into(),
-            Self::CatchesUp(count) => format!("gets to {}", counted(*count as u64, "waiting event")),
+            Self::CatchesUp(events) => match events[..] {
+                [only] => format!("gets to {}, and {}", words.event_number(only.row), meeting(only.fate)),
+                _ => format!("gets to {}", counted(events.len() as u64, "waiting event")),
+            },
             Self::Releases(_) if !is_whole => "releases older events".into(),
             Self::Releases(events) => match events[..] {
                 [only] if words.is_pattern() => format!("releases {}", words.event_number(only.row)),
@@ -286,9 +289,14 @@ pub fn queueing(story: &Story) -> Vec<String> {
     let Some(closer) = &story.closed_by else { return Vec::new() };
     let what = if closer.step == Step::Timer { "The timer" } else { "The step" };
     let waited = format!("{what} that closed it had waited {} for the worker.", duration(closer.waited.into()));
+    // One that goes by event time would have missed those events with no queue too.
+    let goes_by_the_clock = closer.step == Step::Timer || closer.trails_clock();
     let queued = story.missed.iter().filter(|event| (closer.read..closer.arrived).contains(&event.row)).count() as u64;
     let unread = format!("It closed with {} of its own still unread in the queue.", counted(queued, "event"));
-    [(closer.waited > 0).then_some(waited), (queued > 0).then_some(unread)].into_iter().flatten().collect()
+    [(closer.waited > 0).then_some(waited), (queued > 0 && goes_by_the_clock).then_some(unread)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// The sources that kept the window waiting, the longest first.

@@ -95,6 +95,14 @@ fn a_tick_and_a_batch_that_start_late_still_happen() {
     // The run of 20 s starts at 23 s. It still reaches back from 10 s, so it takes the late event.
     let run = detailed("0,0,a 5,18,a 40,40,a", "event = '5s'", "kind = 'lookback', every = '10s', lookback = '1s'");
     assert_eq!(run.story("h")[..2], ["result a0..10=1@10", "correction a0..10=2@23"]);
+
+    // After a pause, one run makes up for those that were missed, back from the last that happened.
+    let run = detailed(
+        "0,0,a 2,2,a 50,50,a",
+        "pause = { from = '9s', lasts = '25s' }",
+        "kind = 'lookback', every = '10s', lookback = '1s'",
+    );
+    assert_eq!(run.story("h")[0], "result a0..10=2@34");
 }
 
 #[test]
@@ -171,9 +179,9 @@ fn an_overloaded_setting_is_marked_and_never_the_best() {
 
 #[test]
 fn a_handler_that_only_overload_keeps_from_the_goal_says_so() {
-    // A short reach loses events, and a long one has too much to reread.
-    let rest = "score = { tolerance = '1%', cooldown = '30s' }\nprocessing.update = '3ms'
-                handler = [{ kind = 'lookback', every = '1s', lookback = { search = ['0s', '20s'] } }]";
+    // A short bound drops events, and a long one has more to add up than there is time for.
+    let rest = "score = { tolerance = '1%', cooldown = '30s' }\nprocessing.update = '15ms'
+                handler = [{ kind = 'watermark', bound = { search = ['0s', '20s'] } }]";
     let desk = Desk::with(&on_source(
         "5m",
         "rate = '100/s', delay = { kind = 'uniform', min = '0s', max = '12s' }",
@@ -181,7 +189,7 @@ fn a_handler_that_only_overload_keeps_from_the_goal_says_so() {
         rest,
     ));
     let Outcome { out, err, .. } = desk.ok("run s.toml --no-plots --out out");
-    assert!(out.contains("lookback *") && err.contains("it is overloaded"), "{out}{err}");
+    assert!(out.contains("watermark *") && err.contains("it is overloaded"), "{out}{err}");
     assert!(desk.ok("compare out --out compared").out.contains("overloaded"));
 }
 
@@ -195,6 +203,22 @@ fn speculation_waits_as_little_as_keeps_the_load_under_its_limit() {
         // Its watermark trails the newest event, which is some 0.13 s old, and a result takes 0.04 s to write.
         assert_near(row.number("waiting_mean_s"), least_wait_under(limit) + 0.04, 0.15);
     }
+}
+
+#[test]
+fn a_load_that_is_too_high_for_its_limit_or_for_the_time_between_pauses_is_warned_of() {
+    let warnings = |processing: &str, load: &str| {
+        let rest = format!("processing = {{ {processing} }}\nhandler = [{{ kind = 'speculation', load = '{load}' }}]");
+        Desk::with(&on_source("5m", "rate = '10/s', timing = 'regular'", COUNT_1S, &rest))
+            .ok("run s.toml --no-plots --out out")
+            .err
+    };
+    assert!(warnings("event = '60ms'", "50%").contains("its load is 60%, over its limit"));
+    assert!(
+        warnings("event = '60ms', pause = { lasts = '5s', every = '10s' }", "70%")
+            .contains("up for only 50% of the time")
+    );
+    assert!(!warnings("event = '60ms', pause = { lasts = '3s', every = '10s' }", "70%").contains("warning"));
 }
 
 #[test]

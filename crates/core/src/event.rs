@@ -118,7 +118,7 @@ impl Event {
         self.sample.time
     }
 
-    /// The arrival time, which is the simulation's clock.
+    /// The arrival time, which is the simulation's clock. If the event had to wait for the worker, it is when it was read.
     #[inline]
     pub fn arrival(&self) -> Nanos {
         self.arrival

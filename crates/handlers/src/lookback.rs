@@ -23,6 +23,7 @@ pub(super) fn kind() -> Kind {
             unread: Vec::new(),
             within_reach: Slots::default(),
             kept: 0,
+            next_run: NEVER,
         })
     })
     .with_gist("recomputes on a schedule")
@@ -47,6 +48,8 @@ struct Lookback {
     unread: Vec<Event>,
     within_reach: Slots<Partition>,
     kept: usize,
+    /// When the timer is due. After a pause, it runs in place of all the runs that were missed.
+    next_run: Nanos,
 }
 
 impl Lookback {
@@ -60,8 +63,13 @@ impl Lookback {
         operator.now() - operator.now().rem_euclid(self.every)
     }
 
+    fn schedule(&mut self, earliest: Nanos, operator: &mut Operator) {
+        self.next_run = next_multiple(earliest, self.every);
+        operator.wake_at(self.next_run);
+    }
+
     fn read(&mut self, run: Nanos, operator: &mut Operator) {
-        let previous = run.saturating_sub(self.every);
+        let previous = self.next_run.saturating_sub(self.every);
         operator.advance(previous);
         for event in std::mem::take(&mut self.unread) {
             let windows = self.grid.windows(event.time());
@@ -97,7 +105,7 @@ impl Handler for Lookback {
     #[inline(always)]
     fn on_event(&mut self, event: Event, operator: &mut Operator) {
         if self.unread.is_empty() {
-            operator.wake_at(next_multiple(event.arrival(), self.every));
+            self.schedule(event.arrival(), operator);
         }
         self.unread.push(event);
     }
@@ -108,7 +116,7 @@ impl Handler for Lookback {
         self.retire(run, operator);
         operator.advance(run);
         let due = operator.next_due(None);
-        operator.wake_at(next_multiple(due, self.every));
+        self.schedule(due, operator);
     }
 
     fn on_stop(&mut self, operator: &mut Operator) {

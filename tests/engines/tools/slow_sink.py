@@ -50,7 +50,9 @@ def write_events(job: Job, path: Path) -> None:
     draw = random.Random(1)
     rows, arrival = [], 100_000.0
     while (arrival := arrival + draw.expovariate(EVENTS_PER_SECOND / 1000)) < 100_000 + 1000 * SECONDS:
-        rows.append(f"{int(arrival - draw.expovariate(1 / job.mean_delay))},{int(arrival)},{draw.randrange(job.keys)}\n")
+        rows.append(
+            f"{int(arrival - draw.expovariate(1 / job.mean_delay))},{int(arrival)},{draw.randrange(job.keys)}\n"
+        )
     path.write_text("event_time,arrival_time,key\n" + "".join(rows))
 
 

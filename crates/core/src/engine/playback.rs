@@ -194,7 +194,7 @@ impl<'a> Playback<'a> {
         let Upcoming { step, due, start } = self.upcoming()?;
         let earlier_emissions = self.engine.operator.emissions().len();
         match step {
-            // Without a worker that takes time, the short cut has taken it.
+            // An event gets here only if steps take time. Otherwise the short cut has taken it.
             Step::Event(row) => {
                 self.next_row = row + 1;
                 self.read::<true>(self.stream.event(row), start, self.dedupe, handler);

@@ -26,6 +26,12 @@ impl Processing {
         [self.event, self.update, self.emission] == [0; 3] && self.pauses.is_empty()
     }
 
+    /// The share of the time for which the pipeline is up in the long run, at most.
+    pub fn uptime(&self) -> f64 {
+        let left_by = |pause: &Episodes| Some(1.0 - pause.lasts as f64 / pause.every? as f64);
+        self.pauses.iter().filter_map(left_by).fold(1.0, f64::min)
+    }
+
     pub fn pauses(&self, stream: &Stream, seed: u64, replication: u32) -> Pauses {
         Pauses::new(&self.pauses, stream.begin, seed, replication)
     }
