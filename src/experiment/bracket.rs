@@ -13,7 +13,7 @@ use crate::scenario::{Dial, magnitude};
 const CLOSE: f64 = 1.01;
 /// Latency may jump at some value. So a gap is also closed when it is this narrow.
 const CLOSE_AT_A_JUMP: f64 = 1.002;
-/// Two latencies within this factor are taken for a plain, and not for the two sides of a dip.
+/// If two latencies are within this factor, the curve is taken to be flat between them, with no dip to look for.
 const LEVEL: f64 = 1.001;
 /// If no value meets the goal, so many are tried between the ends before it gives up.
 const TRIES_IF_NONE_MEETS: usize = 10;

@@ -2,7 +2,7 @@
 
 use straggler_core::stats::quantile;
 use straggler_core::stream::Stream;
-use straggler_core::time::{Nanos, seconds};
+use straggler_core::time::seconds;
 use straggler_core::units::instant;
 
 const SHOWN_EVENTS: usize = 600;
@@ -22,7 +22,6 @@ pub struct StreamSketch {
 
 impl StreamSketch {
     pub fn of(stream: &Stream) -> Self {
-        let since = |time: Nanos| seconds(i128::from(time) - i128::from(stream.begin));
         let first = stream.rows.len().saturating_sub(SHOWN_EVENTS) / 2;
         let stretch = stream.rows.iter().zip(stream.disorders()).skip(first).take(SHOWN_EVENTS);
         let count = stream.rows.len();
@@ -31,14 +30,16 @@ impl StreamSketch {
             let length = size.min(count - start);
             let delays = sorted(stream.rows.range(start..start + length).map(|row| row.delay()));
             [
-                since(stream.rows.at(start + length / 2).arrival),
+                stream.since_begin(stream.rows.at(start + length / 2).arrival),
                 quantile(&delays, 0.5).unwrap_or(0.0),
                 quantile(&delays, 0.99).unwrap_or(0.0),
             ]
         });
         Self {
             origin: instant(stream.begin),
-            stretch: stretch.map(|(row, disorder)| (since(row.time), since(row.arrival), disorder > 0)).collect(),
+            stretch: stretch
+                .map(|(row, disorder)| (stream.since_begin(row.time), stream.since_begin(row.arrival), disorder > 0))
+                .collect(),
             delay_tail: tail(&sorted(stream.rows.iter().map(|row| row.delay()))),
             disorder_tail: tail(&sorted(stream.disorders())),
             periods: periods.collect(),

@@ -97,7 +97,7 @@ impl Findings<'_> {
             });
             warn(curve.points.iter().filter(|point| is_over_its_limit(point)).collect(), &|point| {
                 format!(
-                    "its load is {}, over its limit. To wait saves only revisions: raise `load`, or give it a longer stream to settle in",
+                    "its load is {}, over its limit. A longer wait saves revisions, but no other work. Raise `load`, or use a longer stream",
                     percent(point.mean.count(Score::Load))
                 )
             });

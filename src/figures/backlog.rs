@@ -4,7 +4,7 @@ use straggler_core::engine::Reads;
 use straggler_core::error::Result;
 use straggler_core::score::{Score, Unit};
 use straggler_core::stream::Stream;
-use straggler_core::time::{Nanos, seconds};
+use straggler_core::time::Nanos;
 use straggler_core::units::{counted, percent};
 use straggler_host::parallel;
 use straggler_plot::geometry::{Xy, xy};
@@ -30,10 +30,6 @@ pub(super) struct Backlogs {
     pauses: Vec<[f64; 2]>,
 }
 
-fn since_begin(stream: &Stream, time: Nanos) -> f64 {
-    seconds(i128::from(time) - i128::from(stream.begin))
-}
-
 /// Stragglers may come long after a stream's `finish`, and a backlog that shrinks only then has not been coped with.
 fn slices(stream: &Stream) -> impl Iterator<Item = Nanos> {
     let length = i128::from(stream.finish) - i128::from(stream.begin);
@@ -50,7 +46,7 @@ fn curve(stream: &Stream, reads: &Reads<'_>) -> Vec<Xy> {
         let rows = std::mem::replace(&mut arrived, stream.rows.arrived_by(end))..arrived;
         // A backlog grows only when an event arrives.
         let peak = rows.map(|row| waiting(row + 1, stream.rows.at(row).arrival)).max();
-        xy(since_begin(stream, end), peak.unwrap_or_else(|| waiting(arrived, end)) as f64)
+        xy(stream.since_begin(end), peak.unwrap_or_else(|| waiting(arrived, end)) as f64)
     };
     slices(stream).map(point).collect()
 }
@@ -64,7 +60,7 @@ impl Backlogs {
         let record = |&setting: &usize| Ok(curve(stream, &trial.reads(&variant.entries[setting], monitor)?));
         let pauses = variant.processing.pauses(stream, variant.feed.seed, trial.replication);
         let pauses = pauses.take_while(|pause| pause.from < stream.finish).take(MOST_PAUSES + 1);
-        let pauses = pauses.map(|pause| [pause.from, pause.until.min(stream.finish)].map(|at| since_begin(stream, at)));
+        let pauses = pauses.map(|pause| [pause.from, pause.until.min(stream.finish)].map(|at| stream.since_begin(at)));
         Ok(Some(Self {
             curves: parallel::map(settings, record).into_iter().collect::<Result<_>>()?,
             pauses: Some(Vec::from_iter(pauses)).filter(|pauses| pauses.len() <= MOST_PAUSES).unwrap_or_default(),

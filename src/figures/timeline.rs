@@ -64,7 +64,7 @@ impl Timeline {
         };
         let samples = Vec::from_iter(std::iter::successors(next_arrival(-1), |last| next_arrival(since(last.now))));
         let moments = Recorder { trial, entry, focus: &Focus::NONE, monitor }.moments(&samples)?;
-        let waits = moments.iter().filter_map(|moment| Some(xy(seconds(since(moment.now)), seconds(moment.wait?))));
+        let waits = moments.iter().filter_map(|moment| Some(xy(stream.since_begin(moment.now), seconds(moment.wait?))));
 
         let scorer = trial.score_again(entry, monitor)?;
         let errors: Vec<_> = scorer.first_errors().collect();
@@ -72,7 +72,7 @@ impl Timeline {
         let within = errors.chunks(errors.len().div_ceil(periods).max(1)).map(|period| {
             let hits = period.iter().filter(|(_, error)| Value::is_within(*error, trial.scope.tolerance)).count();
             let (middle, _) = period[period.len() / 2];
-            xy(seconds(since(middle.end())), hits as f64 / period.len() as f64)
+            xy(stream.since_begin(middle.end()), hits as f64 / period.len() as f64)
         });
         Ok(Self { setting, waits: waits.collect(), within: within.collect() })
     }

@@ -289,7 +289,7 @@ pub fn queueing(story: &Story) -> Vec<String> {
     let Some(closer) = &story.closed_by else { return Vec::new() };
     let what = if closer.step == Step::Timer { "The timer" } else { "The step" };
     let waited = format!("{what} that closed it had waited {} for the worker.", duration(closer.waited.into()));
-    // One that goes by event time would have missed those events with no queue too.
+    // A handler that goes by event time would have missed those events with no queue too.
     let goes_by_the_clock = closer.step == Step::Timer || closer.trails_clock();
     let queued = story.missed.iter().filter(|event| (closer.read..closer.arrived).contains(&event.row)).count() as u64;
     let unread = format!("It closed with {} of its own still unread in the queue.", counted(queued, "event"));

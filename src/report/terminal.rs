@@ -4,7 +4,7 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
 use straggler_core::error::shortened;
-use straggler_core::score::Score;
+use straggler_core::score::{Score, Scores};
 use straggler_core::units::percent;
 
 use crate::experiment::Scoreboard;
@@ -37,10 +37,14 @@ pub fn wrapped(text: &str) -> String {
     textwrap::fill(text, textwrap::Options::new(WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
+fn cell(scores: &Scores, score: Score) -> String {
+    scores[score].map_or("-".into(), |value| score.unit().show(value))
+}
+
 /// What each handler's best setting does to the worker.
 fn worker_table(findings: &Findings<'_>) -> String {
     let rows = findings.curves.iter().map(|curve| {
-        let show = |score: Score| curve.best.mean[score].map_or("-".into(), |value| score.unit().show(value));
+        let show = |score| cell(&curve.best.mean, score);
         [curve.shown_name(), show(Score::Load), show(Score::QueueMean), show(Score::PeakBacklog)]
     });
     columns(["handler", "worker's load", "mean wait in its queue", "most events waiting"], rows, 1)
@@ -60,7 +64,7 @@ impl fmt::Display for Scoreboard {
             )?;
             let rows = findings.curves.iter().map(|curve| {
                 let scores = &curve.best.mean;
-                let show = |score: Score| scores[score].map_or("-".into(), |value| score.unit().show(value));
+                let show = |score| cell(scores, score);
                 let within = |score: Score| scores[score].map_or("-".into(), |share| curve.best.goal.show(share));
                 let padding = curve.best.standing().padding().map(|bias| format!(" ({} high)", percent(bias)));
                 let mark = match scores.disqualification() {

@@ -43,7 +43,7 @@ impl Position {
         Self { arrived: stream.rows.arrived_by(now), now, turn: Turn::Prompt, step }
     }
 
-    /// That of a step that has waited until `now`, once which so many events and heartbeats have been `read`.
+    /// That of a step that has waited until `now`. After it, so many events and heartbeats have been `read`.
     pub(super) fn delayed(stream: &Stream, now: Nanos, read: usize, step: Step) -> Self {
         Self { arrived: stream.rows.arrived_by(now - 1), now, turn: Turn::Delayed(read), step }
     }

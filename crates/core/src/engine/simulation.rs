@@ -93,7 +93,7 @@ impl<'a> Simulation<'a> {
     /// Takes a few thousand steps, but stops once so many events have `arrived`. Gives whether it took any.
     pub fn stride_towards(&mut self, arrived: usize) -> bool {
         if self.playback.worker.takes_time {
-            // How many steps that is, cannot be known beforehand.
+            // Events are read some time after they arrive, so it goes by the clock and not by a count of steps.
             let until = self.playback.stream.rows.get(arrived).map_or(NEVER, |next| next.arrival);
             let mut step = || self.upcoming().filter(|next| next.start < until).and_then(|_| self.step());
             return (0..STRIDE).map_while(|_| step()).count() > 0;

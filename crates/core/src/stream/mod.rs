@@ -18,7 +18,7 @@ use crate::event::{Event, Incoming, Sample};
 use crate::limits;
 use crate::memory::Memory;
 use crate::query::{Aggregate, Value};
-use crate::time::{EARLIEST, Nanos};
+use crate::time::{EARLIEST, Nanos, seconds};
 use crate::units::counted;
 
 /// Bytes for each event, for the sorted copy of a stream and its order.
@@ -194,6 +194,11 @@ impl Stream {
         marks.chain(volumes).chain(numbers).try_for_each(|number| sink.write_all(&number.to_le_bytes()))?;
         let names = self.keys.named().iter().chain(self.schema.sources.iter().map(String::as_str));
         names.chain(self.id_names.iter()).try_for_each(|name| write!(sink, "{}:{name}", name.len()))
+    }
+
+    /// Where `time` lies on a figure's axis: in seconds since its `begin`.
+    pub fn since_begin(&self, time: Nanos) -> f64 {
+        seconds(i128::from(time) - i128::from(self.begin))
     }
 
     /// The time at which the clock stops.
