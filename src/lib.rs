@@ -75,6 +75,6 @@ pub use results::Results;
 pub use scenario::Scenario;
 #[doc(no_inline)]
 pub use straggler_core::{
-    Accumulator, Aggregate, Answered, Arguments, Context, Error, Event, Family, FixedWait, Grid, Handler, Kind,
-    LatePolicy, Load, Nanos, Operator, Parameter, Side, Value, Window,
+    Accumulator, Aggregate, Answered, Arguments, Context, Error, Event, Family, FixedWait, Grid, Handler, Interval,
+    Kind, LatePolicy, Load, Nanos, Operator, Parameter, Side, Value, Window,
 };

@@ -3,7 +3,7 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rustc_hash::FxHashMap;
-use straggler::{Context, Event, Grid, Nanos, Operator, Window};
+use straggler::{Context, Event, Grid, Interval, Nanos, Operator, Window};
 use straggler_core::event::UnreadNumber;
 
 #[pyclass(frozen, name = "Event", module = "straggler")]
@@ -179,8 +179,13 @@ impl PyOperator {
     }
 
     fn windows_of(&self, event: &PyEvent) -> PyResult<Vec<PyWindow>> {
+        self.windows_at(event.time, event.key as u32)
+    }
+
+    #[pyo3(signature = (time, key=0))]
+    fn windows_at(&self, #[pyo3(from_py_with = nanos)] time: Nanos, key: u32) -> PyResult<Vec<PyWindow>> {
         let grid = self.grid.clone().map_err(PyValueError::new_err)?;
-        Ok(grid.windows(event.time).map(|number| PyWindow(grid.window(event.key as u32, number))).collect())
+        Ok(grid.windows(time).map(|number| PyWindow(grid.window(key, number))).collect())
     }
 
     #[pyo3(signature = (key=None))]
@@ -194,6 +199,14 @@ impl PyOperator {
 
     fn close(&mut self, window: &PyWindow) {
         self.operator.close(&window.0);
+    }
+
+    #[pyo3(signature = (window, value, low=None, high=None, confidence=0.95))]
+    fn estimate(&mut self, window: &PyWindow, value: f64, low: Option<f64>, high: Option<f64>, confidence: f64) {
+        if low.is_some() != high.is_some() {
+            return self.operator.fail("it gave one end of an interval. Give both `low` and `high`, or neither");
+        }
+        self.operator.estimate(&window.0, value, low.zip(high).map(|(low, high)| Interval { low, high, confidence }));
     }
 
     fn wake_at(&mut self, #[pyo3(from_py_with = nanos)] time: Nanos) {

@@ -97,12 +97,18 @@ class Operator:
         """The watermark that holds for one key: the higher of its own and the stream's."""
     def windows_of(self, event: Event) -> list[Window]:
         """The tumbling or sliding windows that an event belongs in."""
+    def windows_at(self, time: int, key: int = 0) -> list[Window]:
+        """The same for any time and key, even if no such event has come."""
     def open_windows(self, key: int | None = None) -> list[Window]:
         """The open windows that have an event, of one key or of all."""
     def value_of(self, window: Window) -> float | None:
         """The value of what has been passed of a window; for a bar, its close."""
     def close(self, window: Window) -> None:
         """Answer one window now. Unless it is a session, it is remembered until a watermark passes it."""
+    def estimate(
+        self, window: Window, value: float, low: float | None = None, high: float | None = None, confidence: float = 0.95
+    ) -> None:
+        """Close a window, even an empty one, with a guess. The share `confidence` of intervals should hold the truth."""
     def wake_at(self, time: int) -> None:
         """Set the handler's own timer, in place of any set before."""
     def wake_window_at(self, window: Window, time: int) -> None:

@@ -41,7 +41,12 @@ impl DetailFile {
                 ",first_error,final_error",
             ),
         };
-        format!("variant,setting,replication,{columns}{}", if has_bars { of_bars } else { "" })
+        let interval = match self {
+            Self::Emissions => ",low,high",
+            Self::Events => "",
+            Self::Windows => ",first_low,first_high",
+        };
+        format!("variant,setting,replication,{columns}{}{interval}", if has_bars { of_bars } else { "" })
     }
 }
 
@@ -150,7 +155,8 @@ impl DetailWriter {
             main_cell(trial.truth.value(window)),
         ];
         let bar = [0, 1, 2, 3].map(|field| table::number(value.and_then(|value| value.bar()).map(|bar| bar[field])));
-        rows.add(window_cells(trial, window).iter().chain(&cells).chain(bar.iter().filter(|_| self.has_bars)))
+        let bar = bar.iter().filter(|_| self.has_bars);
+        rows.add(window_cells(trial, window).iter().chain(&cells).chain(bar).chain(&interval_cells(Some(emission))))
     }
 
     fn add_window(
@@ -183,12 +189,19 @@ impl DetailWriter {
             (None, None) => String::new(),
             _ => "1".into(),
         });
-        rows.add(window_cells(trial, window).iter().chain(&cells).chain(errors.iter().filter(|_| self.has_bars)))
+        let errors = errors.iter().filter(|_| self.has_bars);
+        let interval = interval_cells(received.map(|received| &received.first));
+        rows.add(window_cells(trial, window).iter().chain(&cells).chain(errors).chain(&interval))
     }
 }
 
 fn main_cell(value: Option<&Value>) -> String {
     table::number(value.map(|value| value.number()))
+}
+
+fn interval_cells(emission: Option<&Emission>) -> [String; 2] {
+    let interval = emission.and_then(|emission| emission.interval.as_deref());
+    [interval.map(|interval| interval.low), interval.map(|interval| interval.high)].map(table::number)
 }
 
 fn window_cells(trial: &Trial<'_>, window: &Window) -> [String; 3] {

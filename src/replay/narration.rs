@@ -131,7 +131,7 @@ fn meeting(fate: Fate) -> &'static str {
     }
 }
 
-fn emission_in_brief(words: &Words<'_>, Emission { window, at, kind, value }: &Emission, now: Nanos) -> String {
+fn emission_in_brief(words: &Words<'_>, Emission { window, at, kind, value, .. }: &Emission, now: Nanos) -> String {
     let truth = words.trial.truth.value(window);
     let judged = value.as_ref().map(|got| {
         let value = if window.is_match() { String::new() } else { format!(" = {}", words.value(got)) };
@@ -171,7 +171,7 @@ pub fn occasion(words: &Words<'_>, step: Step, now: Nanos) -> String {
 /// A window's first result and its last, each with how good it was. `spell` writes a result.
 pub fn results(words: &Words<'_>, emissions: &[&Emission], spell: &dyn Fn(&Window, &Value) -> String) -> Vec<String> {
     let told = |revisions: usize| {
-        let Emission { window, at, kind, value } = emissions[revisions];
+        let Emission { window, at, kind, value, .. } = emissions[revisions];
         let time = words.time(*at);
         let Some(got) = value else { return format!("It was taken back at {time}.") };
         let stop = if *kind == EmissionKind::Flush { " when the clock stopped," } else { "" };

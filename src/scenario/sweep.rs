@@ -34,6 +34,11 @@ impl Dial {
             list.items().iter().map(|end| end.parse(|text| parameter.parse(text))).collect::<Result<Vec<_>>>()?;
         ends.sort_by(|a, b| magnitude(*a).total_cmp(&magnitude(*b)));
         list.require(ends.len() == 2 && ends[0] != ends[1], "the two ends of a range, such as [\"0s\", \"1m\"]")?;
+        if magnitude(ends[0]) < 0.0 {
+            return Err(list.error(
+                "a search cannot go below zero, where every answer counts as equally fast. Start it at 0, or use a range",
+            ));
+        }
         Ok(Some(Self { parameter: parameter.clone(), ends: [ends[0], ends[1]], place: node.place.clone() }))
     }
 
@@ -91,7 +96,7 @@ fn range(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
     node.need("steps")?.require(steps > 1 || from == to, "2 steps or more, for the two ends")?;
     let log = node.read("scale", |scale| scale.choice(&[("linear", false), ("log", true)]))?.unwrap_or(false);
     let (low, high) = (magnitude(from), magnitude(to));
-    if log && (low == 0.0 || high == 0.0) {
+    if log && (low.min(high)..=low.max(high)).contains(&0.0) {
         return Err(node
             .error("a log range cannot reach zero. Start above it, and list 0 beside the range: [0, { from = ... }]"));
     }
@@ -102,7 +107,8 @@ fn range(node: &Node, parameter: &Parameter) -> Result<Vec<Argument>> {
         let value: f64 = format!("{value:.11e}").parse().unwrap_or(value);
         match (from, to) {
             (Argument::Duration(from), Argument::Duration(to)) if !log => {
-                Argument::Duration(from + (i128::from(to - from) * i128::from(step) / i128::from(steps - 1)) as i64)
+                let (from, to) = (i128::from(from), i128::from(to));
+                Argument::Duration((from + (to - from) * i128::from(step) / i128::from(steps - 1)) as i64)
             }
             _ => like(from, value),
         }

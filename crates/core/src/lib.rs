@@ -58,7 +58,7 @@ pub use kind::{Arguments, Context, Family, FixedWait, Kind, Parameter};
 pub use memory::Memory;
 pub use operator::{Answered, Emission, EmissionKind, Handler, LatePolicy, Load, Operator};
 pub use pipeline::Pipeline;
-pub use query::{Accumulator, Aggregate, Grid, Query, Side, Value, Window};
+pub use query::{Accumulator, Aggregate, Grid, Interval, Query, Side, Value, Window};
 pub use stream::Schema;
 pub use time::{MILLISECOND, Nanos, SECOND};
 

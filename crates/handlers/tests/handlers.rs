@@ -13,7 +13,7 @@ fn sum_over_ten_seconds() -> Query {
 fn arguments(kind: &Kind) -> Vec<(&str, &str)> {
     let needed = kind.parameters.iter().filter(|parameter| parameter.required || parameter.name == "tolerance");
     let value = |of: &Type| match of {
-        Type::Duration | Type::Period => "2s",
+        Type::Duration | Type::Period | Type::Offset => "2s",
         Type::Share => "20%",
         Type::Number | Type::Count => "3",
         Type::Flag => "true",

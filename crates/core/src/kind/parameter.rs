@@ -9,6 +9,8 @@ pub enum Type {
     Duration,
     /// A duration above zero.
     Period,
+    /// A duration that may be negative.
+    Offset,
     Share,
     Number,
     Count,
@@ -19,7 +21,7 @@ pub enum Type {
 impl Type {
     pub fn describe(&self) -> String {
         match self {
-            Self::Duration | Self::Period => "duration".into(),
+            Self::Duration | Self::Period | Self::Offset => "duration".into(),
             Self::Share => "share".into(),
             Self::Number => "number".into(),
             Self::Count => "count".into(),
@@ -114,6 +116,7 @@ impl Parameter {
                 nanos if nanos < 0 => Err(expected("a duration of zero or more")),
                 nanos => Ok(Argument::Duration(nanos)),
             },
+            Type::Offset => parse_duration(text).map(Argument::Duration),
             Type::Share => parse_share(text).map(Argument::Number),
             Type::Number => {
                 let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);

@@ -2,7 +2,7 @@
 
 use super::late::{Fate, LatePolicy};
 use super::output::{Emission, EmissionKind, Occasion, Output};
-use crate::query::{Accumulator, Query, Value, Window};
+use crate::query::{Accumulator, Interval, Query, Value, Window};
 use crate::time::{NEVER, Nanos, next_multiple};
 
 /// See the scores of the same names in `docs/model.md`.
@@ -42,7 +42,19 @@ pub(super) struct Pane {
     pub kept_events: u32,
 }
 
+/// What a handler expects a window to come to.
+#[derive(Clone, Copy)]
+pub(super) struct Estimate {
+    pub value: f64,
+    pub interval: Option<Interval>,
+}
+
 impl Pane {
+    /// Whether the events that it has taken give a result.
+    pub fn has_result(&self) -> bool {
+        !self.is_empty && self.accumulator.has_result()
+    }
+
     pub fn entries(&self) -> usize {
         self.accumulator.entries() + self.kept_events as usize
     }
@@ -88,17 +100,31 @@ impl Ledger {
         pane.is_changed = false;
         if pane.published.as_ref() != Some(&value) {
             let kind = self.output.kind(occasion, pane.published.replace(value.clone()).is_none());
-            self.output.emit(Emission { window, at: self.now, kind, value: Some(value) });
+            self.output.emit(Emission { window, at: self.now, kind, value: Some(value), interval: None });
+        }
+    }
+
+    /// Closes a window with a handler's estimate in place of its value.
+    pub fn publish_estimate(&mut self, window: Window, pane: &mut Pane, Estimate { value, interval }: Estimate) {
+        let value = Value::from(value);
+        self.costs.compensated += u64::from(!pane.has_result() || pane.accumulator.value() != value);
+        pane.is_closed = true;
+        pane.is_changed = false;
+        if interval.is_some() || pane.published.as_ref() != Some(&value) {
+            let kind = self.output.kind(Occasion::Closing, pane.published.replace(value.clone()).is_none());
+            let interval = interval.map(Box::new);
+            self.output.emit(Emission { window, at: self.now, kind, value: Some(value), interval });
         }
     }
 
     pub fn publish_match(&mut self, window: Window, occasion: Occasion) {
         let kind = self.output.kind(occasion, true);
-        self.output.emit(Emission { window, at: self.now, kind, value: Some(1.0.into()) });
+        self.output.emit(Emission { window, at: self.now, kind, value: Some(1.0.into()), interval: None });
     }
 
     pub fn retract(&mut self, window: Window) {
-        self.output.emit(Emission { window, at: self.now, kind: EmissionKind::Retraction, value: None });
+        let kind = EmissionKind::Retraction;
+        self.output.emit(Emission { window, at: self.now, kind, value: None, interval: None });
     }
 
     /// Decides on an event whose window, which ends at `end`, has closed.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::throttle::Throttle;
-use crate::query::{Value, Window};
+use crate::query::{Interval, Value, Window};
 use crate::time::Nanos;
 
 /// Why readers are told of a window.
@@ -38,12 +38,14 @@ pub struct Emission {
     pub kind: EmissionKind,
     /// `None` for a retraction.
     pub value: Option<Value>,
+    /// Only an [estimate](crate::Operator::estimate) has one.
+    pub interval: Option<Box<Interval>>,
 }
 
 /// Why a store publishes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Occasion {
-    /// The window closes. Only then does a handler's estimate apply.
+    /// The window closes. Only then is it scaled.
     Closing,
     /// Its value has changed, or the handler has asked for it.
     Update,

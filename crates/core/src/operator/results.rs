@@ -1,9 +1,10 @@
 //! How a handler shapes what is published.
 
+use super::ledger::Estimate;
 use super::throttle::Throttle;
 use super::timers::InUse;
 use super::{Answered, Operator};
-use crate::query::Window;
+use crate::query::{Aggregate, Interval, Window};
 use crate::time::Nanos;
 
 /// Results.
@@ -21,6 +22,54 @@ impl Operator {
     pub fn publish(&mut self, window: &Window) {
         self.settle();
         self.with_store(|store, _, ledger| store.publish(window, ledger));
+    }
+
+    /// Answers one window now with a guess at its truth, and the `interval` in which that should lie.
+    ///
+    /// It [closes](Self::close) the window, which need not have an event yet. If that is closed already, it does nothing.
+    /// An estimated count is rounded to a whole number. It serves tumbling, sliding and calendar windows, but not `ohlc`.
+    ///
+    /// ```
+    /// use straggler_core::{Aggregate, Event, Handler, Incoming, Interval, Operator, Pipeline, Query, SECOND, Schema};
+    ///
+    /// /// Answers a window at its first event, and takes it that two to four more like that will come.
+    /// struct Hasty;
+    ///
+    /// impl Handler for Hasty {
+    ///     fn on_event(&mut self, event: Event, operator: &mut Operator) {
+    ///         let value = event.value();
+    ///         operator.pass(event);
+    ///         for window in Vec::from_iter(operator.open_windows(None)) {
+    ///             let interval = Interval { low: 3.0 * value, high: 5.0 * value, confidence: 0.9 };
+    ///             operator.estimate(&window, 4.0 * value, Some(interval));
+    ///         }
+    ///     }
+    /// }
+    ///
+    /// let query = Query::tumbling(10 * SECOND, Aggregate::Sum)?;
+    /// let mut pipeline = Pipeline::new(&query, &Schema::of_sources(&["till"]), Hasty)?;
+    /// let told = pipeline.push(Incoming::new(SECOND, SECOND, 5.0))?;
+    /// assert_eq!(told[0].value, Some(20.0.into()));
+    /// assert_eq!(told[0].interval.as_ref().map(|interval| interval.high), Some(25.0));
+    /// # Ok::<(), straggler_core::Error>(())
+    /// ```
+    pub fn estimate(&mut self, window: &Window, value: f64, interval: Option<Interval>) {
+        let value = match self.aggregate {
+            _ if !value.is_finite() => return self.fail(format!("it gave the estimate {value}. Give a finite number")),
+            Some(Aggregate::Ohlc) => return self.fail("it estimated one number, but a bar has five. Use `close`"),
+            Some(Aggregate::Count | Aggregate::Distinct) => value.round(),
+            _ => value,
+        };
+        if let Some(fault) = interval.and_then(|interval| interval.fault()) {
+            return self.fail(format!("it gave an interval {fault}"));
+        }
+        self.settle();
+        let estimate = Estimate { value, interval };
+        if let Err(reason) =
+            self.with_store(|store, watermark, ledger| store.estimate(window, estimate, watermark, ledger))
+        {
+            self.fail(reason);
+        }
     }
 
     /// Multiplies the result of each tumbling or sliding window that closes from now on, to make up for what is
@@ -91,7 +140,7 @@ impl Operator {
         }
     }
 
-    /// Makes each window keep a histogram of at most `bins` bins, in place of its values.
+    /// Makes each window of a quantile keep a histogram of at most `bins` bins, in place of its values.
     ///
     /// Call it from [`Handler::on_start`](crate::Handler::on_start). Once an event has been dealt with, it ends the run with an error. So it
     /// does for a query that [a histogram cannot answer](crate::Aggregate::histogram).

@@ -91,7 +91,8 @@ impl RollupStage {
                 let occasion = if pane.is_adjusted { Occasion::Reconciliation } else { Occasion::Update };
                 let kind =
                     ledger.output.kind(occasion, std::mem::replace(&mut pane.published, value.clone()).is_none());
-                ledger.output.send(Emission { window: self.rollup.window(number), at: ledger.now, kind, value });
+                let window = self.rollup.window(number);
+                ledger.output.send(Emission { window, at: ledger.now, kind, value, interval: None });
             }
         }
     }

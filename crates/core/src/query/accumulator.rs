@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -37,6 +38,14 @@ impl Accumulator {
         Value { bar: self.bar().map(Box::new), ..self.main().into() }
     }
 
+    /// The range in which the exact result of these events lies. Only a histogram's is wider than one number.
+    pub fn bounds(&self) -> RangeInclusive<f64> {
+        match &self.0 {
+            State::Binned(binned) => binned.histogram.quantile(binned.q).bounds,
+            _ => self.main()..=self.main(),
+        }
+    }
+
     /// Whether a window with these events has a result. That of a join has none until both sides have an event.
     #[inline]
     pub fn has_result(&self) -> bool {
@@ -54,9 +63,8 @@ impl Accumulator {
         Self(State::new(aggregate))
     }
 
-    pub(super) fn binned(aggregate: Aggregate, bins: usize) -> Self {
-        let histogram = Histogram::new(bins);
-        Self(State::Binned(Box::new(Binned { aggregate, histogram, total: Total::default(), count: 0 })))
+    pub(super) fn binned(q: f64, bins: usize) -> Self {
+        Self(State::Binned(Box::new(Binned { q, histogram: Histogram::new(bins) })))
     }
 
     #[inline(always)]
@@ -152,11 +160,7 @@ impl State {
             Self::Ohlc(bar) => {
                 bar.merge(&Bar { open: stamped, close: stamped, high: value, low: value, volume: Total::of(volume) });
             }
-            Self::Binned(binned) => {
-                binned.histogram.add(value);
-                binned.total.add(value);
-                binned.count += 1;
-            }
+            Self::Binned(binned) => binned.histogram.add(value),
         }
         self.entries() - before
     }
@@ -183,11 +187,7 @@ impl State {
             (Self::Last(last), Self::Last(other)) => last.keep_later(other),
             (Self::Ohlc(bar), Self::Ohlc(other)) => bar.merge(&other),
             (Self::Distinct(seen), Self::Distinct(other)) => seen.extend(*other),
-            (Self::Binned(binned), Self::Binned(other)) => {
-                binned.histogram.merge(other.histogram);
-                binned.total.merge(other.total);
-                binned.count += other.count;
-            }
+            (Self::Binned(binned), Self::Binned(other)) => binned.histogram.merge(other.histogram),
             _ => unreachable!("sessions have one aggregate, and are not joined"),
         }
     }
@@ -215,7 +215,7 @@ impl State {
             Self::Ohlc(bar) => bar.close.value,
             Self::Distinct(seen) => seen.len() as f64,
             Self::Pairs(pairs) => pairs.value(),
-            Self::Binned(binned) => binned.value(),
+            Self::Binned(binned) => binned.histogram.quantile(binned.q).value,
         }
     }
 }
@@ -318,29 +318,11 @@ fn from_ordered(ordered: i64) -> f64 {
     f64::from_bits(flip(ordered) as u64)
 }
 
-/// A histogram with its count and sum.
+/// A quantile that is read from a histogram.
 #[derive(Debug, Clone)]
 struct Binned {
-    aggregate: Aggregate,
+    q: f64,
     histogram: Histogram,
-    total: Total,
-    count: u64,
-}
-
-impl Binned {
-    fn value(&self) -> f64 {
-        match self.aggregate {
-            Aggregate::Count => self.count as f64,
-            Aggregate::Sum => self.total.get(),
-            Aggregate::Mean => self.total.get() / self.count as f64,
-            Aggregate::Min => self.histogram.quantile(0.0),
-            Aggregate::Max => self.histogram.quantile(1.0),
-            Aggregate::Quantile(q) => self.histogram.quantile(q),
-            Aggregate::First | Aggregate::Last | Aggregate::Ohlc | Aggregate::Distinct => {
-                unreachable!("refused when the scenario is checked")
-            }
-        }
-    }
 }
 
 #[cfg(test)]

@@ -65,12 +65,16 @@ impl Aggregate {
         Accumulator::exact(self)
     }
 
-    /// An empty accumulator that keeps a histogram of at most `bins` bins.
+    /// An empty accumulator that keeps at most `bins` entries: a histogram for a quantile, or else a running result.
     ///
     /// `None` with no bins, or if this depends on the order of the events or on each value, which a histogram forgets.
     pub fn histogram(self, bins: usize) -> Option<Accumulator> {
-        (bins > 0 && !matches!(self, Self::First | Self::Last | Self::Ohlc | Self::Distinct))
-            .then(|| Accumulator::binned(self, bins))
+        match self {
+            _ if bins == 0 => None,
+            Self::First | Self::Last | Self::Ohlc | Self::Distinct => None,
+            Self::Quantile(q) => Some(Accumulator::binned(q, bins)),
+            Self::Count | Self::Sum | Self::Mean | Self::Min | Self::Max => Some(self.accumulator()),
+        }
     }
 }
 

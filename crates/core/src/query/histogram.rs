@@ -1,5 +1,7 @@
 //! A value histogram with a bounded number of bins, which needs no range in advance.
 
+use std::ops::RangeInclusive;
+
 use crate::stats::nearest_rank;
 
 /// Disjoint bins in order. A value outside all bins gets its own; then the two neighbours that lose the least
@@ -16,6 +18,12 @@ struct Bin {
     low: f64,
     high: f64,
     count: usize,
+}
+
+/// A value read from a histogram, and the range in which the exact one lies.
+pub struct Reading {
+    pub value: f64,
+    pub bounds: RangeInclusive<f64>,
 }
 
 impl Histogram {
@@ -72,17 +80,19 @@ impl Histogram {
     }
 
     /// The value at the nearest rank, with a bin's values taken as evenly spread between its edges.
-    pub fn quantile(&self, q: f64) -> f64 {
+    pub fn quantile(&self, q: f64) -> Reading {
+        let exactly = |value| Reading { value, bounds: value..=value };
         let mut rank = nearest_rank(q, self.bins.iter().map(|bin| bin.count).sum());
         for bin in &self.bins {
             if rank == bin.count {
-                return bin.high;
+                return exactly(bin.high);
             } else if rank < bin.count {
-                return bin.low + (bin.high - bin.low) * (rank - 1) as f64 / (bin.count - 1) as f64;
+                let value = bin.low + (bin.high - bin.low) * (rank - 1) as f64 / (bin.count - 1) as f64;
+                return if rank == 1 { exactly(value) } else { Reading { value, bounds: bin.low..=bin.high } };
             }
             rank -= bin.count;
         }
-        0.0
+        exactly(0.0)
     }
 }
 
@@ -101,11 +111,12 @@ mod tests {
     fn the_closest_light_bins_merge() {
         let mut histogram = Histogram::new(3);
         [1.0, 100.0, 50.0].into_iter().for_each(|value| histogram.add(value));
-        assert_eq!(histogram.quantile(0.5), 50.0);
+        assert_eq!(histogram.quantile(0.5).value, 50.0);
         // 50 and 54 merge; 51 then falls inside, and the middle of three reads as 52.
         [54.0, 51.0].into_iter().for_each(|value| histogram.add(value));
         assert_eq!(histogram.len(), 3);
-        assert_eq!([0.0, 0.5, 1.0].map(|q| histogram.quantile(q)), [1.0, 52.0, 100.0]);
+        assert_eq!([0.0, 0.5, 1.0].map(|q| histogram.quantile(q).value), [1.0, 52.0, 100.0]);
+        assert_eq!([0.4, 0.5].map(|q| histogram.quantile(q).bounds), [50.0..=50.0, 50.0..=54.0]);
     }
 
     #[test]
@@ -113,6 +124,6 @@ mod tests {
         let mut histogram = Histogram::new(32);
         (1..=10_000).for_each(|value| histogram.add(f64::from(value)));
         assert_eq!(histogram.len(), 32);
-        assert!((histogram.quantile(0.99) - 9_900.0).abs() < 1e-6);
+        assert!((histogram.quantile(0.99).value - 9_900.0).abs() < 1e-6);
     }
 }

@@ -7,7 +7,7 @@ use super::{Scope, Scored, Truth};
 use crate::engine::{Accounts, Simulation};
 use crate::error::Result;
 use crate::operator::{Emission, EmissionKind, Handled};
-use crate::query::Window;
+use crate::query::{Interval, Window};
 use crate::time::{Nanos, seconds};
 
 /// A window's first and last emission.
@@ -22,6 +22,11 @@ struct Published {
     corrections: u32,
     flushed: bool,
     retracted: bool,
+}
+
+struct FirstInterval {
+    window: Window,
+    interval: Interval,
 }
 
 /// The first that readers were told of a true window.
@@ -57,6 +62,8 @@ pub struct Scorer<'a> {
     /// One for each true window.
     published: Vec<Option<Published>>,
     spurious: FxHashMap<Window, Option<Published>>,
+    /// The first results that have an interval, in their order. A flush says nothing of the handler, and is left out.
+    estimates: Vec<FirstInterval>,
     revisions: u64,
     /// Where the next emission's window probably is.
     hint: usize,
@@ -89,6 +96,7 @@ impl<'a> Scorer<'a> {
             accounts: Accounts::default(),
             published: vec![None; truth.windows.len()],
             spurious: FxHashMap::default(),
+            estimates: Vec::new(),
             revisions: 0,
             hint: 0,
         }
@@ -106,6 +114,11 @@ impl<'a> Scorer<'a> {
         let both = emission.value.as_ref().zip(truth);
         let at = emission.at;
         let error = both.map_or(1.0, |(got, truth)| got.error(truth));
+        if let Some(interval) = &emission.interval
+            && emission.kind == EmissionKind::Result
+        {
+            self.estimates.push(FirstInterval { window: emission.window.clone(), interval: **interval });
+        }
         let earlier = match *published {
             Some(earlier) => {
                 self.revisions += 1;
@@ -198,6 +211,10 @@ impl<'a> Scorer<'a> {
                 tally.judge_spurious(window, published.retracted);
                 tally.period(window.end).corrections += u64::from(published.corrections);
             }
+        }
+        for FirstInterval { window, interval } in self.estimates.iter().filter(|each| self.scope.includes(&each.window))
+        {
+            tally.intervals.add(interval, self.truth.value(window));
         }
         tally.finish(&self.accounts)
     }

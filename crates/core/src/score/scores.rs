@@ -84,7 +84,7 @@ scores! {
     WorstKeyWithin "worst_key_within" Share "The worst key's first results within tolerance",
     Overdue "overdue" Number "Windows overdue at the stop",
     Bookkeeping "bookkeeping" Number "Bookkeeping (steps of sorting and statistics)",
-    Compensated "compensated" Number "Results scaled by compensation",
+    Compensated "compensated" Number "Results that hold a guess",
     Recall "recall" Share "Recall (share of true results found)",
     WaitingMean "waiting_mean_s" Seconds "Mean wait for first results",
     FinalWaitingMean "final_waiting_mean_s" Seconds "Mean wait for final results",
@@ -95,6 +95,8 @@ scores! {
     Load "load" Share "Load (the worker's busy time over the stream's length)",
     QueueMean "queue_mean_s" Seconds "Mean time that events waited for the worker",
     PeakBacklog "peak_backlog" Number "Peak backlog (events waiting for the worker)",
+    Coverage "coverage" Share "Intervals that hold the truth",
+    IntervalScore "interval_score" Number "Interval score (width, plus a penalty for misses)",
 }
 
 impl Score {
@@ -111,6 +113,7 @@ impl Score {
                 | OnTime
                 | Windows
                 | Recall
+                | Coverage
         )
     }
 }

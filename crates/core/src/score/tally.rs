@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Period, Periods, Scope, Score, Scores, Truth};
 use crate::engine::Accounts;
-use crate::query::{Value, Window};
+use crate::query::{Interval, Value, Window};
 use crate::stats::nearest_rank;
 use crate::time::{Nanos, seconds};
 
@@ -87,6 +87,27 @@ impl Deviation {
     }
 }
 
+/// How intervals have fared against the truth.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Intervals {
+    count: u64,
+    holding: u64,
+    score: f64,
+}
+
+impl Intervals {
+    /// A window that is not in the truth has no value to hold. Its interval is set against 0, the total of no events.
+    pub fn add(&mut self, interval: &Interval, truth: Option<&Value>) {
+        self.count += 1;
+        self.holding += u64::from(truth.is_some_and(|truth| interval.holds(truth.main)));
+        self.score += interval.score(truth.map_or(0.0, |truth| truth.main));
+    }
+
+    fn mean(&self, total: f64) -> Option<f64> {
+        (self.count > 0).then(|| total / self.count as f64)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct KeyTally {
     pub windows: u32,
@@ -129,6 +150,7 @@ pub(super) struct Tally<'a> {
     against_goal: Errors,
     /// Over the answered windows.
     pub deviation: Deviation,
+    pub intervals: Intervals,
     /// By [`KeyRanks`](super::truth::KeyRanks).
     pub keys: Vec<KeyTally>,
     division: Periods,
@@ -150,6 +172,7 @@ impl<'a> Tally<'a> {
             last: Errors::default(),
             against_goal: Errors::default(),
             deviation: Deviation::default(),
+            intervals: Intervals::default(),
             keys: vec![KeyTally::default(); truth.key_ranks().len()],
             periods: vec![Period::default(); division.ends.len()],
             waits: vec![Waits::default(); division.ends.len()],
@@ -274,6 +297,8 @@ impl<'a> Tally<'a> {
         scores[FinalWaitingMean] = mean(|sums| sums.final_waiting);
         scores[FirstAbsoluteError] = per_answer(self.deviation.absolute);
         scores[FirstBias] = per_answer(self.deviation.signed);
+        scores[Coverage] = self.intervals.mean(self.intervals.holding as f64);
+        scores[IntervalScore] = self.intervals.mean(self.intervals.score);
         let quantiles = self.quantiles([0.5, 0.95, 0.99], answered);
         for (score, latency) in [LatencyP50, LatencyP95, LatencyP99].into_iter().zip(&quantiles) {
             scores[score] = Some(seconds(*latency));

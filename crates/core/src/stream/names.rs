@@ -122,13 +122,14 @@ impl Keys {
         self.len() == 0
     }
 
-    /// [`Self::NONE`] has the empty name.
+    /// [`Self::NONE`] has the empty name. A key that a handler has made up is named by its number.
     pub fn get(&self, number: u32) -> Cow<'_, str> {
         if number == Self::NONE {
             return "".into();
         }
         number
             .checked_sub(self.numbered)
+            .filter(|rest| (*rest as usize) < self.named.len())
             .map_or_else(|| format!("k{number}").into(), |rest| self.named.get(rest).into())
     }
 

@@ -2,26 +2,34 @@
 
 use straggler_core::{Arguments, Context, Event, LatePolicy, Nanos, Operator, Window};
 
-use crate::approximation::{self, Compensation, DEFAULT_BINS};
+use crate::approximation::{self, Ages, ByClock, DEFAULT_BINS, Estimate, Estimator};
 use crate::buffer::Reorder;
+
+/// That of the intervals. The parameter `confidence` belongs to the goal.
+const CONFIDENCE: f64 = 0.95;
 
 pub(super) enum Base {
     Buffer(Reorder),
     Punctuation,
     Speculation { horizon: Option<Nanos> },
-    Approximation(Option<Compensation>),
+    Approximation(Option<Box<ByClock>>),
 }
 
 impl Base {
     pub const NAMES: [&str; 4] = ["punctuation", "buffer", "speculation", "approximation"];
 
     pub fn new(arguments: &Arguments, context: &Context<'_>) -> Result<Self, String> {
-        // A scaled result is never exact.
-        let may_scale = arguments.optional("tolerance", Arguments::number)? != Some(0.0);
         Ok(match arguments.choice("base")? {
             "buffer" => Self::Buffer(Reorder::new()),
             "speculation" => Self::Speculation { horizon: arguments.optional("horizon", Arguments::duration)? },
-            "approximation" => Self::Approximation(approximation::prepare(may_scale, 0, arguments, context)?),
+            "approximation" => {
+                // A guess at a sum is never exact.
+                let is_exact = arguments.optional("tolerance", Arguments::number)? == Some(0.0);
+                let guesses = approximation::served_aggregate(context)?.is_additive() && !is_exact;
+                let estimator =
+                    guesses.then(|| Estimator::new(Ages::Any, DEFAULT_BINS, CONFIDENCE, arguments, context));
+                Self::Approximation(estimator.transpose()?.map(|estimator| Box::new(ByClock::new(estimator))))
+            }
             _ => Self::Punctuation,
         })
     }
@@ -42,25 +50,31 @@ impl Base {
     pub fn take(&mut self, event: Event, operator: &mut Operator) {
         match self {
             Self::Buffer(held) => return held.admit(event, operator),
-            Self::Approximation(Some(compensation)) => compensation.observe(&event, operator),
+            Self::Approximation(Some(estimates)) => _ = estimates.estimator.observe(&event, operator),
             _ => {}
         }
         operator.pass(event);
     }
 
-    /// By how much a result at this lag should be scaled, to make up for what is still on its way.
+    /// What a window is expected to come to, with what is still on its way.
     #[inline]
-    pub fn factor(&self, lag: Nanos) -> f64 {
-        if let Self::Approximation(Some(compensation)) = self { compensation.factor(lag) } else { 1.0 }
+    pub fn estimate(&mut self, window: &Window, operator: &mut Operator) -> Option<Estimate> {
+        if let Self::Approximation(Some(estimates)) = self {
+            estimates.estimator.estimate(window, operator)
+        } else {
+            None
+        }
     }
 
     /// Answers one window.
-    pub fn close(&mut self, window: &Window, factor: f64, operator: &mut Operator) {
+    pub fn close(&mut self, window: &Window, estimate: Option<Estimate>, operator: &mut Operator) {
         if let Self::Buffer(held) = self {
             held.release_before(window.end(), operator);
         }
-        operator.scale_results(factor);
-        operator.close(window);
+        match estimate {
+            Some(estimate) => estimate.publish(window, operator),
+            None => operator.close(window),
+        }
     }
 
     /// Moves the watermark, behind windows that are all answered.
@@ -71,16 +85,23 @@ impl Base {
         operator.advance(watermark);
     }
 
-    /// Gives all windows one wait. `newest` is the newest event time.
-    pub fn wait_evenly(&mut self, wait: Nanos, newest: Nanos, operator: &mut Operator) {
+    /// Takes an event, and gives all windows one wait. `newest` is the newest event time.
+    pub fn wait_evenly(&mut self, event: Event, wait: Nanos, newest: Nanos, operator: &mut Operator) {
+        if let Self::Approximation(Some(estimates)) = self {
+            return estimates.pass(event, wait, operator);
+        }
+        self.take(event, operator);
         match self {
             Self::Buffer(held) => held.release(wait, operator),
             Self::Speculation { .. } => operator.advance(newest.saturating_sub(wait)),
-            Self::Punctuation | Self::Approximation(None) => operator.trail_clock(wait),
-            Self::Approximation(Some(compensation)) => {
-                operator.scale_results(compensation.answer_factor(wait));
-                operator.trail_clock(wait);
-            }
+            Self::Punctuation | Self::Approximation(_) => operator.trail_clock(wait),
+        }
+    }
+
+    /// The timer of [`Self::wait_evenly`].
+    pub fn wake(&mut self, wait: Nanos, operator: &mut Operator) {
+        if let Self::Approximation(Some(estimates)) = self {
+            estimates.wake(wait, operator);
         }
     }
 
@@ -94,7 +115,7 @@ impl Base {
     pub fn entries(&self) -> usize {
         match self {
             Self::Buffer(held) => held.len(),
-            Self::Approximation(Some(compensation)) => compensation.entries(),
+            Self::Approximation(Some(estimates)) => estimates.entries(),
             _ => 0,
         }
     }

@@ -61,7 +61,7 @@ pub(super) trait Goal {
         0
     }
 
-    /// Whether results should be scaled, where they can be.
+    /// Whether results should be estimates, where they can be.
     fn compensates(&self) -> bool {
         true
     }

@@ -10,13 +10,13 @@ use super::pace::Delays;
 pub(super) struct Step {
     pub lag: Nanos,
     pub value: Value,
-    /// What compensation would have scaled it by.
-    pub factor: f64,
+    /// What compensation would have made of it.
+    pub estimate: Option<f64>,
 }
 
 impl Step {
     pub fn answer(&self, compensates: bool) -> Value {
-        self.value.clone().scaled(if compensates { self.factor } else { 1.0 })
+        self.estimate.filter(|_| compensates).map_or_else(|| self.value.clone(), Value::from)
     }
 }
 
@@ -76,7 +76,7 @@ impl<Notes: Default> Shadow<Notes> {
     /// Notes what an answer at `lag` would be, and gives by how many entries the state grew.
     ///
     /// There is no answer before the first event, and so no step. Steps that a curve could not tell apart are one.
-    pub fn note_step(&mut self, lag: Nanos, factor: f64) -> usize {
+    pub fn note_step(&mut self, lag: Nanos, estimate: impl FnOnce(&Window) -> Option<f64>) -> usize {
         if !self.has_result() {
             return 0;
         }
@@ -86,7 +86,7 @@ impl<Notes: Default> Shadow<Notes> {
                 0
             }
             _ => {
-                self.steps.push(Step { lag, value: self.value(), factor });
+                self.steps.push(Step { lag, value: self.value(), estimate: estimate(&self.window) });
                 1
             }
         }

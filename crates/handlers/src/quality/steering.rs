@@ -73,7 +73,6 @@ fn windows<G: Goal>(
 ) -> Result<Box<Windows<G>>, String> {
     let grid = context.grid("it learns from windows whose ends are known in advance")?;
     let (aggregate, exact) = context.aggregate().zip(context.accumulator()).ok_or("it needs an aggregate")?;
-    // A histogram's other aggregates are exact, so their copies can do without bins.
     let is_binned = matches!((base, aggregate), (Base::Approximation(_), Aggregate::Quantile(_)));
     let empty = aggregate.histogram(DEFAULT_BINS).filter(|_| is_binned).unwrap_or(exact);
     Ok(Box::new(Windows::new(goal, grid, empty, context.sources().len(), evidence)))
@@ -121,8 +120,7 @@ impl Handler for Quality {
             Plan::Split(windows) => take(windows, event, self.newest, &mut self.base, operator),
             Plan::Even(budget) => {
                 budget.observe(operator.answered());
-                self.base.take(event, operator);
-                self.base.wait_evenly(budget.wait(), self.newest, operator);
+                self.base.wait_evenly(event, budget.wait(), self.newest, operator);
             }
         }
     }
@@ -131,7 +129,7 @@ impl Handler for Quality {
         match &mut self.plan {
             Plan::Accuracy(windows) => wake(windows, &mut self.base, operator),
             Plan::Split(windows) => wake(windows, &mut self.base, operator),
-            Plan::Even(_) => {}
+            Plan::Even(budget) => self.base.wake(budget.wait(), operator),
         }
     }
 

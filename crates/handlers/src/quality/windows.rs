@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use straggler_core::collections::{Keyed, Slots};
 use straggler_core::time::NEVER;
-use straggler_core::{Accumulator, Event, Grid, Nanos, Operator};
+use straggler_core::{Accumulator, Event, Grid, Nanos, Operator, Window};
 
 use super::base::Base;
 use super::classes::Likeness;
@@ -135,7 +135,7 @@ impl<G: Goal> Windows<G> {
 
     /// Learns from an event, before it is passed.
     #[inline]
-    pub fn observe(&mut self, event: &Event, clock: Nanos, base: &Base, operator: &mut Operator) {
+    pub fn observe(&mut self, event: &Event, clock: Nanos, base: &mut Base, operator: &mut Operator) {
         self.longest = self.longest.max(clock.saturating_sub(event.time()) as f64);
         let plain = Arrival { delay: event.delay(), was_given_up: false };
         let number = if self.reads_numbers { event.sequence() } else { None };
@@ -172,7 +172,10 @@ impl<G: Goal> Windows<G> {
                 Shadow::new(own, self.empty.clone())
             });
             if lag >= 0 {
-                self.entries += shadow.note_step(lag, base.factor(lag));
+                // Estimates take time, so those of answers far sooner than the present ones are not worked out.
+                let is_near = lag >= self.wait / 2;
+                let estimate = |window: &Window| Some(is_near.then(|| base.estimate(window, operator))??.value);
+                self.entries += shadow.note_step(lag, estimate);
             }
             if shadow.answer.is_some() && !shadow.is_changed {
                 // Late events are judged a few at a time.
@@ -286,9 +289,10 @@ impl<G: Goal> Windows<G> {
                     next = next.min(wait).min(latest);
                     continue;
                 }
-                let step = Step { lag, value: shadow.value(), factor: base.factor(lag) };
+                let estimate = base.estimate(&shadow.window, operator);
+                let step = Step { lag, value: shadow.value(), estimate: estimate.map(|estimate| estimate.value) };
                 let compensated = self.goal.compensates();
-                base.close(&shadow.window, if compensated { step.factor } else { 1.0 }, operator);
+                base.close(&shadow.window, estimate.filter(|_| compensated), operator);
                 shadow.answer = Some(Answer { step, compensated, level, class, faded: self.goal.classes().faded });
                 let (_, key) = self.keys.entry(key as u32, Key::default);
                 key.habits.learn(shadow.delays, common);

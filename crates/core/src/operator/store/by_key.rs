@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Input, Store, Windows};
 use crate::collections::Keyed;
 use crate::operator::late::Fate;
-use crate::operator::ledger::Ledger;
+use crate::operator::ledger::{Estimate, Ledger};
 use crate::query::{Value, Window};
 use crate::time::{EARLIEST, NEVER, Nanos};
 
@@ -177,6 +177,19 @@ impl Store for ByKey {
     fn close(&mut self, window: &Window, watermark: Nanos, ledger: &mut Ledger) -> Result<(), &'static str> {
         let position = self.position(window.key, ledger);
         self.with_part(position, watermark, ledger, |store, watermark, ledger| store.close(window, watermark, ledger))
+    }
+
+    fn estimate(
+        &mut self,
+        window: &Window,
+        estimate: Estimate,
+        watermark: Nanos,
+        ledger: &mut Ledger,
+    ) -> Result<(), &'static str> {
+        let position = self.position(window.key, ledger);
+        self.with_part(position, watermark, ledger, |store, watermark, ledger| {
+            store.estimate(window, estimate, watermark, ledger)
+        })
     }
 
     fn covers(&self, time: Nanos) -> bool {

@@ -6,7 +6,7 @@ use super::{Input, Store, Windows, boxed};
 use crate::collections::{Keyed, Slots};
 use crate::event::Sample;
 use crate::operator::late::{Fate, LatePolicy, expiry};
-use crate::operator::ledger::{Costs, Ledger, Pane};
+use crate::operator::ledger::{Costs, Estimate, Ledger, Pane};
 use crate::operator::output::Occasion;
 use crate::query::{Grid, Value, Window};
 use crate::time::{NEVER, Nanos};
@@ -176,8 +176,12 @@ impl GridStore {
         let Some((window, slot)) = self.slots.pop_first() else { return };
         for (key, mut pane) in slot.panes {
             // Under `correct`, an estimate that no late event has replaced gives way to what has arrived.
-            if matches!(ledger.late, LatePolicy::Correct { .. }) && !pane.is_empty {
-                ledger.publish(self.grid.window(key, window), &mut pane, Occasion::Update);
+            if matches!(ledger.late, LatePolicy::Correct { .. }) {
+                if pane.has_result() {
+                    ledger.publish(self.grid.window(key, window), &mut pane, Occasion::Update);
+                } else if pane.published.is_some() {
+                    ledger.retract(self.grid.window(key, window));
+                }
             }
             ledger.costs.entries -= pane.entries();
         }
@@ -271,6 +275,23 @@ impl Store for GridStore {
                 ledger.publish(window.clone(), pane, Occasion::Closing);
             }
             pane.is_closed = true;
+        }
+        Ok(())
+    }
+
+    fn estimate(
+        &mut self,
+        window: &Window,
+        estimate: Estimate,
+        watermark: Nanos,
+        ledger: &mut Ledger,
+    ) -> Result<(), &'static str> {
+        let number = self.grid.number_of(window).ok_or("it estimated a window that this query does not have")?;
+        if window.end > watermark
+            && let (pane, _) = self.pane(number, window.key, ledger)
+            && !pane.is_closed
+        {
+            ledger.publish_estimate(window.clone(), pane, estimate);
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ use pattern::PatternStore;
 use sessions::SessionStore;
 
 use super::late::Fate;
-use super::ledger::Ledger;
+use super::ledger::{Estimate, Ledger};
 use crate::event::Sample;
 use crate::query::{Query, Value, Window};
 use crate::time::Nanos;
@@ -62,6 +62,11 @@ pub(super) trait Store: Send + Sync {
     /// Closes one window ahead of the watermark, or says why it cannot.
     fn close(&mut self, _window: &Window, _watermark: Nanos, _ledger: &mut Ledger) -> Result<(), &'static str> {
         Err("it closed one window, but a pattern or an interval join has none. Use `advance_key`")
+    }
+
+    /// The same, with an estimate for its answer.
+    fn estimate(&mut self, _: &Window, _: Estimate, _watermark: Nanos, _: &mut Ledger) -> Result<(), &'static str> {
+        Err("it gave an estimate, which needs windows that are known in advance. Use tumbling or sliding windows")
     }
 
     /// Whether an event at this time would be in any window.
