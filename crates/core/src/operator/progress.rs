@@ -77,6 +77,7 @@ impl Operator {
     /// A watermark below which no window closes or is forgotten: of one key, or with `None` of any.
     ///
     /// It is `Nanos::MAX` if there is nothing to wait for. A handler can sleep until its watermark would get there.
+    #[inline]
     pub fn next_due(&mut self, key: Option<usize>) -> Nanos {
         self.settle();
         match (&self.store, key.map(u32::try_from)) {

@@ -13,11 +13,13 @@ pub(crate) struct ByClock {
     expected: Keyed<i64>,
     /// The end of the next window; `NEVER` if no key is expected.
     expected_end: Nanos,
+    /// The watermark at which there is next something to do.
+    due: Nanos,
 }
 
 impl ByClock {
     pub fn new(estimator: Estimator) -> Self {
-        Self { estimator, expected: Keyed::default(), expected_end: NEVER }
+        Self { estimator, expected: Keyed::default(), expected_end: NEVER, due: NEVER }
     }
 
     #[inline]
@@ -45,23 +47,17 @@ impl ByClock {
     }
 
     #[inline(always)]
-    fn due(&self, operator: &mut Operator) -> Nanos {
-        operator.next_due(None).min(self.expected_end)
-    }
-
-    #[inline(always)]
-    fn sleep(&self, wait: Nanos, operator: &mut Operator) {
-        let due = self.due(operator);
-        operator.wake_at(if due < NEVER { due.saturating_add(wait) } else { NEVER });
+    fn sleep(&mut self, wait: Nanos, operator: &mut Operator) {
+        self.due = operator.next_due(None).min(self.expected_end);
+        operator.wake_at(if self.due < NEVER { self.due.saturating_add(wait) } else { NEVER });
     }
 
     #[inline(always)]
     fn answer_until(&mut self, watermark: Nanos, operator: &mut Operator) {
-        while let due = self.due(operator)
-            && due <= watermark.min(NEVER - 1)
-        {
-            self.answer(due, operator);
-            operator.advance(due);
+        while self.due <= watermark && self.due < NEVER {
+            self.answer(self.due, operator);
+            operator.advance(self.due);
+            self.due = operator.next_due(None).min(self.expected_end);
         }
         operator.advance(watermark);
     }

@@ -4,7 +4,9 @@ use straggler_core::collections::Keyed;
 use straggler_core::time::NEVER;
 use straggler_core::{Aggregate, Arguments, Context, Event, Grid, Nanos, Operator, Window};
 
-use super::series::{Estimate, MEMORY, Rules, Series};
+use super::estimate::Estimate;
+use super::rules::{MEMORY, Rules};
+use super::series::{Part, Series};
 
 /// A key is forgotten once it has been silent for so many times the memory.
 const PATIENCE: i64 = 4;
@@ -73,11 +75,20 @@ impl Estimator {
     pub fn observe(&mut self, event: &Event, operator: &mut Operator) -> Option<i64> {
         let side =
             self.rules.sides.as_ref().map_or(Some(0), |sides| sides[event.source()].map(|side| side as usize))?;
-        self.rules.has_negatives |= self.rules.aggregate == Aggregate::Sum && event.value() < 0.0;
+        // A value of zero still makes a window non-empty.
+        let weighs = self.rules.aggregate == Aggregate::Sum && side == 0;
+        let part = Part { side, amount: if weighs { event.value().abs().max(1e-100) } else { 1.0 } };
+        self.rules.has_negatives |= weighs & (event.value() < 0.0);
         let (_, series) = self.keys.entry(event.key() as u32, Series::default);
-        let before = series.entries();
-        let expected = series.add(event, side, &self.rules, operator);
-        self.entries = self.entries + series.entries() - before;
+        let mut expected = None;
+        for number in self.rules.grid.windows(event.time()) {
+            operator.charge(1);
+            if self.rules.aggregate.keeps_values() || !series.add_quickly(number, event, part) {
+                let before = series.entries();
+                expected = expected.max(series.add(number, event, part, &self.rules, operator));
+                self.entries = self.entries + series.entries() - before;
+            }
+        }
         expected
     }
 

@@ -67,10 +67,19 @@ impl Lateness {
         self.bins.retain(|bin| bin.weight > least);
     }
 
-    /// Of all that comes after the age `from`, the share that has come by the age `to`.
-    pub fn share(&self, from: Nanos, to: Nanos) -> f64 {
-        let later = self.after(to);
-        if later > 0.0 { (1.0 - later / (self.after(from) + TRICKLE)).max(0.0) } else { 1.0 }
+    /// How much of what a window gains after the age `from` has shown by the age `to`. It is above 0.
+    #[inline]
+    pub fn maturity(&self, from: Nanos, to: Nanos) -> f64 {
+        if to >= self.oldest() {
+            1.0
+        } else {
+            (self.after(from) - self.after(to) + TRICKLE) / (self.after(from) + TRICKLE)
+        }
+    }
+
+    /// Of all that comes after the age `from`, the share that is still to come at the age `to`.
+    pub fn left(&self, from: Nanos, to: Nanos) -> f64 {
+        if to >= self.oldest() { 0.0 } else { self.after(to) / self.after(from) }
     }
 
     fn after(&self, age: Nanos) -> f64 {
@@ -92,15 +101,16 @@ mod tests {
         }
         assert_eq!((lateness.entries(), lateness.oldest()), (3, 128));
         // Half has come at once. The rest is in quarters of that: two in the first bin, and one in each other.
-        let percent = |from, to| (100.0 * lateness.share(from, to)).round();
+        let percent = |from, to| (100.0 * lateness.maturity(from, to)).round();
         assert_eq!([8, 12, 24, 112, 128].map(|age| percent(0, age)), [50.0, 75.0, 88.0, 94.0, 100.0]);
         assert_eq!(percent(12, 50), 83.0);
+        assert_eq!((100.0 * lateness.left(12, 50)).round(), 50.0);
     }
 
     #[test]
     fn a_backlog_counts_no_more_than_a_trickle() {
         let mut lateness = Lateness::default();
         (0..1000).for_each(|_| lateness.add(100, 1.0));
-        assert_eq!(lateness.share(0, 50), 0.5);
+        assert_eq!(lateness.maturity(0, 50), 0.5);
     }
 }

@@ -1,15 +1,20 @@
 //! Approximation answers from a summary, and estimates what has not arrived. `docs/estimates.md` has the idea.
 
 mod by_clock;
+mod errors;
+mod estimate;
 mod estimator;
 pub(super) mod histogram;
 mod lateness;
+mod looks;
+mod numbered;
 mod precedents;
+mod rules;
 mod series;
 
 pub(super) use by_clock::ByClock;
+pub(super) use estimate::Estimate;
 pub(super) use estimator::{Ages, Estimator};
-pub(super) use series::Estimate;
 use straggler_core::{Aggregate, Context};
 
 pub(super) const DEFAULT_BINS: usize = 64;

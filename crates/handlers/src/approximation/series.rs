@@ -1,15 +1,18 @@
 //! Follows the recent windows of one key, also after their answers, and so turns them into precedents.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use straggler_core::time::NEVER;
-use straggler_core::{Accumulator, Aggregate, Event, Grid, Interval, Nanos, Operator, Side, Window};
+use straggler_core::{Accumulator, Event, Nanos, Operator};
 
+use super::estimate::{Estimate, Present};
 use super::lateness::Lateness;
-use super::precedents::{self, Guess, Precedent, Question, Signs};
+use super::looks::{Look, Looks};
+use super::numbered;
+use super::precedents::Guess;
+use super::rules::{MEMORY, Rules};
 
-/// So many past windows are kept.
-pub(super) const MEMORY: usize = 128;
 /// So many earlier windows show how large a window should be.
 const NEIGHBOURS: usize = 4;
 /// A histogram's copy is let go once this share of the late events should have come.
@@ -17,62 +20,27 @@ const SETTLED: f64 = 0.99;
 /// The memory spans at least so many times a window's size, and its typical lateness.
 const SPANS: i64 = 8;
 
-/// What is the same for all keys.
-pub(super) struct Rules {
-    pub grid: Grid,
-    pub aggregate: Aggregate,
-    pub empty: Accumulator,
-    pub sides: Option<Vec<Option<Side>>>,
-    /// The rising ages at which each window is looked at.
-    pub ages: Vec<Nanos>,
-    pub confidence: f64,
-    /// Whether a sum has met a value below zero.
-    pub has_negatives: bool,
-}
-
-impl Rules {
-    /// The time from which a window's events count as late.
-    fn due(&self, number: i64) -> Nanos {
-        self.grid.end(number).saturating_add(self.ages[0])
-    }
-}
-
+/// What an event adds to a window's [amounts](Followed::amounts).
 #[derive(Clone, Copy)]
-pub(crate) struct Estimate {
-    pub value: f64,
-    interval: Interval,
-}
-
-impl Estimate {
-    pub fn publish(&self, window: &Window, operator: &mut Operator) {
-        operator.estimate(window, self.value, Some(self.interval));
-    }
-}
-
-/// A window at one of the [ages](Rules::ages).
-#[derive(Clone, Copy)]
-struct Look {
-    /// `None` if it had no result yet.
-    value: Option<f64>,
-    bulk: f64,
-    /// Its bulk plus the mean of its neighbours'. Gains are taken to grow in step with this.
-    size: f64,
-    signs: Signs,
-    guess: Option<Guess>,
+pub(super) struct Part {
+    pub side: usize,
+    pub amount: f64,
 }
 
 struct Followed {
     number: i64,
     due: Nanos,
-    /// `None` once it has been let go. `value` then keeps its last result.
+    /// `None` once it has been let go.
     copy: Option<Accumulator>,
-    /// The copy's result, as of the last look or late event.
-    value: Option<f64>,
     /// For each side of a join: the number of events, or for a sum, their values without their signs.
     amounts: [f64; 2],
-    /// One for each age that it has passed.
-    looks: Vec<Option<Look>>,
+    /// That of its first look, if it has had one.
+    size: Option<f64>,
+    /// How many rungs it has passed.
+    rungs: usize,
     next_look: Nanos,
+    /// The guess at its latest look, once that has been asked for.
+    guess: OnceCell<Option<Box<Guess>>>,
 }
 
 impl Followed {
@@ -81,24 +49,27 @@ impl Followed {
         self.amounts[0] * self.amounts[1]
     }
 
-    fn look(&self, rung: usize) -> Option<&Look> {
-        self.looks.get(rung)?.as_ref()
+    /// Its copy, if that has a result.
+    fn filled(&self) -> Option<&Accumulator> {
+        self.copy.as_ref().filter(|_| self.bulk() > 0.0)
+    }
+
+    fn value(&self) -> Option<f64> {
+        self.filled().map(|copy| copy.value().number())
     }
 
     fn entries(&self) -> usize {
-        self.copy.as_ref().map_or(0, Accumulator::entries) + self.looks.iter().flatten().count()
-    }
-
-    fn read_copy(&mut self) {
-        if let Some(copy) = self.copy.as_ref().filter(|copy| copy.has_result() && self.amounts[0] > 0.0) {
-            self.value = Some(copy.value().number());
-        }
+        self.copy.as_ref().map_or(0, Accumulator::entries)
     }
 }
 
 pub(super) struct Series {
     /// In order. A window with no event is here only if it was asked about.
     windows: VecDeque<Followed>,
+    /// The highest number that it has followed.
+    newest: i64,
+    /// One for each rung that a window has reached.
+    looks: Vec<Looks>,
     lateness: Lateness,
     /// A fading mean over the late events, of the logarithm of how many windows late they were.
     octaves_late: f64,
@@ -110,6 +81,8 @@ impl Default for Series {
     fn default() -> Self {
         Self {
             windows: VecDeque::new(),
+            newest: i64::MIN,
+            looks: Vec::new(),
             lateness: Lateness::default(),
             octaves_late: 0.0,
             next_look: NEVER,
@@ -126,47 +99,55 @@ impl Series {
 
     /// By how many windows its newest is behind the one with this number.
     pub fn silence(&self, number: i64) -> i64 {
-        self.windows.back().map_or(i64::MAX, |newest| number.saturating_sub(newest.number))
+        number.saturating_sub(self.newest)
     }
 
-    /// See [`Estimator::observe`](super::Estimator::observe).
+    /// Takes an event in the commonest case: its window is near the newest, has others of its side, and is not due.
+    /// It is not for a histogram, whose state may grow.
     #[inline(always)]
-    pub fn add(&mut self, event: &Event, side: usize, rules: &Rules, operator: &mut Operator) -> Option<i64> {
+    pub fn add_quickly(&mut self, number: i64, event: &Event, Part { side, amount }: Part) -> bool {
+        let position = self.windows.len().wrapping_sub(1).wrapping_sub(self.newest.wrapping_sub(number) as usize);
+        if let Some(window) = self.windows.get_mut(position)
+            && window.number == number
+            && event.arrival() <= window.due.min(self.next_look)
+            && window.amounts[side] > 0.0
+            && let Some(copy) = &mut window.copy
+        {
+            window.amounts[side] += amount;
+            copy.add(event);
+            return true;
+        }
+        false
+    }
+
+    /// Adds an event to one of its windows. See [`Estimator::observe`](super::Estimator::observe) for what it gives.
+    pub fn add(
+        &mut self,
+        number: i64,
+        event: &Event,
+        Part { side, amount }: Part,
+        rules: &Rules,
+        operator: &mut Operator,
+    ) -> Option<i64> {
         let now = event.arrival();
         if self.next_look < now {
             self.take_looks(now - 1, rules, operator);
         }
-        // A value of zero still makes a window non-empty.
-        let amount = if rules.aggregate == Aggregate::Sum && side == 0 { event.value().abs().max(1e-100) } else { 1.0 };
-        let mut expected = None;
-        for number in rules.grid.windows(event.time()) {
-            let Some(position) = self.find(number).ok().or_else(|| self.follow(number, now, rules)) else { continue };
-            let window = &mut self.windows[position];
-            let (before, is_first) = (window.bulk(), window.amounts[side] == 0.0);
-            window.amounts[side] += amount;
-            self.entries += window.copy.as_mut().map_or(0, |copy| copy.add(event));
-            operator.charge(1);
-            if now > window.due {
-                self.note_late(position, before, now, rules);
-                operator.charge_bookkeeping(1);
-            }
-            if is_first && rules.aggregate.is_additive() {
-                expected = expected.max(self.last_expected(position, now, rules));
-            }
+        let position = self.find(number).ok().or_else(|| self.follow(number, now, rules))?;
+        let window = &mut self.windows[position];
+        let (before, is_first) = (window.bulk(), window.amounts[side] == 0.0);
+        window.amounts[side] += amount;
+        self.entries += window.copy.as_mut().map_or(0, |copy| copy.add(event));
+        if now > window.due {
+            self.note_late(position, before, now, rules);
+            operator.charge_bookkeeping(1);
         }
-        expected
+        if is_first && rules.aggregate.is_additive() { self.last_expected(position, now, rules) } else { None }
     }
 
     /// The position of a window, or where it would be.
-    #[inline(always)]
     fn find(&self, number: i64) -> Result<usize, usize> {
-        // Most keys have an event in each recent window.
-        let behind = self.windows.back().map_or(-1, |newest| newest.number.wrapping_sub(number));
-        let likely = self.windows.len().wrapping_sub(1).wrapping_sub(behind as usize);
-        if self.windows.get(likely).is_some_and(|window| window.number == number) {
-            return Ok(likely);
-        }
-        self.windows.binary_search_by_key(&number, |window| window.number)
+        numbered::find(&self.windows, number, |window| window.number)
     }
 
     /// Of the past windows, one in so many is kept. So the memory reaches far enough back, however short the slide.
@@ -176,7 +157,6 @@ impl Series {
     }
 
     /// Starts to follow a window, unless it is a past one that would not be kept.
-    #[cold]
     fn follow(&mut self, number: i64, now: Nanos, rules: &Rules) -> Option<usize> {
         let due = rules.due(number);
         let mut position = self.find(number).unwrap_or_else(|position| position);
@@ -197,15 +177,23 @@ impl Series {
         let next_look = rules.ages.get(passed).map_or(NEVER, |age| end.saturating_add(*age));
         let amounts = [0.0, if rules.sides.is_some() { 0.0 } else { 1.0 }];
         let copy = Some(rules.empty.clone());
-        let window = Followed { number, due, copy, value: None, amounts, looks: vec![None; passed], next_look };
+        let window =
+            Followed { number, due, copy, amounts, size: None, rungs: passed, next_look, guess: OnceCell::new() };
         self.entries += window.entries();
         self.next_look = self.next_look.min(next_look);
+        self.newest = self.newest.max(number);
+        // To double the room would waste half of it, and make the keys' newest windows collide in the processor's cache.
+        if self.windows.len() == self.windows.capacity() {
+            self.windows.reserve_exact(self.windows.len() / 4 + 1);
+        }
         self.windows.insert(position, window);
         Some(position)
     }
 
     fn remove(&mut self, position: usize) {
-        self.entries -= self.windows.remove(position).map_or(0, |window| window.entries());
+        let Some(window) = self.windows.remove(position) else { return };
+        let looks: usize = self.looks.iter_mut().map(|looks| usize::from(looks.remove(window.number))).sum();
+        self.entries -= window.entries() + looks;
     }
 
     fn note_lateness(&mut self, lateness: Nanos, rules: &Rules) {
@@ -214,20 +202,20 @@ impl Series {
     }
 
     /// The window's bulk has grown from `before`.
-    #[inline(never)]
     fn note_late(&mut self, position: usize, before: f64, now: Nanos, rules: &Rules) {
-        let window = &mut self.windows[position];
-        window.read_copy();
+        let window = &self.windows[position];
+        if let Some(value) = window.value() {
+            self.looks.iter_mut().take(window.rungs).for_each(|looks| looks.update(window.number, value, rules));
+        }
         let lateness = now.saturating_sub(window.due);
         // Old data that is sent again must not make the precedents look young. So only they are learned from.
-        if let Some(look) = window.looks.iter().flatten().next() {
-            self.lateness.add(lateness, (window.bulk() - before) / look.size);
+        if let Some(size) = window.size {
+            self.lateness.add(lateness, (window.bulk() - before) / size);
         }
         self.note_lateness(lateness, rules);
     }
 
     /// If this window and the one before both have events, the next will be worth a look for as long as these took.
-    #[cold]
     fn last_expected(&self, position: usize, now: Nanos, rules: &Rules) -> Option<i64> {
         let (window, before) = (&self.windows[position], self.windows.get(position.checked_sub(1)?)?);
         let is_run =
@@ -237,7 +225,6 @@ impl Series {
     }
 
     /// Takes the looks that are due by `time`. None of the key's events has come since they were.
-    #[inline(never)]
     fn take_looks(&mut self, time: Nanos, rules: &Rules, operator: &mut Operator) {
         let unfinished = self.windows.iter().rev().take_while(|window| window.next_look < NEVER).count();
         self.next_look = NEVER;
@@ -252,34 +239,37 @@ impl Series {
     }
 
     fn take_look(&mut self, position: usize, rules: &Rules) {
-        self.windows[position].read_copy();
         let window = &self.windows[position];
-        let rung = window.looks.len();
+        let Followed { number, due, rungs: rung, .. } = *window;
+        self.looks.resize_with(self.looks.len().max(rung + 1), Looks::default);
         let earlier = || self.windows.range(..position).rev();
         let neighbours = || earlier().map(Followed::bulk).filter(|bulk| *bulk > 0.0).take(NEIGHBOURS);
         let bulk = window.bulk();
         let usual = neighbours().reduce(|sum, bulk| sum + bulk).map_or(bulk, |sum| sum / neighbours().count() as f64);
-        let size = bulk + usual;
-        let inflow =
-            earlier().next().map_or(0.0, |before| before.bulk() - before.look(rung).map_or(0.0, |look| look.bulk));
-        let signs = [bulk / size, inflow / size, size].map(f64::sqrt);
-        let look = size.is_normal().then_some(Look { value: window.value, bulk, size, signs, guess: None });
-
+        let size = Some(bulk + usual).filter(|size| size.is_normal());
+        if let Some(size) = size {
+            let then = |number| self.looks[rung].newest().filter(|look| look.number == number).map(|look| look.bulk);
+            let inflow = earlier().next().map_or(0.0, |before| before.bulk() - then(before.number).unwrap_or(0.0));
+            let signs = [bulk / size, inflow / size, size].map(|sign| sign.sqrt() as f32);
+            self.looks[rung].push(Look { number, due, value: window.value().unwrap_or(0.0), bulk, size }, signs);
+            self.entries += 1;
+        }
         if rung == 0 {
             self.lateness.fade();
         }
-        self.entries += usize::from(look.is_some());
+        let next = rules.lateness(rung + 1).filter(|lateness| *lateness < self.lateness.oldest());
         let window = &mut self.windows[position];
-        window.looks.push(look);
-        let next_age = rules.ages.get(rung + 1).filter(|age| *age - rules.ages[0] < self.lateness.oldest());
-        window.next_look = next_age.map_or(NEVER, |age| rules.grid.end(window.number).saturating_add(*age));
+        window.size = window.size.or(size);
+        window.rungs += 1;
+        window.next_look = next.map_or(NEVER, |lateness| due.saturating_add(lateness));
+        window.guess.take();
     }
 
     /// Lets go of what is not needed of the `finished` windows, which come first and get no more looks.
     fn thin(&mut self, finished: usize, now: Nanos, rules: &Rules) {
         if rules.aggregate.keeps_values() {
             for window in self.windows.range_mut(..finished) {
-                if window.copy.is_some() && self.lateness.share(0, now.saturating_sub(window.due)) >= SETTLED {
+                if window.copy.is_some() && self.lateness.maturity(0, now.saturating_sub(window.due)) >= SETTLED {
                     self.entries -= window.copy.take().map_or(0, |copy| copy.entries());
                 }
             }
@@ -298,74 +288,20 @@ impl Series {
         if self.next_look <= now {
             self.take_looks(now, rules, operator);
         }
-        let position = self.find(number).ok()?;
-        let rung = self.windows[position].looks.len().checked_sub(1)?;
-        let mut look = *self.windows[position].look(rung)?;
-        if look.guess.is_none() {
-            look.guess = self.guess(position, rung, &look, rules, operator);
-            self.windows[position].looks[rung] = Some(look);
-        }
-        self.estimate_from(&self.windows[position], rung, now, rules)
-    }
-
-    fn guess(
-        &self,
-        position: usize,
-        rung: usize,
-        look: &Look,
-        rules: &Rules,
-        operator: &mut Operator,
-    ) -> Option<Guess> {
-        let is_additive = rules.aggregate.is_additive();
-        let is_empty = look.value.is_none();
-        let (now, lateness) = (operator.now(), rules.ages[rung] - rules.ages[0]);
-        let precedent = |window: &Followed| {
-            let then = window.look(rung).filter(|then| then.value.is_none() == is_empty)?;
-            let maturity = self.lateness.share(lateness, now.saturating_sub(window.due));
-            let gain = window.value.unwrap_or(0.0) - then.value.unwrap_or(0.0);
-            let gain = if is_additive { gain / maturity } else { gain };
-            let error = then.guess.filter(|guess| guess.spread > 0.0).map(|guess| (gain - guess.gain) / guess.spread);
-            let gain = if is_additive { gain * look.size / then.size } else { gain };
-            let gain = if rules.aggregate == Aggregate::Count { gain.round() } else { gain };
-            gain.is_finite().then_some(Precedent { signs: then.signs, gain, maturity, error })
-        };
-        let mut precedents = Vec::with_capacity(position);
-        precedents.extend(self.windows.range(..position).filter_map(precedent));
-        operator.charge_bookkeeping(precedents.len() as u64);
-        let question = Question {
-            signs: look.signs,
-            size: look.size,
-            is_empty,
-            wants_gain: is_additive,
-            confidence: rules.confidence,
-        };
-        precedents::guess(question, &precedents)
-    }
-
-    /// Brings the guess at a window's latest look up to date.
-    fn estimate_from(&self, window: &Followed, rung: usize, now: Nanos, rules: &Rules) -> Option<Estimate> {
-        let look = window.look(rung)?;
-        let guess = look.guess.filter(|guess| look.value.is_some() || guess.gain != 0.0)?;
-        let arrived = window.value.unwrap_or(0.0);
+        let window = &self.windows[self.find(number).ok()?];
+        let rung = window.rungs.checked_sub(1)?;
+        let looked = rules.lateness(rung)?;
+        let maturity = |due: Nanos| self.lateness.maturity(looked, now.saturating_sub(due));
+        let guess = window
+            .guess
+            .get_or_init(|| self.looks.get_mut(rung)?.guess(number, maturity, rules, operator).map(Box::new));
         // With one age, an answer is late only if the worker was busy. Then nothing has been read since the look.
-        let since = if rules.ages.len() > 1 { now.saturating_sub(window.due) } else { 0 };
-        let lateness = rules.ages[rung] - rules.ages[0];
-        let come = if since > lateness { self.lateness.share(lateness, since) } else { 0.0 };
-        let value = arrived + guess.gain * (1.0 - come);
-
-        let bin =
-            window.copy.as_ref().filter(|_| window.value.is_some()).map_or(arrived..=arrived, Accumulator::bounds);
-        let expected = look.value.unwrap_or(0.0) + guess.gain;
-        let low = (expected + guess.margins[0]).min(value) - (arrived - bin.start());
-        let high = (expected + guess.margins[1]).max(value) + (bin.end() - arrived);
-        let [value, low, high] = match rules.aggregate {
-            Aggregate::Count => [value, low.max(arrived), high].map(f64::round),
-            Aggregate::Sum if !rules.has_negatives => [value, low.max(arrived), high],
-            Aggregate::Max => [value, arrived, high],
-            Aggregate::Min => [value, low, arrived],
-            _ => [value, low, high],
+        let is_stale = rules.ages.len() > 1 && now.saturating_sub(window.due) > looked;
+        let present = Present {
+            arrived: window.value().unwrap_or(0.0),
+            bounds: window.filled().map_or(0.0..=0.0, Accumulator::bounds),
+            left: if is_stale { self.lateness.left(looked, now.saturating_sub(window.due)) } else { 1.0 },
         };
-        let interval = Interval { low, high, confidence: rules.confidence };
-        [value, low, high].iter().all(|number| number.is_finite()).then_some(Estimate { value, interval })
+        Estimate::new(guess.as_ref()?, present, rules)
     }
 }
