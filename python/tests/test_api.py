@@ -239,6 +239,40 @@ def test_the_manuals_handler_answers_each_window_once_it_falls_quiet():
     assert emissions[["key", "value", "at_ns"]].values.tolist() == [["a", 1, 12e9], ["b", 3, 14e9]]
 
 
+def test_the_manuals_estimates_are_scored():
+    manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    names = {"straggler": straggler}
+    exec(manual[manual.index("class Hopeful") :].partition("```")[0], names)
+    scenario = {
+        "trace": {"unit": "s", "rows": "event_time,arrival_time,value\n1,1,6\n2,12,2\n11,13,3\n12,25,4"},
+        "query": {"window": {"kind": "tumbling", "size": "10s"}, "aggregate": "sum"},
+        "handler": [{"kind": names["Hopeful"]}],
+    }
+    results = straggler.run(scenario, detail=True, plots=False)
+    assert results.emissions[["value", "low", "high"]].values.tolist() == [[8, 6, 12], [4, 3, 6]]
+    # The second interval misses 7 by 1, which at 90% costs 20.
+    assert list(results.summary.loc[0, ["coverage", "interval_score"]]) == pytest.approx([0.5, (6 + 23) / 2])
+
+
+def test_a_handler_in_python_estimates_a_window_with_no_event():
+    class Forecast(straggler.Handler):
+        def on_start(self, operator):
+            (window,) = operator.windows_at(15 * straggler.SECOND)
+            operator.estimate(window, 5, 4, 6)
+
+        def on_event(self, event, operator):
+            operator.pass_on(event)
+            operator.advance(event.time)
+
+    scenario = {
+        "trace": {"unit": "s", "rows": "event_time,arrival_time,value\n1,1,6\n11,13,7"},
+        "query": {"window": {"kind": "tumbling", "size": "10s"}, "aggregate": "sum"},
+    }
+    results = straggler.run(scenario, handlers=[Forecast], detail=True, plots=False)
+    assert list(results.windows.loc[1, ["first_value", "first_low", "first_high", "truth"]]) == [5, 4, 6, 7]
+    assert results.summary.interval_score[0] == pytest.approx(2 + 40)
+
+
 def test_a_handler_in_python_sees_open_windows_and_moves_one_key():
     seen = []
 

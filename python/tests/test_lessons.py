@@ -64,8 +64,8 @@ COURSE = {
         "7-compensation-misleads": [
             (
                 "plain",
-                r"plain, 300 to 301 s: ✗ 4,\d+, not 3,",
-                r"compensated \+ estimate, 300 to 301 s: ✗ [56],\d+, not 3,",
+                r"plain, 300 to 301 s: ✓ [45],\d+",
+                r"compensated \+ estimate, 300 to 301 s: ✗ [23],\d+, not [45],",
             )
         ],
     },

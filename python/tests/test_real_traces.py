@@ -55,3 +55,17 @@ def test_the_umts_scenario_draws_all_five_families():
     assert set(zip(summary["events"], summary["out_of_order"], strict=True)) == {(9600, 1544)}
     assert set(summary["family"]) == {"buffer", "punctuation", "speculation", "approximation", "quality"}
     assert all(handler in results.plot().svg for handler in summary["handler"])
+
+
+def test_estimates_of_hospitalisations_are_far_nearer_than_no_guess():
+    roles = {"event_time": "reference_date", "arrival_time": "report_date", "value": "count"}
+    scenario = {
+        "trace": {"path": str(path("hospitalisations/germany.csv")), **roles},
+        "query": {"window": {"kind": "sliding", "size": "7d", "slide": "1d"}, "aggregate": "sum"},
+        "score": {"warmup": "100d", "cooldown": "45d"},
+        "handler": [{"kind": kind, "wait": ["0d", "7d"]} for kind in ("timeout", "histogram")],
+    }
+    summary = straggler.run(scenario, plots=False).summary
+    plain, guessed = summary.iloc[:2], summary.iloc[2:]
+    assert (guessed.first_error.values < plain.first_error.values / 3).all()
+    assert guessed.coverage.between(0.88, 0.99).all()

@@ -42,8 +42,9 @@ impl DetailFile {
             ),
         };
         let interval = match self {
-            Self::Emissions => ",low,high",
-            Self::Events => "",
+            // A bar has no interval, and has these two columns already.
+            Self::Emissions if !has_bars => ",low,high",
+            Self::Emissions | Self::Events => "",
             Self::Windows => ",first_low,first_high",
         };
         format!("variant,setting,replication,{columns}{}{interval}", if has_bars { of_bars } else { "" })
@@ -154,9 +155,13 @@ impl DetailWriter {
             main_cell(value),
             main_cell(trial.truth.value(window)),
         ];
-        let bar = [0, 1, 2, 3].map(|field| table::number(value.and_then(|value| value.bar()).map(|bar| bar[field])));
-        let bar = bar.iter().filter(|_| self.has_bars);
-        rows.add(window_cells(trial, window).iter().chain(&cells).chain(bar).chain(&interval_cells(Some(emission))))
+        let [low, high] = interval_cells(Some(emission));
+        let last = match value.and_then(Value::bar) {
+            Some(bar) => bar.map(|field| table::number(Some(field))).into(),
+            None if self.has_bars => vec![String::new(), high, low, String::new()],
+            None => vec![low, high],
+        };
+        rows.add(window_cells(trial, window).iter().chain(&cells).chain(&last))
     }
 
     fn add_window(

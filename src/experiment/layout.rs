@@ -63,6 +63,8 @@ pub struct SettingLayout {
     /// The cells of the swept parameters' columns. A duration also has a column in seconds.
     pub columns: Vec<(String, String)>,
     pub goal: Option<Goal>,
+    #[serde(default)]
+    pub answers_early: bool,
     pub stall_remedy: Option<String>,
     pub role: Role,
 }
@@ -174,6 +176,7 @@ pub(super) fn setting(entry: &Entry) -> SettingLayout {
         arguments: entry.setting.arguments.values().iter().map(|(name, value)| (name.clone(), value.text())).collect(),
         columns,
         goal: entry.setting.goal(),
+        answers_early: entry.setting.answers_early(),
         stall_remedy: entry.stall_remedy.map(Into::into),
         role: if entry.dial.is_some() { Role::Search } else { Role::Listed },
     }

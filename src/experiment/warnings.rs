@@ -123,6 +123,7 @@ impl Findings<'_> {
                 let standing = point.standing();
                 standing.is_accurate()
                     && standing.judged() == Judged::FIRST
+                    && !point.setting.answers_early
                     && point.mean.count(Score::LatencyMean) < 0.0
             };
             warn([&curve.best].into_iter().filter(is_early).collect(), &|_| {

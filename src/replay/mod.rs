@@ -2,6 +2,7 @@
 //!
 //! `recorder` makes the record, `narration` tells it in the `words` of its stream, and `view` hands it to the viewer.
 
+pub mod band;
 pub mod narration;
 mod recorder;
 mod story;

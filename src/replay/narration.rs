@@ -10,6 +10,7 @@ use straggler_core::score::verdict::closeness;
 use straggler_core::time::Nanos;
 use straggler_core::units::{counted, percent};
 
+use super::band::Band;
 use super::words::{Spelling, Words, duration, fate, is_right};
 use super::{Moment, Story};
 
@@ -131,10 +132,13 @@ fn meeting(fate: Fate) -> &'static str {
     }
 }
 
-fn emission_in_brief(words: &Words<'_>, Emission { window, at, kind, value, .. }: &Emission, now: Nanos) -> String {
+fn emission_in_brief(words: &Words<'_>, emission: &Emission, now: Nanos) -> String {
+    let Emission { window, at, kind, value, .. } = emission;
     let truth = words.trial.truth.value(window);
     let judged = value.as_ref().map(|got| {
         let value = if window.is_match() { String::new() } else { format!(" = {}", words.value(got)) };
+        let band = Band::of(emission, words);
+        let value = value + &band.map_or(String::new(), |band| format!(" ({} to {})", band.low, band.high));
         match truth {
             Some(_) if is_right(Some(got), truth) => format!("{value}, right"),
             Some(truth) => {
@@ -188,9 +192,11 @@ pub fn results(words: &Words<'_>, emissions: &[&Emission], spell: &dyn Fn(&Windo
             None => "wrong".into(),
         };
         let got = spell(window, got);
+        let band = Band::of(emissions[revisions], words);
+        let verdict = format!("That is {verdict}.{}", band.map_or(String::new(), |band| format!(" {}", band.sentence)));
         match revisions {
-            0 => format!("The first result was {got},{when}. That is {verdict}."),
-            _ => format!("After {} it was {got}, at {time}. That is {verdict}.", counted(revisions as u64, "revision")),
+            0 => format!("The first result was {got},{when}. {verdict}"),
+            _ => format!("After {} it was {got}, at {time}. {verdict}", counted(revisions as u64, "revision")),
         }
     };
     match emissions.len() {
@@ -222,7 +228,7 @@ pub fn account(
     let remarks = [
         (
             is_wrong && compensates,
-            "This handler guesses: it scales what has arrived up by the share that is usually still on its way.",
+            "This handler guesses: it may add to what has arrived, for the events that it expects to be still on their way.",
         ),
         (
             is_wrong && story.is_some_and(|story| story.missed.is_empty()),

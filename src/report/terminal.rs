@@ -50,6 +50,16 @@ fn worker_table(findings: &Findings<'_>) -> String {
     columns(["handler", "worker's load", "mean wait in its queue", "most events waiting"], rows, 1)
 }
 
+/// How the intervals of each handler's best setting fare, if any has some.
+fn interval_table(findings: &Findings<'_>) -> Option<String> {
+    let curves = Vec::from_iter(findings.curves.iter().filter(|curve| curve.best.mean[Score::Coverage].is_some()));
+    let rows = curves.iter().map(|curve| {
+        let show = |score| cell(&curve.best.mean, score);
+        [curve.shown_name(), show(Score::Coverage), show(Score::IntervalScore)]
+    });
+    (!curves.is_empty()).then(|| columns(["handler", "intervals that hold the truth", "interval score"], rows, 1))
+}
+
 impl fmt::Display for Scoreboard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", shortened(&self.layout.title, 200))?;
@@ -103,6 +113,7 @@ impl fmt::Display for Scoreboard {
             if findings.shows_processing() {
                 writeln!(f, "{}\n", worker_table(&findings))?;
             }
+            interval_table(&findings).iter().try_for_each(|table| writeln!(f, "{table}\n"))?;
             let short = findings.curves.iter().filter(|curve| !curve.is_accurate);
             let marks = Vec::from_iter(short.map(|curve| curve.best.mean.disqualification()));
             if marks.contains(&None) {

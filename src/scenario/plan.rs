@@ -160,13 +160,15 @@ impl Plan {
         if !recorded.is_some_and(|recorded| recorded.is_repeated_by(&resolved, read())) {
             scenario.add_to(&mut inputs);
         }
+        let answers_early =
+            variants.iter().flat_map(|variant| &variant.entries).any(|entry| entry.setting.answers_early());
         let usual_title = recorded.and_then(|recorded| recorded.title.as_deref()).or(scenario.name.as_deref());
         Ok(Self {
             name: scenario.name.as_deref().unwrap_or("scenario").into(),
             title: root.read("title", Node::text)?.or(usual_title).unwrap_or("Latency against accuracy").into(),
             resolved,
             variants,
-            plot: Plot::read(root.get("plot"))?,
+            plot: Plot::read(root.get("plot"), answers_early)?,
             remarks: Remarks::new(&traces, warnings),
             traces,
             inputs,
@@ -198,7 +200,7 @@ impl Scenario {
             root.read("query", |node| query::query(node, &feed.schema()))?;
             root.read("score", query::scoring)?;
             root.read("processing", |node| processing(node, &feed, &mut Vec::new()))?;
-            Plot::read(root.get("plot"))?;
+            Plot::read(root.get("plot"), false)?;
             StreamPlan { feed, remarks: Remarks::new(&traces.all(), Vec::new()), inputs: traces.inputs() }
         };
         self.add_to(&mut plan.inputs);

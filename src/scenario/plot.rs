@@ -36,8 +36,10 @@ fn limits(list: &Node, unit: Unit) -> Result<[f64; 2]> {
 }
 
 impl Plot {
-    pub(super) fn read(table: Option<&Node>) -> Result<Self> {
-        let axes = [Score::WaitingMean, Score::FirstError].map(|score| ScoreAxis { score, log: None, limits: None });
+    /// If some setting `answers_early`, the usual x axis would put all such settings at 0.
+    pub(super) fn read(table: Option<&Node>, answers_early: bool) -> Result<Self> {
+        let latency = if answers_early { Score::LatencyMean } else { Score::WaitingMean };
+        let axes = [latency, Score::FirstError].map(|score| ScoreAxis { score, log: None, limits: None });
         let mut plot = Self { axes, medium: Medium::default() };
         let Some(table) = table else { return Ok(plot) };
         table.table(&["x", "y", "x_scale", "y_scale", "x_limits", "y_limits", "size", "formats"])?;

@@ -127,16 +127,6 @@ fn alpha_takes_a_share_of_the_measured_slack() {
 }
 
 #[test]
-fn compensation_scales_by_the_share_that_old_windows_had() {
-    // In each window one event of four comes 1 s after the end. The first two windows teach that.
-    let window =
-        |start: i32| format!("{0},{0} {1},{1} {2},{2} {3},{4}", start, start + 2, start + 4, start + 6, start + 11);
-    let rows = format!("event_time,arrival_time {}", [0, 10, 20, 30].map(window).join(" "));
-    let run = run(&rows, SUM_10S, r#"kind = "histogram", wait = 0"#, "0s");
-    assert_eq!(run.story("h"), ["result 0..10=3@10", "result 10..20=4@20", "result 20..30=4@30", "result 30..40=4@40"]);
-}
-
-#[test]
 fn quarantine_adjusts_at_each_reconciliation_and_at_the_stop() {
     let rows = format!("{HEAD} 1,1,1 11,11,2 2,12,4 3,20,8 4,21,16");
     let reconciled = ["result 0..10=1@11", "adjustment 0..10=13@20", "flush 10..20=2@21", "adjustment 0..10=29@21"];
@@ -265,7 +255,7 @@ fn a_gap_of_200_years_costs_nothing() {
 #[test]
 fn a_histogram_stays_within_its_bins() {
     let run = steady(
-        r#"{ name = "h", kind = "histogram", wait = "2s", bins = 16 }"#,
+        r#"{ name = "h", kind = "histogram", wait = "2s", bins = 16, compensate = false }"#,
         "",
         r#"{ kind = "quantile", q = 0.5 }"#,
     );

@@ -153,11 +153,21 @@ fn watermarks_go_wrong_in_four_ways() {
 }
 
 #[test]
-fn compensation_misleads_when_values_depend_on_delay() {
-    let run = lesson("7-compensation-misleads");
-    let [scaled, plain] = ["true", "false"]
-        .map(|compensate| run.mean(&format!("histogram wait=1s compensate={compensate}"), "first_error"));
-    assert!(scaled > 1.5 * plain, "{scaled} {plain}");
+fn compensation_helps_until_the_refunds_stop_and_then_misleads() {
+    let errors = |run: &Run| {
+        ["true", "false"].map(|flag| run.mean(&format!("histogram wait=1s compensate={flag}"), "first_error"))
+    };
+    let after = lesson("7-compensation-misleads");
+    // It subtracts 30 refunds from 100 sales.
+    let [guessed, plain] = errors(&after);
+    assert!((0.25..0.35).contains(&guessed) && plain < 0.001, "{guessed} {plain}");
+    assert!(after.mean("histogram wait=1s compensate=true", "coverage") < 0.1);
+    let before = Run::shipped(
+        "lessons/7-compensation-misleads",
+        "--set score.warmup=2m --set score.cooldown=90s --set replications=1",
+    );
+    let [guessed, plain] = errors(&before);
+    assert!(guessed < plain / 3.0, "{guessed} {plain}");
 }
 
 #[test]

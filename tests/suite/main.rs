@@ -10,6 +10,7 @@ mod comparisons;
 mod documents;
 mod encodings;
 mod engines;
+mod estimates;
 mod explanations;
 mod exports;
 mod figures;

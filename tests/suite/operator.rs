@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use straggler::{
-    Arguments, Event, Family, Grid, Handler, Kind, Nanos, Operator, Parameter, Registry, Scenario, Window,
+    Arguments, Event, Family, Grid, Handler, Interval, Kind, Nanos, Operator, Parameter, Registry, Scenario, Window,
 };
 
 use crate::common::*;
@@ -218,4 +218,67 @@ fn the_causality_check_catches_a_handler_that_learns_from_an_earlier_run() {
     let verdict = scenario.check_causality(&registry(scripted(cheat, |_, _| {}))).unwrap_err().to_string();
     assert!(verdict.contains("`own` is not causal"), "{verdict}");
     scenario.check_causality(&registry(scripted(closes_on_two, |_, _| {}))).unwrap();
+}
+
+/// On the first event, it estimates that event's window and the next two.
+fn forecasts(event: Event, grid: Option<Grid>, operator: &mut Operator) {
+    let is_first = event.row() == 0;
+    operator.pass(event);
+    for number in (0..3).filter(|_| is_first) {
+        let interval = Interval { low: 2.0, high: 4.0, confidence: 0.8 };
+        operator.estimate(&grid.unwrap().window(0, number), 2.6, Some(interval));
+    }
+}
+
+#[test]
+fn estimates_are_written_and_scored() {
+    let rows = "event_time,arrival_time 1,1 2,2 11,11";
+    let handlers = "handler = [{ name = 'drop', kind = 'own' }, { name = 'correct', kind = 'own', late = 'correct' }]";
+    let run = run(scripted(forecasts, |_, _| {}), &on_rows(rows, &SUM_10S.replace("sum", "count"), handlers));
+    let estimates = ["result 0..10=3@1", "result 10..20=3@1", "result 20..30=3@1"];
+    assert_eq!(run.story("drop"), estimates);
+    assert_eq!(run.story("correct")[3..], ["correction 0..10=2@2", "correction 10..20=1@11", "retraction 20..30=@11"]);
+    let emissions = run.table("emissions");
+    assert_eq!(column(&emissions, "low")[3..], ["2", "2", "2", "", "", ""]);
+    assert_eq!(column(&run.table("windows"), "first_high"), ["4"; 6]);
+    // The truths are 2, 1 and none. Each interval is 2 wide, and each unit outside costs 2 / 0.2.
+    for setting in ["drop", "correct"] {
+        assert_near(run.mean(setting, "coverage"), 1.0 / 3.0, 1e-9);
+        assert_near(run.mean(setting, "interval_score"), (2.0 + 12.0 + 22.0) / 3.0, 1e-9);
+        assert_eq!(["compensated", "spurious"].map(|score| run.mean(setting, score)), [3.0, 1.0]);
+    }
+}
+
+#[test]
+fn an_estimate_for_a_key_that_no_event_has_is_spurious() {
+    let invents = |event, grid: Option<Grid>, operator: &mut Operator| {
+        operator.discard(event);
+        operator.estimate(&grid.unwrap().window(7, 0), 1.0, None);
+    };
+    let run = run(
+        scripted(invents, |_, _| {}),
+        &on_rows("event_time,arrival_time 1,1", SUM_10S, "handler = [{ name = 'h', kind = 'own' }]"),
+    );
+    assert_eq!((run.story("h"), run.mean("h", "spurious")), (vec!["result k70..10=1@1".into()], 1.0));
+}
+
+#[test]
+fn an_estimate_that_makes_no_sense_ends_the_run() {
+    fn estimate(event: Event, operator: &mut Operator, value: f64, [low, high, confidence]: [f64; 3]) {
+        operator.pass(event);
+        for window in Vec::from_iter(operator.open_windows(None)) {
+            operator.estimate(&window, value, Some(Interval { low, high, confidence }));
+        }
+    }
+    let fails = |on_event, query: &str, part: &str| {
+        let reason = failure(scripted(on_event, |_, _| {}), query);
+        assert!(reason.contains(part), "{reason}");
+    };
+    let sound: fn(Event, Option<Grid>, &mut Operator) =
+        |event, _, operator| estimate(event, operator, 1.0, [0.0, 2.0, 0.9]);
+    fails(sound, "window = { kind = 'session', gap = '5s' }, aggregate = 'sum'", "known in advance");
+    fails(sound, &SUM_10S.replace("sum", "ohlc"), "a bar has five");
+    fails(|event, _, operator| estimate(event, operator, f64::NAN, [0.0, 2.0, 0.9]), SUM_10S, "a finite number");
+    fails(|event, _, operator| estimate(event, operator, 1.0, [2.0, 0.0, 0.9]), SUM_10S, "the lower first");
+    fails(|event, _, operator| estimate(event, operator, 1.0, [0.0, 2.0, 95.0]), SUM_10S, "such as 0.95");
 }

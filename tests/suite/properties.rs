@@ -60,6 +60,8 @@ const HANDLERS: &[&str] = &[
     "kind = 'speculation', early_after = '2s'",
     "kind = 'speculation', load = 0.5, revise = 'recompute'",
     "kind = 'histogram', wait = '1s', bins = 3",
+    "kind = 'histogram', wait = '-1s'",
+    "kind = 'timeout', wait = '-1s'",
     "kind = 'histogram', wait = '1s', compensate = false",
     "kind = 'aq-k-slack', tolerance = 0.2",
     "kind = 'quality', tolerance = 0.1, base = ['buffer', 'punctuation'], numbers = true",
@@ -67,6 +69,7 @@ const HANDLERS: &[&str] = &[
     "kind = 'quality', tolerance = 0.1, base = 'approximation'",
     "kind = 'quality', latency = '2s', base = 'buffer', evidence = [true, false]",
     "kind = 'quality', latency = '2s', base = 'punctuation', evidence = [true, false]",
+    "kind = 'quality', latency = '2s', base = 'approximation', evidence = [true, false]",
     "kind = 'lookback', every = '3s', lookback = '4s'",
     "kind = 'dbt', batch_size = 'hour', offset = '7s'",
     "kind = 'cursor', every = '3s', offset = '1s', lookback = '2s'",
@@ -169,6 +172,7 @@ fn reasons(handler: &str, query: &str, policy: &str) -> Vec<&'static str> {
                     || is("spark")
                     || is("dbt")
                     || is("early_after")
+                    || is("'-1s'")
                     || (is("quality") && is("tolerance"))
                     || compensates),
             "cannot serve",

@@ -27,7 +27,7 @@ fn a_window_join_has_no_result_until_both_sides_are_there() {
 }
 
 #[test]
-fn compensation_scales_both_sides_of_a_join() {
+fn compensation_makes_up_for_both_sides_of_a_join() {
     // In each window, one of two left events and two of three right ones come 5 s after its end.
     let window = |start: i64| {
         let event = |(side, arrival): (&str, i64)| format!("{},{},{side},1 ", start + 1, start + arrival);

@@ -12,12 +12,18 @@ fn handlers_keep_the_numbers_of_the_last_release() {
         let runs = Run::new(&scenario, "").table("runs");
         assert_eq!(runs.len(), released.len());
         for (run, released) in runs.iter().zip(&released) {
+            // The changelog has the new estimator, and that a sum keeps no bins.
+            let is_approximate = |word| run.text("setting").contains(word);
+            if is_approximate("compensate=true") || is_approximate("approximation") {
+                continue;
+            }
             // Overdue windows were left out of these.
             let has_changed = |column: &str| {
                 let is_accuracy = ["error", "within", "exact"].iter().any(|end| column.ends_with(end))
                     && column != "first_absolute_error";
-                released.number("overdue") + run.number("overdue") > 0.0
-                    && (is_accuracy || ["windows", "spurious", "recall", "overdue"].contains(&column))
+                (column == "peak_state" && is_approximate("histogram"))
+                    || released.number("overdue") + run.number("overdue") > 0.0
+                        && (is_accuracy || ["windows", "spurious", "recall", "overdue"].contains(&column))
             };
             for (column, value) in released.cells().filter(|(column, _)| !has_changed(column)) {
                 assert_eq!(

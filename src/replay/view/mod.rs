@@ -9,6 +9,8 @@ use straggler_core::operator::{EmissionKind, Fate};
 use straggler_core::score::Scores;
 pub(super) use writer::RecordedLane;
 
+use super::band::Band;
+
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Replay {
@@ -210,6 +212,9 @@ struct TrackEmission {
     /// Within the tolerance, and exact.
     is_good: bool,
     is_exact: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    band: Option<Band>,
 }
 
 /// Something that a handler did, to follow its name.

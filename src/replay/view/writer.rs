@@ -16,6 +16,7 @@ use super::{
     Clock, EventFate, Frame, MissedEvent, Offer, OpenWindow, Phrase, Replay, ReplayStep, StreamEvent, Stretch, Track,
     TrackEmission, TrackWindow,
 };
+use crate::replay::band::Band;
 use crate::replay::narration::{self, Deed};
 use crate::replay::stretch::Excerpt;
 use crate::replay::words::{Spelling, Words, duration, fate, is_right};
@@ -279,6 +280,7 @@ impl Writer<'_> {
             value: got.map(|value| self.spelling(&emission.window).unnamed(value)),
             is_good: self.words.is_good(got, truth),
             is_exact: is_right(got, truth),
+            band: Band::of(emission, self.words),
         }
     }
 

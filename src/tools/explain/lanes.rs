@@ -12,7 +12,8 @@ use straggler_core::score::{Score, Scores, verdict};
 use straggler_core::time_format::TimeFormat;
 use straggler_core::units::{capitalised, counted, human_duration, percent};
 use straggler_plot::lanes::{
-    Arrivals, EventLine, Lane, Lanes, Published, Span, WindowRow, arrived_style, dropped_style, happened_style,
+    Arrivals, EventLine, IntervalBar, Lane, Lanes, Mark, Published, Span, WindowRow, arrived_style, dropped_style,
+    happened_style,
 };
 use straggler_plot::style::{INK, Key, MIST, SILVER, Style};
 use straggler_plot::{Body, Figure};
@@ -20,6 +21,7 @@ use straggler_plot::{Body, Figure};
 use super::Account;
 use crate::figures::axes;
 use crate::figures::axes::AxisClock;
+use crate::replay::band::Band;
 use crate::replay::words::{WATERMARK, Words, duration, fate, is_right};
 use crate::replay::{FollowedWindow, Story, narration};
 use crate::styles::family_colour;
@@ -237,7 +239,7 @@ impl Painter<'_> {
         let mut remarks: Vec<_> = account.stories.first().map(|story| self.causes(story)).unwrap_or_default();
         remarks.extend(
             (account.scores.count(Score::Compensated) > 0.0)
-                .then(|| "It scales its result up for events still on their way.".into()),
+                .then(|| "It adds a guess for the events still on their way.".into()),
         );
         remarks.extend(self.total(account));
         remarks.extend(is_one_of_many.then(|| whole_run(&account.scores, self.words)).flatten());
@@ -318,7 +320,20 @@ impl Painter<'_> {
                 _ => format!("{}: {}", self.words.window(&story.window), outcome.text),
             },
             ends_right: outcome.is_good,
+            interval: story.emissions.iter().find_map(|emission| self.interval(emission, story)),
         }
+    }
+
+    fn interval(&self, emission: &Emission, story: &Story) -> Option<IntervalBar> {
+        let band = Band::of(emission, self.words)?;
+        let truth = story.truth.as_ref().zip(band.truth_place);
+        Some(IntervalBar {
+            low: Mark { place: band.low_place, text: band.low },
+            high: Mark { place: band.high_place, text: band.high },
+            truth: truth.map(|(truth, place)| Mark { place, text: format!("truth: {}", self.words.value(truth)) }),
+            holds: band.holds,
+            caption: band.verdict,
+        })
     }
 
     /// A sentence for each thing that became of the events which the first result lacks.

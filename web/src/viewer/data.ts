@@ -7,6 +7,19 @@ export type Answer = { "ask": "catalogue", "ok": Catalogue } | { "ask": "seconds
 
 export type Attempt = { "challenge": "be-the-watermark", closes: Array<number>, } | { "challenge": "break-it", moved: Moved | null, } | { "challenge": "meet-the-goal", kind: string, parameter: string, value: string, round: number, };
 
+/**
+ * A *place* is a share of the line, which just reaches around the interval and the truth.
+ */
+export type Band = { low: string, high: string, low_place: number, high_place: number,
+/**
+ * It is null if this is not a true window.
+ */
+truth_place: number | null, holds: boolean,
+/**
+ * Such as `Its 95% interval, 49 to 56, holds the truth.`
+ */
+sentence: string, };
+
 export type Catalogue = { glossary: Glossary, kinds: Array<Kind>, };
 
 export type Clock = "seconds" | "elapsed" | "time_of_day" | "weekday" | "date";
@@ -282,7 +295,7 @@ value: string | null,
 /**
  * Within the tolerance, and exact.
  */
-is_good: boolean, is_exact: boolean, };
+is_good: boolean, is_exact: boolean, band?: Band, };
 
 /**
  * A window under one setting.

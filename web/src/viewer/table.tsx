@@ -18,6 +18,8 @@ const COLUMNS = {
   work: "Work",
 };
 
+const INTERVAL_COLUMNS = { coverage: "Intervals that hold", interval_score: "Interval score" };
+
 export function SettingsTable({
   variant,
   action,
@@ -30,6 +32,8 @@ export function SettingsTable({
   const byValues = (a: Point, b: Point) =>
     a.place.map((value, index) => ascending(value, b.place[index])).find(Boolean) ?? 0;
   const bySetting = variant.curves.flatMap((curve) => curve.points.toSorted(byValues));
+  const hasIntervals = bySetting.some((point) => scoreOf(point.mean, "coverage") !== null);
+  const columns = { ...COLUMNS, ...(hasIntervals && INTERVAL_COLUMNS) };
   const key = (point: Point) =>
     column === "setting" ? bySetting.indexOf(point) : (scoreOf(point.mean, column) ?? undefined);
   const isEmpty = (point: Point) => Number(key(point) === undefined);
@@ -42,7 +46,7 @@ export function SettingsTable({
       <table id="settings">
         <thead>
           <tr>
-            {Object.entries({ setting: "Setting", ...COLUMNS }).map(([name, title]) => (
+            {Object.entries({ setting: "Setting", ...columns }).map(([name, title]) => (
               <th key={name} aria-sort={name === column ? (isDescending ? "descending" : "ascending") : undefined}>
                 <button
                   type="button"
@@ -67,7 +71,7 @@ export function SettingsTable({
             return (
               <tr key={point.setting}>
                 <td>{point.label}</td>
-                {Object.keys(COLUMNS).map((name) => (
+                {Object.keys(columns).map((name) => (
                   <td key={name}>{shownScore(point.mean, name, variant.confidence)}</td>
                 ))}
                 <td>{[...merits.filter(Boolean), ...point.doubts].join("; ")}</td>

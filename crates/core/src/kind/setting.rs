@@ -99,6 +99,11 @@ impl Setting {
         Self::new(kind.name.clone(), Arc::new(kind.clone()), Arguments::of(values))
     }
 
+    /// Whether it is told to answer before a window's end, by a negative duration.
+    pub fn answers_early(&self) -> bool {
+        self.arguments.values().iter().any(|(_, value)| matches!(value, Argument::Duration(..0)))
+    }
+
     /// As [`Family::Quality`] says that it is stated.
     pub fn goal(&self) -> Option<Goal> {
         let arguments = Some(&self.arguments).filter(|_| self.kind.family == Family::Quality)?;

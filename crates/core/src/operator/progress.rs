@@ -32,6 +32,13 @@ impl Operator {
         self.timers_in_use = self.timers_in_use.max(InUse::AlarmAndTrail);
     }
 
+    /// Tells replays that the handler itself keeps the watermark so far behind the arrival clock. It moves nothing.
+    #[doc(hidden)]
+    #[inline]
+    pub fn show_trail(&mut self, wait: Nanos) {
+        self.timers.own_trail = Some(wait);
+    }
+
     /// Claims that nothing earlier than `watermark` is still to come for one key.
     ///
     /// A key's windows close on the higher of its own watermark and the stream's. Once this has been called, each

@@ -60,7 +60,7 @@ impl RollupStage {
 
     fn take(&mut self, Emission { window, kind, value, .. }: Emission, watermark: Nanos, ledger: &mut Ledger) {
         let number = self.rollup.number_for(window.end);
-        let value = value.map_or(0.0, |value| value.main);
+        let value = value.map(|value| value.main);
         if self.expiry(number) <= watermark {
             return;
         }
@@ -69,12 +69,14 @@ impl RollupStage {
             Pane::default()
         });
         if self.rollup.revisions == Revisions::Replace {
-            match pane.parts.insert(window, value) {
-                Some(earlier) => pane.total.add(-earlier),
-                None => ledger.costs.entries += 1,
-            }
+            let earlier = match value {
+                Some(value) => pane.parts.insert(window, value),
+                None => pane.parts.remove(&window),
+            };
+            ledger.costs.entries = ledger.costs.entries + usize::from(value.is_some()) - usize::from(earlier.is_some());
+            pane.total.add(-earlier.unwrap_or(0.0));
         }
-        pane.total.add(value);
+        pane.total.add(value.unwrap_or(0.0));
         pane.is_adjusted =
             kind == EmissionKind::Adjustment && (self.is_flushed || self.rollup.grid.end(number) <= watermark);
         ledger.costs.work += 1;
@@ -86,11 +88,14 @@ impl RollupStage {
         while let Some(&number) = self.changed.first().filter(|first| self.rollup.grid.end(**first) <= limit) {
             self.changed.pop_first();
             let pane = self.panes.get_mut(&number).expect("a window is published before it is forgotten");
-            let value = Some(Value::from(pane.total.get()));
+            // Its only parts may have been estimates of empty windows, which are retracted.
+            let is_void = self.rollup.revisions == Revisions::Replace && pane.parts.is_empty();
+            let value = (!is_void).then(|| Value::from(pane.total.get()));
             if pane.published != value {
                 let occasion = if pane.is_adjusted { Occasion::Reconciliation } else { Occasion::Update };
                 let kind =
                     ledger.output.kind(occasion, std::mem::replace(&mut pane.published, value.clone()).is_none());
+                let kind = if is_void { EmissionKind::Retraction } else { kind };
                 let window = self.rollup.window(number);
                 ledger.output.send(Emission { window, at: ledger.now, kind, value, interval: None });
             }

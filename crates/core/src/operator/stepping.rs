@@ -229,7 +229,7 @@ impl Operator {
 
     /// How far the watermark is behind the arrival clock, if it follows that.
     pub(crate) fn trail(&self) -> Option<Nanos> {
-        self.timers.trail
+        self.timers.trail.or(self.timers.own_trail)
     }
 
     /// The open windows whose results will reach readers, of one key or of all, each with its value so far.

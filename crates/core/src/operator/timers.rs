@@ -28,6 +28,8 @@ pub(super) struct Timers {
     pub alarm: Nanos,
     /// How far behind the arrival clock the watermark follows, if it does.
     pub trail: Option<Nanos>,
+    /// The same for a handler that moves the watermark itself. It is only shown.
+    pub own_trail: Option<Nanos>,
     /// These two hold the same timers.
     queue: BTreeMap<Turn, Window>,
     turns: FxHashMap<Window, Turn>,
@@ -36,7 +38,14 @@ pub(super) struct Timers {
 
 impl Timers {
     pub fn new() -> Self {
-        Self { alarm: NEVER, trail: None, queue: BTreeMap::new(), turns: FxHashMap::default(), set_so_far: 0 }
+        Self {
+            alarm: NEVER,
+            trail: None,
+            own_trail: None,
+            queue: BTreeMap::new(),
+            turns: FxHashMap::default(),
+            set_so_far: 0,
+        }
     }
 
     pub fn entries(&self) -> usize {

@@ -49,6 +49,7 @@ impl ByClock {
     #[inline(always)]
     fn sleep(&mut self, wait: Nanos, operator: &mut Operator) {
         self.due = operator.next_due(None).min(self.expected_end);
+        operator.show_trail(wait);
         operator.wake_at(if self.due < NEVER { self.due.saturating_add(wait) } else { NEVER });
     }
 

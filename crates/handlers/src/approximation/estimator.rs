@@ -34,11 +34,11 @@ impl Estimator {
         arguments: &Arguments,
         context: &Context<'_>,
     ) -> Result<Self, String> {
-        if arguments.optional("late", Arguments::choice)? == Some("forward") {
+        let aggregate = super::served_aggregate(context)?;
+        if aggregate.is_additive() && arguments.optional("late", Arguments::choice)? == Some("forward") {
             return Err("compensation and `forward` would both count the late events. Drop one of them".into());
         }
         let grid = context.grid("compensation compares windows at equal ages, and a session's end moves")?;
-        let aggregate = super::served_aggregate(context)?;
         let empty = if aggregate.keeps_values() { aggregate.histogram(bins) } else { context.accumulator() };
         let ages = match ages {
             Ages::Only(age) => vec![age],

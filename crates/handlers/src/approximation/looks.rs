@@ -16,6 +16,7 @@ pub(super) struct Look {
     pub bulk: f64,
     /// Its bulk plus the mean of its neighbours'. Gains are taken to grow in step with this.
     pub size: f64,
+    pub has_neighbours: bool,
 }
 
 struct Case {
@@ -70,11 +71,15 @@ impl Looks {
         position.map(|position| (self.cases.remove(position), self.precedents.remove(position))).is_some()
     }
 
-    /// A late event has brought this window to `value`.
-    pub fn update(&mut self, number: i64, value: f64, rules: &Rules) {
+    /// A late event has brought this window to this `value` and `bulk`.
+    pub fn update(&mut self, number: i64, value: f64, bulk: f64, rules: &Rules) {
         if let Some(position) = self.position(number) {
             let (case, precedent) = (&mut self.cases[position], &mut self.precedents[position]);
             case.gain = value - case.look.value;
+            // A key's first window is its own neighbour. So its size is in the same terms as the others'.
+            if !case.look.has_neighbours {
+                case.look.size = case.look.bulk + bulk;
+            }
             *precedent = case.precedent(precedent.signs, precedent.maturity.into(), rules);
         }
     }

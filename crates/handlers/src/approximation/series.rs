@@ -182,10 +182,6 @@ impl Series {
         self.entries += window.entries();
         self.next_look = self.next_look.min(next_look);
         self.newest = self.newest.max(number);
-        // To double the room would waste half of it, and make the keys' newest windows collide in the processor's cache.
-        if self.windows.len() == self.windows.capacity() {
-            self.windows.reserve_exact(self.windows.len() / 4 + 1);
-        }
         self.windows.insert(position, window);
         Some(position)
     }
@@ -205,7 +201,10 @@ impl Series {
     fn note_late(&mut self, position: usize, before: f64, now: Nanos, rules: &Rules) {
         let window = &self.windows[position];
         if let Some(value) = window.value() {
-            self.looks.iter_mut().take(window.rungs).for_each(|looks| looks.update(window.number, value, rules));
+            self.looks
+                .iter_mut()
+                .take(window.rungs)
+                .for_each(|looks| looks.update(window.number, value, window.bulk(), rules));
         }
         let lateness = now.saturating_sub(window.due);
         // Old data that is sent again must not make the precedents look young. So only they are learned from.
@@ -251,7 +250,8 @@ impl Series {
             let then = |number| self.looks[rung].newest().filter(|look| look.number == number).map(|look| look.bulk);
             let inflow = earlier().next().map_or(0.0, |before| before.bulk() - then(before.number).unwrap_or(0.0));
             let signs = [bulk / size, inflow / size, size].map(|sign| sign.sqrt() as f32);
-            self.looks[rung].push(Look { number, due, value: window.value().unwrap_or(0.0), bulk, size }, signs);
+            let (value, has_neighbours) = (window.value().unwrap_or(0.0), neighbours().next().is_some());
+            self.looks[rung].push(Look { number, due, value, bulk, size, has_neighbours }, signs);
             self.entries += 1;
         }
         if rung == 0 {

@@ -6,7 +6,7 @@ use super::mesh;
 use super::room::{Drawn, Room};
 use super::text::{Align, Type};
 use crate::FigureSize;
-use crate::geometry::{Frame, xy};
+use crate::geometry::{Frame, Xy, xy};
 use crate::style::{BLUE, Colour, INK, MIST, ORANGE, PALE, RIGHT, SILVER, Style, WRONG};
 
 const EVENT_ROW: f64 = 21.0;
@@ -66,6 +66,22 @@ pub struct WindowRow {
     pub verdict: String,
     pub ends_right: bool,
     pub reason: String,
+    pub interval: Option<IntervalBar>,
+}
+
+/// An estimate's interval and the truth, on a short line of values.
+pub struct IntervalBar {
+    pub low: Mark,
+    pub high: Mark,
+    pub truth: Option<Mark>,
+    pub holds: bool,
+    pub caption: String,
+}
+
+pub struct Mark {
+    /// As a share of the line.
+    pub place: f64,
+    pub text: String,
 }
 
 /// One emission. Without a text it is only a dot.
@@ -299,5 +315,27 @@ fn draw_row(canvas: &Canvas<'_>, sheet: &Sheet, row: &WindowRow, top: f64) -> f6
     let verdict = format!("{mark} {}", row.verdict);
     let corner = xy(left, if sheet.is_narrow { line + 9.0 } else { top });
     let below = canvas.paragraph(&verdict, corner, width, Type::SMALL.bold().coloured(colour), 3);
+    let below = row.interval.iter().fold(below, |top, bar| draw_interval(canvas, bar, xy(left, top), width));
     canvas.paragraph(&row.reason, xy(left, below), width, Type::QUIET, 3).max(line + 8.0) + 4.0
+}
+
+/// Gives where it ends.
+fn draw_interval(canvas: &Canvas<'_>, bar: &IntervalBar, corner: Xy, width: f64) -> f64 {
+    let colour = if bar.holds { RIGHT } else { WRONG };
+    let kind = Type::SMALL.coloured(colour);
+    let top = canvas.paragraph(&bar.caption, corner, width, kind, 3);
+    let room = kind.width(&bar.low.text).max(kind.width(&bar.high.text)) + 8.0;
+    let x = |place: f64| corner.x + room + place * (width - 2.0 * room).max(0.0);
+    let (from, to, middle) = (x(bar.low.place), x(bar.high.place), top + 12.0);
+    canvas.fill(Frame { left: from - 2.0, top: middle - 6.0, right: to + 2.0, bottom: middle + 6.0 }, colour);
+    canvas.text(&bar.low.text, xy(from - 8.0 - kind.width(&bar.low.text), middle), kind);
+    canvas.text(&bar.high.text, xy(to + 8.0, middle), kind);
+    let Some(truth) = &bar.truth else { return middle + 12.0 };
+    // The tick starts under the numbers, unless it is on the band.
+    let at = x(truth.place);
+    canvas.stroke(&[xy(at, middle + if bar.holds { -10.0 } else { 8.0 }), xy(at, middle + 16.0)], INK, 2.5);
+    let half = Type::SMALL.width(&truth.text) / 2.0;
+    let centre = at.min(corner.x + width - half).max(corner.x + half);
+    canvas.text(&truth.text, xy(centre, middle + 26.0), Type::SMALL.aligned(Align::Centre));
+    middle + 38.0
 }

@@ -22,7 +22,7 @@ export const APPROXIMATION: Lesson = {
       questions: [
         {
           story:
-            "The fourth family is approximation. Both handlers here publish 2 s after a window’s end. The first publishes what has arrived. The second has seen that earlier windows went on growing after that, and scales its sum up by as much. This is called compensation. Here a result counts as right if it is within 5% of the truth.",
+            "The fourth family is approximation. Both handlers here publish 2 s after a window’s end. The first publishes what has arrived. The second has seen that earlier windows went on growing after that, and adds what it expects this one to gain. This is called compensation. Here a result counts as right if it is within 5% of the truth.",
           handlers: [
             { name: "plain", kind: "histogram", wait: "2s", compensate: false },
             { name: "compensated", kind: "histogram", wait: "2s" },
@@ -34,7 +34,7 @@ export const APPROXIMATION: Lesson = {
           options: ["45", "Exactly 55", "A guess near 55"],
           answer: 2,
           explanation:
-            "It publishes a guess that is far nearer than 45, with no more waiting. But it has never seen the missing events, so it is exact only by luck.",
+            "It publishes a guess that is far nearer than 45, with no more waiting. But it has never seen the missing events, so it is exact only by luck. The band under the guess says how sure it is: the truth should lie in that interval.",
           control: slider(1, "wait", SECONDS),
           task: "Raise its wait. At what point is there nothing left to guess?",
         },
@@ -62,7 +62,7 @@ export const APPROXIMATION: Lesson = {
           options: ["The plain one", "The compensated one", "Both are right"],
           answer: 0,
           explanation:
-            "The compensated handler cannot know that nothing is missing. It scales the full sum up, and overshoots. Compensation helps while the stream stays as it was, and harms when it changes.",
+            "The compensated handler cannot know that nothing is missing. It adds to the full sum, and overshoots. Its interval misses too. Compensation helps while the stream stays as it was, and harms when it changes.",
           control: DRAG,
           task: "Drag the rings of that window’s 7 and of one 6 past 72 s. Which handler is nearer now?",
         },
@@ -71,12 +71,12 @@ export const APPROXIMATION: Lesson = {
     {
       name: "7-compensation-misleads",
       title: "When compensation misleads",
-      gist: "The missing events are not like the others.",
+      gist: "The stream changes, and nothing shows it yet.",
       scenario: fromFile("lessons/7-compensation-misleads"),
       questions: [
         {
           story:
-            "We add up sales of about 50 and refunds of about −50. Sales arrive at once, and refunds take about 2 s. Both handlers publish half a second after a window’s end. The compensated one has learned what share of the events is still missing then, and scales its sum up by that.",
+            "We add up sales of about 50 and refunds of about −50. Sales arrive at once, and refunds take about 20 s. Both handlers publish half a second after a window’s end. The compensated one has learned to subtract the refunds that are still to come. But from 300 s on, nobody asks for a refund.",
           handlers: [
             { name: "plain", kind: "histogram", wait: "500ms", compensate: false },
             { name: "compensated", kind: "histogram", wait: "500ms" },
@@ -86,16 +86,16 @@ export const APPROXIMATION: Lesson = {
           options: ["The plain one", "The compensated one", "They are equally near"],
           answer: 0,
           explanation:
-            "The early sum is already too high, because the refunds are missing. Compensation takes the missing events for more sales, and raises it further. It helps only if late events are like the early ones.",
-          control: slider(1, "wait", evenDurations(8)),
+            "This window looks just like the earlier ones, as their refunds had not come yet either. So the compensated handler subtracts refunds that will never come, and its interval misses. It can notice only 20 s later.",
+          control: slider(1, "wait", evenDurations(40)),
           task: "Raise the wait until the compensated handler is right. How much is then left to guess?",
         },
       ],
     },
   ],
   summary: [
-    "Compensation scales an early result up by what is usually still on its way. It costs no wait and no revision.",
-    "It pays in exactness: the result is a guess.",
-    "The guess is good only while the missing events are like those that have arrived, and delays stay as they were.",
+    "Compensation adds to an early result what similar windows went on to gain. It costs no wait and no revision.",
+    "It pays in exactness: the result is a guess. Its interval says how far off that may be.",
+    "The guess and its interval both fail when the stream changes in a way that has not shown yet.",
   ],
 };

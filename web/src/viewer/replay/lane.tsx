@@ -6,6 +6,7 @@ import { fitted, Text, textWidth } from "../figure";
 import { clock, counted, duration } from "../format";
 import { familyOf } from "../glossary";
 import { markColour, palette, textColour } from "../theme";
+import { BandView } from "./band";
 import { type LaneStrip, type Layout, type Placed, WATERMARK_ROW } from "./layout";
 import { isMissing, type LaneState, named, type Timeline } from "./timeline";
 
@@ -366,6 +367,14 @@ export function LaneView(props: Props): JSX.Element {
               isSelected={placed.window === selected}
               onSelect={onSelect && (() => onSelect(placed.window))}
             />
+          )
+        );
+      })}
+      {strip.boxes.map(({ window, x, y, width }) => {
+        const band = state.emissions.get(window)?.at(-1)?.band;
+        return (
+          band && (
+            <BandView key={window} band={band} x={x} y={y + layout.boxHeight + 1} width={width} isBlind={isBlind} />
           )
         );
       })}

@@ -7,7 +7,8 @@ import { max, min } from "d3-array";
 import { type ScaleLinear, scaleLinear } from "d3-scale";
 import type { Track, TrackWindow } from "../data";
 import { textWidth } from "../figure";
-import type { Lane, Timeline } from "./timeline";
+import { BAND_ROW } from "./band";
+import { hasBands, type Lane, type Timeline } from "./timeline";
 
 export type Span = [from: number, to: number];
 
@@ -193,7 +194,11 @@ export function layOut(timeline: Timeline, shown: Spans, room: Room): Layout {
     const top = bottom;
     const body = top + (hasGutter ? (isTight ? 1 : 6) : width >= PHONE ? 32 : 48);
     const lifetimes = lane.track.windows.map((_, window) => lifetime(lane.track, window));
-    const rows = { top: body + WATERMARK_ROW + 2 * laneRadius + 5, rowHeight: boxHeight + 2, need };
+    const rows = {
+      top: body + WATERMARK_ROW + 2 * laneRadius + 5,
+      rowHeight: boxHeight + 2 + (hasBands(lane.track) ? BAND_ROW : 0),
+      need,
+    };
     const packed = pack(lane.track.windows, eventTime, { ...rows, lives: (window) => lifetimes[window] ?? [0, 0] });
     bottom = Math.max(packed.bottom + (isTight ? 2 : 10), top + (isTight ? 66 : 80));
     return { ...packed, lane, top, body, bottom, heading: heading(top, bottom, room, hasGutter) };

@@ -14,7 +14,7 @@ import { EventMark, LaneView, MARK_NAMES, type Mark } from "./lane";
 import { type Layout, layOut, type Span, type Spans, shared, spans } from "./layout";
 import { narrate } from "./narration";
 import { type Editing, Rails } from "./rails";
-import { laneState, type Timeline, timeline as timelineOf } from "./timeline";
+import { hasBands, laneState, type Timeline, timeline as timelineOf } from "./timeline";
 import { Transport } from "./transport";
 import { Why } from "./why";
 
@@ -92,6 +92,8 @@ function notes(replay: Replay, { stretch, lanes, events }: Timeline, layout: Lay
     lanes.some((lane) => lane.track.leaves_out_windows) && "It leaves out some windows that are not true ones.",
     lanes.some((lane) => outrunsItsWatermark(lane.track)) &&
       "The quality-driven handler closes each window on its own. Its watermark trails far behind, and only clears away old windows.",
+    lanes.some((lane) => hasBands(lane.track)) &&
+      "The band under an estimate is its interval, and the tick is the truth. The band is green if it holds the truth.",
     // The note on a rollup tells what becomes of a revision, which a held replay must not give away.
     (!isHeld || replay.is_pattern) && replay.query_note,
     stretch.clock !== "seconds" && stretch.clock_note,

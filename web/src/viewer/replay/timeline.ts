@@ -100,3 +100,7 @@ export function isMissing(track: Track, window: number, state: LaneState, isOver
     !track.frames.some((frame) => frame.emissions.some((emission) => emission.window === window))
   );
 }
+
+export function hasBands(track: Track): boolean {
+  return track.frames.some((frame) => frame.emissions.some((emission) => emission.band));
+}

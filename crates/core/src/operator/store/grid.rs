@@ -175,13 +175,17 @@ impl GridStore {
     fn forget_first(&mut self, ledger: &mut Ledger) {
         let Some((window, slot)) = self.slots.pop_first() else { return };
         for (key, mut pane) in slot.panes {
-            // Under `correct`, an estimate that no late event has replaced gives way to what has arrived.
-            if matches!(ledger.late, LatePolicy::Correct { .. }) {
-                if pane.has_result() {
-                    ledger.publish(self.grid.window(key, window), &mut pane, Occasion::Update);
-                } else if pane.published.is_some() {
-                    ledger.retract(self.grid.window(key, window));
+            // Where late events are made good, an estimate that none has replaced gives way to what has arrived.
+            let occasion = match ledger.late {
+                LatePolicy::Correct { .. } => Some(Occasion::Update),
+                late => late.reconciles().then_some(Occasion::Reconciliation),
+            };
+            match occasion {
+                Some(occasion) if pane.has_result() => {
+                    ledger.publish(self.grid.window(key, window), &mut pane, occasion)
                 }
+                Some(_) if pane.published.is_some() => ledger.retract(self.grid.window(key, window)),
+                _ => {}
             }
             ledger.costs.entries -= pane.entries();
         }
@@ -245,6 +249,9 @@ impl Store for GridStore {
         for SetAside { window, input } in set_aside.into_iter().filter(|each| each.window >= first_open) {
             let (closed_early, (pane, _)) = (self.grid.window(input.key, window), self.pane(window, input.key, ledger));
             ledger.publish(closed_early, pane, Occasion::Reconciliation);
+        }
+        while ledger.output.has_stopped && !self.slots.is_empty() {
+            self.forget_first(ledger);
         }
     }
 
