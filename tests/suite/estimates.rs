@@ -116,6 +116,18 @@ fn late_refunds_are_subtracted() {
 }
 
 #[test]
+fn a_sum_that_is_mostly_of_zeros_keeps_its_intervals_narrow() {
+    let rare = "value = { kind = 'constant', value = 1 }";
+    let sources = format!(
+        "source = [{{ rate = '20/s', {LOGNORMAL}, {} }}, {{ rate = '0.1/s', {SLOW}, {rare} }}]",
+        rare.replace('1', "0")
+    );
+    let run = race(&sources, &COUNT_1S.replace("count", "sum"), &["0s", "1s"]);
+    assert_is_sound(&run, &["0s", "1s"], 1.1);
+    assert!(run.mean("histogram wait=0s", "interval_score") < 3.0);
+}
+
+#[test]
 fn a_backlog_is_soon_forgotten() {
     let sources = format!(
         "source = [{{ rate = '50/s', {LOGNORMAL} }}, {{ rate = '50/s', {LOGNORMAL}, outage = {{ from = '1m', lasts = '3m' }} }}]"

@@ -23,6 +23,8 @@ pub(crate) struct Estimator {
     keys: Keyed<Series>,
     /// The window at which silent keys are next forgotten.
     next_clearing: i64,
+    /// That of the latest value other than zero. A zero counts for as much, as it too shows that events are coming.
+    magnitude: f64,
     entries: usize,
 }
 
@@ -56,7 +58,7 @@ impl Estimator {
             confidence,
             has_negatives: false,
         };
-        Ok(Self { rules, keys: Keyed::default(), next_clearing: i64::MIN, entries: 0 })
+        Ok(Self { rules, keys: Keyed::default(), next_clearing: i64::MIN, magnitude: 1.0, entries: 0 })
     }
 
     #[inline]
@@ -75,9 +77,11 @@ impl Estimator {
     pub fn observe(&mut self, event: &Event, operator: &mut Operator) -> Option<i64> {
         let side =
             self.rules.sides.as_ref().map_or(Some(0), |sides| sides[event.source()].map(|side| side as usize))?;
-        // A value of zero still makes a window non-empty.
         let weighs = self.rules.aggregate == Aggregate::Sum && side == 0;
-        let part = Part { side, amount: if weighs { event.value().abs().max(1e-100) } else { 1.0 } };
+        if weighs && event.value() != 0.0 {
+            self.magnitude = event.value().abs();
+        }
+        let part = Part { side, amount: if weighs { self.magnitude } else { 1.0 } };
         self.rules.has_negatives |= weighs & (event.value() < 0.0);
         let (_, series) = self.keys.entry(event.key() as u32, Series::default);
         let mut expected = None;

@@ -51,8 +51,8 @@ impl Lateness {
         match self.bins.get_mut(place) {
             Some(bin) if bin.from < age => bin.weight += weight,
             _ => {
-                // Each doubling of the age has two bins.
-                let width = 1 << (age - 1).max(2).ilog2().saturating_sub(1);
+                // Each doubling of the age has four bins.
+                let width = 1 << (age - 1).max(2).ilog2().saturating_sub(2);
                 let from = (age - 1) / width * width;
                 self.bins.insert(place, Bin { from, to: from.saturating_add(width), weight });
             }
@@ -95,14 +95,14 @@ mod tests {
     #[test]
     fn a_share_counts_from_one_age_to_another() {
         let mut lateness = Lateness::default();
-        // These go into the bins 8 to 12, 16 to 24 and 96 to 128.
-        for (age, weight) in [(100, 0.25), (9, 0.125), (12, 0.375), (17, 0.25)] {
+        // These go into the bins 8 to 10, 16 to 20 and 96 to 112.
+        for (age, weight) in [(100, 0.25), (9, 0.125), (10, 0.375), (17, 0.25)] {
             lateness.add(age, weight * TRICKLE);
         }
-        assert_eq!((lateness.entries(), lateness.oldest()), (3, 128));
+        assert_eq!((lateness.entries(), lateness.oldest()), (3, 112));
         // Half has come at once. The rest is in quarters of that: two in the first bin, and one in each other.
         let percent = |from, to| (100.0 * lateness.maturity(from, to)).round();
-        assert_eq!([8, 12, 24, 112, 128].map(|age| percent(0, age)), [50.0, 75.0, 88.0, 94.0, 100.0]);
+        assert_eq!([8, 12, 24, 104, 112].map(|age| percent(0, age)), [50.0, 75.0, 88.0, 94.0, 100.0]);
         assert_eq!(percent(12, 50), 83.0);
         assert_eq!((100.0 * lateness.left(12, 50)).round(), 50.0);
     }

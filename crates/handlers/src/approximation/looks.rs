@@ -103,7 +103,6 @@ impl Looks {
         }
         let case = &mut self.cases[position];
         let question = Question {
-            value: case.look.value,
             signs: self.precedents[position].signs,
             steps: self.steps,
             size: rules.aggregate.is_additive().then_some(case.look.size),

@@ -38,7 +38,6 @@ pub(super) struct Precedent {
 /// The window that is estimated.
 #[derive(Clone, Copy)]
 pub(super) struct Question {
-    pub value: f64,
     pub signs: Signs,
     /// By how much each sign usually differs from one window to the next.
     pub steps: Signs,
@@ -53,9 +52,8 @@ pub(super) struct Guess {
     pub gain: f64,
     /// How far the precedents' gains are from that, on average.
     pub spread: f64,
-    /// The interval for the value with its gain.
-    pub low: f64,
-    pub high: f64,
+    /// The ends of the interval, less the guess.
+    pub margins: [f64; 2],
 }
 
 struct Vote {
@@ -110,8 +108,7 @@ impl Question {
             errors = Errors::new(votes.len(), self.confidence);
             votes.iter().for_each(|vote| errors.add(vote.gain - gain));
         }
-        let [low, high] = errors.margins().map(|margin| self.value + gain + margin);
-        Some(Guess { gain, spread, low, high })
+        Some(Guess { gain, spread, margins: errors.margins() })
     }
 }
 

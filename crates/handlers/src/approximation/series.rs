@@ -245,7 +245,9 @@ impl Series {
         let neighbours = || earlier().map(Followed::bulk).filter(|bulk| *bulk > 0.0).take(NEIGHBOURS);
         let bulk = window.bulk();
         let usual = neighbours().reduce(|sum, bulk| sum + bulk).map_or(bulk, |sum| sum / neighbours().count() as f64);
-        let size = Some(bulk + usual).filter(|size| size.is_normal());
+        // A window that was first met late may come to a rung after a newer one has. Its look would be out of date.
+        let is_in_turn = self.looks[rung].newest().is_none_or(|newest| newest.number < number);
+        let size = Some(bulk + usual).filter(|size| size.is_normal() && is_in_turn);
         if let Some(size) = size {
             let then = |number| self.looks[rung].newest().filter(|look| look.number == number).map(|look| look.bulk);
             let inflow = earlier().next().map_or(0.0, |before| before.bulk() - then(before.number).unwrap_or(0.0));
@@ -282,11 +284,13 @@ impl Series {
     /// See [`Estimator::estimate`](super::Estimator::estimate).
     pub fn estimate(&mut self, number: i64, rules: &Rules, operator: &mut Operator) -> Option<Estimate> {
         let now = operator.now();
+        // With one age, the answer comes after it only if the worker was busy, and then nothing has been read since.
+        let time = if rules.ages.len() == 1 { rules.due(number) } else { now };
         if self.find(number).is_err() {
-            self.follow(number, rules.due(number), rules);
+            self.follow(number, time, rules);
         }
-        if self.next_look <= now {
-            self.take_looks(now, rules, operator);
+        if self.next_look <= time {
+            self.take_looks(time, rules, operator);
         }
         let window = &self.windows[self.find(number).ok()?];
         let rung = window.rungs.checked_sub(1)?;
@@ -295,12 +299,11 @@ impl Series {
         let guess = window
             .guess
             .get_or_init(|| self.looks.get_mut(rung)?.guess(number, maturity, rules, operator).map(Box::new));
-        // With one age, an answer is late only if the worker was busy. Then nothing has been read since the look.
-        let is_stale = rules.ages.len() > 1 && now.saturating_sub(window.due) > looked;
+        let since = time.saturating_sub(window.due);
         let present = Present {
             arrived: window.value().unwrap_or(0.0),
             bounds: window.filled().map_or(0.0..=0.0, Accumulator::bounds),
-            left: if is_stale { self.lateness.left(looked, now.saturating_sub(window.due)) } else { 1.0 },
+            left: if since > looked { self.lateness.left(looked, since) } else { 1.0 },
         };
         Estimate::new(guess.as_ref()?, present, rules)
     }

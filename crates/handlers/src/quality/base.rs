@@ -12,7 +12,7 @@ pub(super) enum Base {
     Buffer(Reorder),
     Punctuation,
     Speculation { horizon: Option<Nanos> },
-    Approximation(Option<Box<ByClock>>),
+    Approximation { estimates: Option<Box<ByClock>>, tolerance: f64 },
 }
 
 impl Base {
@@ -24,11 +24,12 @@ impl Base {
             "speculation" => Self::Speculation { horizon: arguments.optional("horizon", Arguments::duration)? },
             "approximation" => {
                 // A guess at a sum is never exact.
-                let is_exact = arguments.optional("tolerance", Arguments::number)? == Some(0.0);
-                let guesses = approximation::served_aggregate(context)?.is_additive() && !is_exact;
+                let tolerance = arguments.optional("tolerance", Arguments::number)?;
+                let guesses = approximation::served_aggregate(context)?.is_additive() && tolerance != Some(0.0);
                 let estimator =
                     guesses.then(|| Estimator::new(Ages::Any, DEFAULT_BINS, CONFIDENCE, arguments, context));
-                Self::Approximation(estimator.transpose()?.map(|estimator| Box::new(ByClock::new(estimator))))
+                let estimates = estimator.transpose()?.map(|estimator| Box::new(ByClock::new(estimator)));
+                Self::Approximation { estimates, tolerance: tolerance.unwrap_or(0.0) }
             }
             _ => Self::Punctuation,
         })
@@ -37,11 +38,11 @@ impl Base {
     /// Whether its clock is the arrival clock. If not, it is the newest event time.
     #[inline]
     pub fn goes_by_arrival(&self) -> bool {
-        matches!(self, Self::Punctuation | Self::Approximation(_))
+        matches!(self, Self::Punctuation | Self::Approximation { .. })
     }
 
     pub fn start(&self, operator: &mut Operator) {
-        if matches!(self, Self::Approximation(_)) {
+        if matches!(self, Self::Approximation { .. }) {
             operator.use_histograms(DEFAULT_BINS);
         }
     }
@@ -50,7 +51,7 @@ impl Base {
     pub fn take(&mut self, event: Event, operator: &mut Operator) {
         match self {
             Self::Buffer(held) => return held.admit(event, operator),
-            Self::Approximation(Some(estimates)) => _ = estimates.estimator.observe(&event, operator),
+            Self::Approximation { estimates: Some(estimates), .. } => _ = estimates.estimator.observe(&event, operator),
             _ => {}
         }
         operator.pass(event);
@@ -59,11 +60,8 @@ impl Base {
     /// What a window is expected to come to, with what is still on its way.
     #[inline]
     pub fn estimate(&mut self, window: &Window, operator: &mut Operator) -> Option<Estimate> {
-        if let Self::Approximation(Some(estimates)) = self {
-            estimates.estimator.estimate(window, operator)
-        } else {
-            None
-        }
+        let Self::Approximation { estimates: Some(estimates), tolerance } = self else { return None };
+        estimates.estimator.estimate(window, operator).map(|estimate| estimate.aimed_at(*tolerance))
     }
 
     /// Answers one window.
@@ -87,20 +85,20 @@ impl Base {
 
     /// Takes an event, and gives all windows one wait. `newest` is the newest event time.
     pub fn wait_evenly(&mut self, event: Event, wait: Nanos, newest: Nanos, operator: &mut Operator) {
-        if let Self::Approximation(Some(estimates)) = self {
+        if let Self::Approximation { estimates: Some(estimates), .. } = self {
             return estimates.pass(event, wait, operator);
         }
         self.take(event, operator);
         match self {
             Self::Buffer(held) => held.release(wait, operator),
             Self::Speculation { .. } => operator.advance(newest.saturating_sub(wait)),
-            Self::Punctuation | Self::Approximation(_) => operator.trail_clock(wait),
+            Self::Punctuation | Self::Approximation { .. } => operator.trail_clock(wait),
         }
     }
 
     /// The timer of [`Self::wait_evenly`].
     pub fn wake(&mut self, wait: Nanos, operator: &mut Operator) {
-        if let Self::Approximation(Some(estimates)) = self {
+        if let Self::Approximation { estimates: Some(estimates), .. } = self {
             estimates.wake(wait, operator);
         }
     }
@@ -115,7 +113,7 @@ impl Base {
     pub fn entries(&self) -> usize {
         match self {
             Self::Buffer(held) => held.len(),
-            Self::Approximation(Some(estimates)) => estimates.entries(),
+            Self::Approximation { estimates: Some(estimates), .. } => estimates.entries(),
             _ => 0,
         }
     }

@@ -73,7 +73,7 @@ fn windows<G: Goal>(
 ) -> Result<Box<Windows<G>>, String> {
     let grid = context.grid("it learns from windows whose ends are known in advance")?;
     let (aggregate, exact) = context.aggregate().zip(context.accumulator()).ok_or("it needs an aggregate")?;
-    let is_binned = matches!((base, aggregate), (Base::Approximation(_), Aggregate::Quantile(_)));
+    let is_binned = matches!((base, aggregate), (Base::Approximation { .. }, Aggregate::Quantile(_)));
     let empty = aggregate.histogram(DEFAULT_BINS).filter(|_| is_binned).unwrap_or(exact);
     Ok(Box::new(Windows::new(goal, grid, empty, context.sources().len(), evidence)))
 }

@@ -173,7 +173,7 @@ impl<G: Goal> Windows<G> {
             });
             if lag >= 0 {
                 // Estimates take time, so those of answers far sooner than the present ones are not worked out.
-                let is_near = lag >= self.wait / 2;
+                let is_near = lag >= self.wait / 8;
                 let estimate = |window: &Window| Some(is_near.then(|| base.estimate(window, operator))??.value);
                 self.entries += shadow.note_step(lag, estimate);
             }
