@@ -75,6 +75,39 @@ fn it_learns_from_values_and_not_from_rows() {
 }
 
 #[test]
+fn one_huge_row_does_not_spoil_the_guesses() {
+    let events =
+        |number| [vec![(100, "a", 2), (10, "a", 13)], vec![(1_000_000, "a", 2); usize::from(number == 8)]].concat();
+    let run = by_hand(12, events, AT_ONCE);
+    let values: Vec<_> =
+        run.table("windows").iter().map(|row| row.number("first_value") - row.number("truth")).collect();
+    // The window with that row counts as four times the usual size, and its neighbours take no notice.
+    assert!(values[8].abs() < 20.0 && values[9..].iter().all(|error| error.abs() < 1.0), "{values:?}");
+}
+
+#[test]
+fn a_surprise_does_not_blow_later_intervals_up() {
+    let source = format!("rate = '20/s', {LOGNORMAL}, outage = {{ lasts = '20s' }}");
+    let handler = "replications = 3\nhandler = [{ kind = 'histogram', wait = ['1s', '3s'] }]";
+    let windows = Run::new(&on_source("5m", &source, COUNT_1S, handler), "--detail").table("windows");
+    let highs = windows.iter().filter(|row| !row.text("first_high").is_empty()).map(|row| row.number("first_high"));
+    assert!((30.0..100.0).contains(&highs.fold(0.0, f64::max)));
+}
+
+#[test]
+fn the_unit_of_the_values_makes_no_difference() {
+    let error = |value| {
+        let run = race(
+            &one_source(&format!(", value = {{ kind = 'constant', value = {value} }}")),
+            &COUNT_1S.replace("count", "sum"),
+            &["0s", "1s"],
+        );
+        errors(&run, "0s")[0]
+    };
+    ["1e-90", "1e90"].into_iter().for_each(|value| assert_near(error(value), error("1"), 1e-4));
+}
+
+#[test]
 fn it_answers_windows_that_are_still_empty_until_they_stop_filling() {
     let rest = format!("{AT_ONCE}\nscore = {{ drain = '1d' }}");
     let run = by_hand(30, |_| vec![(5, "a", 13)], &rest);

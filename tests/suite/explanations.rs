@@ -89,7 +89,7 @@ fn each_lesson_fits_a_terminal_and_its_lanes_make_its_point() {
         ("lessons/6-future-stamp", &["300 to 305 s", "stamped 1 h in the future", "No result"]),
         ("lessons/6-idle-source", &["`quiet` held the watermark back for 3 min"]),
         ("lessons/6-offline-phones", &["of events dropped", "8 min after the end", "100% of final"]),
-        ("lessons/7-compensation-misleads", &["adds a guess", "misses the truth"]),
+        ("lessons/7-compensation-misleads", &["plus a guess", "misses the truth"]),
     ];
     assert_eq!(points.len(), sorted_entries("scenarios/lessons").len() + 1);
     for (name, parts) in points {

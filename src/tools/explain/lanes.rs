@@ -239,7 +239,7 @@ impl Painter<'_> {
         let mut remarks: Vec<_> = account.stories.first().map(|story| self.causes(story)).unwrap_or_default();
         remarks.extend(
             (account.scores.count(Score::Compensated) > 0.0)
-                .then(|| "It adds a guess for the events still on their way.".into()),
+                .then(|| "Its result is what has arrived, plus a guess at what is still on its way.".into()),
         );
         remarks.extend(self.total(account));
         remarks.extend(is_one_of_many.then(|| whole_run(&account.scores, self.words)).flatten());

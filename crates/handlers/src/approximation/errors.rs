@@ -32,16 +32,16 @@ impl Errors {
         }
     }
 
-    /// The ends of the interval, less the guess. It always holds the guess itself.
-    pub fn margins(&self) -> [f64; 2] {
+    /// The ends of the interval, less the guess. It always holds the guess itself. No error counts as more than `most`.
+    pub fn margins(&self, most: f64) -> [f64; 2] {
         let rank = rank(self.count, self.confidence);
         if rank < 1.0 {
             // There are too few to show so rare an error. The worst is stretched, the more the fewer they are.
-            let worst = self.least[0][0].min(self.least[1][0]) / rank.sqrt().sqrt();
+            let worst = self.least[0][0].min(self.least[1][0]).max(-most) / rank.sqrt().sqrt();
             return [worst, -worst];
         }
         let [low, high] = self.least.each_ref().map(|least| {
-            let (outer, inner) = (least[rank as usize - 1], least[rank as usize]);
+            let (outer, inner) = (least[rank as usize - 1].max(-most), least[rank as usize].max(-most));
             (outer + (inner - outer) * rank.fract()).min(0.0)
         });
         [low, -high]
@@ -60,7 +60,7 @@ mod tests {
     fn margins(errors: &[i32], confidence: f64) -> [f64; 2] {
         let mut all = Errors::new(100, confidence);
         errors.iter().for_each(|error| all.add((*error).into()));
-        all.margins()
+        all.margins(100.0)
     }
 
     #[test]
@@ -69,6 +69,7 @@ mod tests {
         assert_eq!(margins(&[4, -9, 0, 30, -2, 1, 6], 0.5), [-2.0, 6.0]);
         // A quarter of six gaps ends half way from the first error to the second.
         assert_eq!(margins(&[8, -4, 2, -2, 0], 0.5), [-3.0, 5.0]);
+        assert_eq!(margins(&[-1, 0, 7000], 0.5), [-1.0, 100.0]);
         assert_eq!(margins(&[3, 5, 4], 0.5), [0.0, 5.0]);
     }
 

@@ -9,7 +9,7 @@ pub(crate) fn kind() -> Kind {
     let summary = "Answers at the end plus `wait` from a bounded summary, and estimates what is still in flight";
     let compensate = "Add what is likely still to come to counts and sums, and give every result an interval";
     Kind::new("histogram", Family::Approximation, summary, build)
-        .with_gist("answers with an estimate")
+        .with_gist("answers from a summary")
         .with(timeout::wait())
         .with(Parameter::count("bins", "The most bins in a quantile's histogram").default(&DEFAULT_BINS.to_string()))
         .with(Parameter::flag("compensate", compensate).default("true"))

@@ -14,7 +14,7 @@ pub(super) struct Look {
     /// It is 0 if the window was empty.
     pub value: f64,
     pub bulk: f64,
-    /// Its bulk plus the mean of its neighbours'. Gains are taken to grow in step with this.
+    /// Its bulk plus the median of its neighbours'. Gains are taken to grow in step with this.
     pub size: f64,
     pub has_neighbours: bool,
 }

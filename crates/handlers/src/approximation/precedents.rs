@@ -17,7 +17,7 @@ const MATURE: f32 = 0.5;
 const ALL: f64 = 1.0 - 1e-9;
 
 /// What can be seen of a window: how full it is beside its neighbours, how much the one before has just gained, and
-/// its size. Each is a square root, which evens out the noise of counts.
+/// its size. The first two are square roots, which evens out the noise of counts. The size is a logarithm.
 pub(super) type Signs = [f32; 3];
 
 fn is_empty([fullness, ..]: Signs) -> bool {
@@ -93,7 +93,13 @@ impl Question {
         let tally = Tally::of(&votes);
         let agrees = self.size.is_some() && tally.agrees(is_empty(self.signs));
         let gain = if agrees { gain_at(&mut votes, tally.all / 2.0) } else { 0.0 };
-        let spread = votes.iter().map(|vote| vote.weight * (vote.gain - gain).abs()).sum::<f64>() / tally.all;
+        let (mut spread, mut furthest) = (0.0, 0.0);
+        for vote in &votes {
+            let distance = (vote.gain - gain).abs();
+            spread += vote.weight * distance;
+            furthest = if distance > furthest { distance } else { furthest };
+        }
+        let spread = spread / tally.all;
 
         // A precedent that had no guess of its own stands in with how far it is from this one.
         let error = |precedent: &Precedent| {
@@ -108,7 +114,8 @@ impl Question {
             errors = Errors::new(votes.len(), self.confidence);
             votes.iter().for_each(|vote| errors.add(vote.gain - gain));
         }
-        Some(Guess { gain, spread, margins: errors.margins() })
+        // A surprise after a calm is a huge multiple of a tiny spread. No error is expected that no precedent suggests.
+        Some(Guess { gain, spread, margins: errors.margins(furthest) })
     }
 }
 

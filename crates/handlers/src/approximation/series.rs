@@ -15,6 +15,8 @@ use super::rules::{MEMORY, Rules};
 
 /// So many earlier windows show how large a window should be.
 const NEIGHBOURS: usize = 4;
+/// A window counts as no more than so many times as large as they are.
+const MOST_OF_USUAL: f64 = 4.0;
 /// A histogram's copy is let go once this share of the late events should have come.
 const SETTLED: f64 = 0.99;
 /// The memory spans at least so many times a window's size, and its typical lateness.
@@ -242,17 +244,20 @@ impl Series {
         let Followed { number, due, rungs: rung, .. } = *window;
         self.looks.resize_with(self.looks.len().max(rung + 1), Looks::default);
         let earlier = || self.windows.range(..position).rev();
-        let neighbours = || earlier().map(Followed::bulk).filter(|bulk| *bulk > 0.0).take(NEIGHBOURS);
+        let neighbours = earlier().map(Followed::bulk).filter(|bulk| *bulk > 0.0).take(NEIGHBOURS);
+        let usual = median(neighbours);
         let bulk = window.bulk();
-        let usual = neighbours().reduce(|sum, bulk| sum + bulk).map_or(bulk, |sum| sum / neighbours().count() as f64);
+        // One huge row says nothing of how large the late ones will be.
+        let own = bulk.min(MOST_OF_USUAL * usual.unwrap_or(bulk));
         // A window that was first met late may come to a rung after a newer one has. Its look would be out of date.
         let is_in_turn = self.looks[rung].newest().is_none_or(|newest| newest.number < number);
-        let size = Some(bulk + usual).filter(|size| size.is_normal() && is_in_turn);
+        let size = Some(own + usual.unwrap_or(bulk)).filter(|size| size.is_normal() && is_in_turn);
         if let Some(size) = size {
             let then = |number| self.looks[rung].newest().filter(|look| look.number == number).map(|look| look.bulk);
             let inflow = earlier().next().map_or(0.0, |before| before.bulk() - then(before.number).unwrap_or(0.0));
-            let signs = [bulk / size, inflow / size, size].map(|sign| sign.sqrt() as f32);
-            let (value, has_neighbours) = (window.value().unwrap_or(0.0), neighbours().next().is_some());
+            let signs = [(own / size).sqrt(), (inflow / size).min(MOST_OF_USUAL).sqrt(), libm::log(size)]
+                .map(|sign| sign as f32);
+            let (value, has_neighbours) = (window.value().unwrap_or(0.0), usual.is_some());
             self.looks[rung].push(Look { number, due, value, bulk, size, has_neighbours }, signs);
             self.entries += 1;
         }
@@ -307,4 +312,12 @@ impl Series {
         };
         Estimate::new(guess.as_ref()?, present, rules)
     }
+}
+
+/// Of at most [`NEIGHBOURS`] numbers. Unlike their mean, it takes no notice of one spike.
+fn median(numbers: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut room = [0.0; NEIGHBOURS];
+    let count = room.iter_mut().zip(numbers).map(|(place, number)| *place = number).count();
+    room[..count].sort_unstable_by(f64::total_cmp);
+    Some(room[count.checked_sub(1)? / 2].midpoint(room[count / 2]))
 }
