@@ -20,7 +20,9 @@ Row = dict[str, str]
 WAITS = ["-500ms", "0s", "250ms", "500ms", "1s", "2s", "4s", "8s"]
 QUICK = "delay = { kind = 'lognormal', median = '200ms', sigma = 0.8 }"
 SLOW = QUICK.replace("200ms", "2s")
-SALES = "rate = '100/s', delay = { kind = 'exponential', mean = '50ms' }, value = { kind = 'normal', mean = 50, sd = 10 }"
+SALES = (
+    "rate = '100/s', delay = { kind = 'exponential', mean = '50ms' }, value = { kind = 'normal', mean = 50, sd = 10 }"
+)
 REFUNDS = f"rate = '30/s', {SLOW}, value = {{ kind = 'normal', mean = -50, sd = 10 }}"
 COUNT = "aggregate = 'count'"
 
@@ -71,7 +73,8 @@ def race(stream: str, query: str) -> list[str]:
         "summary.csv",
     )
     plain, guessed = rows[: len(WAITS)], rows[len(WAITS) :]
-    errors = [(float(one["first_error"]), float(other["first_error"])) for one, other in zip(guessed, plain)]
+    pairs = zip(guessed, plain, strict=True)
+    errors = [(float(one["first_error"]), float(other["first_error"])) for one, other in pairs]
     ratios = [f"{own / other if own != other else 1:.2f}" for own, other in errors]
     return [*ratios, f"{min(float(row['coverage']) for row in guessed):.0%}"]
 
@@ -99,7 +102,9 @@ def contest(path: Path) -> None:
     for confidence in 0.5, 0.8, 0.95:
         rows = answers(path, confidence)
         losses += [loss(rows, "first_low", (1 - confidence) / 2), loss(rows, "first_high", (1 + confidence) / 2)]
-        held = statistics.fmean(float(row["first_low"]) <= float(row["truth"]) <= float(row["first_high"]) for row in rows)
+        held = statistics.fmean(
+            float(row["first_low"]) <= float(row["truth"]) <= float(row["first_high"]) for row in rows
+        )
         print(f"Of {len(rows):,} intervals of {confidence:.0%}, {held:.0%} hold the truth.")
     print(f"The weighted interval score is {statistics.fmean([*losses, loss(rows, 'first_value', 0.5)]):.1f}.")
 

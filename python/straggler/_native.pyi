@@ -106,9 +106,14 @@ class Operator:
     def close(self, window: Window) -> None:
         """Answer one window now. Unless it is a session, it is remembered until a watermark passes it."""
     def estimate(
-        self, window: Window, value: float, low: float | None = None, high: float | None = None, confidence: float = 0.95
+        self,
+        window: Window,
+        value: float,
+        low: float | None = None,
+        high: float | None = None,
+        confidence: float = 0.95,
     ) -> None:
-        """Close a window, even an empty one, with a guess. The share `confidence` of intervals should hold the truth."""
+        """Close a window, even an empty one, with a guess. Its interval should hold with this `confidence`."""
     def wake_at(self, time: int) -> None:
         """Set the handler's own timer, in place of any set before."""
     def wake_window_at(self, window: Window, time: int) -> None:

@@ -92,7 +92,7 @@ COURSE = {
                 row("buffer", ANY, "11...", "71...", "0"),
                 row("punctuation", ANY, "11...", "71...", "0"),
                 row("speculation", ANY, "11...", "100%", r"\d,\d{3}"),
-                row(r"approximation \+ estimate", ANY, "2....", "3....", "0"),
+                row(r"approximation \+ estimate", ANY, r"[34]\.\d+%", r"[67]\d\S*", "0"),
             ),
             (
                 "buffer needs",

@@ -107,7 +107,7 @@ export const FIVE_FAMILIES: Lesson = {
           options: ["The buffer", "Punctuation", "Speculation", "Approximation"],
           answer: 2,
           explanation:
-            "Speculation’s first results are no better than those of the buffer or of punctuation. But those two drop the late events, and speculation pays with thousands of revisions. Approximation does worst here. It learns from the past, and on this stream the delays change.",
+            "Speculation’s first results are no better than those of the buffer or of punctuation. But those two drop the late events, and speculation pays with thousands of revisions. Approximation has by far the nearest first results, as it guesses at what is missing. But it never corrects them.",
           scores: ["latency_mean_s", "first_error", "final_within", "revisions"],
           control: slider(2, "wait", evenDurations(14)),
           task: "Raise speculation’s wait, and watch its revisions. What wait halves them?",
@@ -121,7 +121,7 @@ export const FIVE_FAMILIES: Lesson = {
           options: ["It is about the same", "The buffer needs far more", "Punctuation needs far more"],
           answer: 1,
           explanation:
-            "The buffer holds 12 s of events, which is about 800. Punctuation holds only a sum for each open window. In return, the buffer passes events on in order. A sum does not need that, but the patterns of lesson 9 do. Approximation needs memory too: this handler keeps a histogram of each window’s values.",
+            "The buffer holds 12 s of events, which is about 800. Punctuation holds only a sum for each open window. In return, the buffer passes events on in order. A sum does not need that, but the patterns of lesson 9 do. Approximation needs memory too: it keeps the past windows that it learns from.",
           scores: PRICES,
           control: slider(0, "slack", evenDurations(14)),
           task: "Halve the buffer’s slack. What happens to its memory, and to its share of right results?",
@@ -208,7 +208,7 @@ export const FIVE_FAMILIES: Lesson = {
     "A buffer pays in time and in memory. Choose it when the query needs its events in order.",
     "Punctuation pays in time, or else in dropped events. It needs the least memory. Heartbeats and sequence numbers make it better informed, if the senders provide them.",
     "Speculation pays in revisions. Choose it when readers can replace a result.",
-    "Approximation pays in exactness. Choose it when near is good enough, and delays are steady.",
+    "Approximation pays in exactness. Choose it when near is good enough, and the answer cannot wait.",
     "A quality-driven handler pays in memory, and in a wait that varies. Choose it when delays change, and you can state a goal.",
   ],
 };
