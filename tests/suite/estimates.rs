@@ -277,7 +277,8 @@ fn what_it_keeps_is_counted_and_bounded() {
         run.mean("histogram wait=0s", "peak_state")
     };
     // Each key has 128 past windows, each with a copy and a look.
-    assert!((256.0..320.0).contains(&state(1)) && (4.0 * 256.0..4.0 * 320.0).contains(&state(4)));
+    // Its histogram of lateness has four bins for each doubling, up to 17 s.
+    assert!((256.0..400.0).contains(&state(1)) && (4.0 * 256.0..4.0 * 400.0).contains(&state(4)));
 }
 
 #[test]

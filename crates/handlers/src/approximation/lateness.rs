@@ -8,7 +8,7 @@ use straggler_core::Nanos;
 const MEMORY: f64 = 32.0;
 /// From one window to the next, it takes in no more than this share of what it holds, plus a trickle.
 const FASTEST_GROWTH: f64 = 0.25;
-/// So much is taken to have come at once, in units of a window's size. A few late events then hold no window back.
+/// So much is taken to have come at once, in units of a window's scale. A few late events then hold no window back.
 const TRICKLE: f64 = 0.02;
 /// A bin with less than this share is dropped.
 const NEGLIGIBLE: f64 = 1e-6;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use straggler_core::{Aggregate, Nanos, Operator};
 
 use super::numbered;
-use super::precedents::{Guess, Precedent, Question, Signs};
+use super::precedents::{Clues, Guess, Precedent, Question};
 use super::rules::{MEMORY, Rules};
 
 pub(super) struct Look {
@@ -15,7 +15,7 @@ pub(super) struct Look {
     pub value: f64,
     pub bulk: f64,
     /// Its bulk plus the median of its neighbours'. Gains are taken to grow in step with this.
-    pub size: f64,
+    pub scale: f64,
     pub has_neighbours: bool,
 }
 
@@ -29,11 +29,11 @@ struct Case {
 
 impl Case {
     /// As if it had gained all that it will, which is its gain so far over its `maturity`.
-    fn precedent(&self, signs: Signs, maturity: f64, rules: &Rules) -> Precedent {
-        let [gain, size] =
-            if rules.aggregate.is_additive() { [self.gain / maturity, self.look.size] } else { [self.gain, 1.0] };
+    fn precedent(&self, clues: Clues, maturity: f64, rules: &Rules) -> Precedent {
+        let [gain, scale] =
+            if rules.aggregate.is_additive() { [self.gain / maturity, self.look.scale] } else { [self.gain, 1.0] };
         let error = (self.spread > 0.0).then(|| ((gain - self.guessed) / self.spread) as f32);
-        Precedent { signs, gain: gain / size, maturity: maturity as f32, error }
+        Precedent { clues, gain: gain / scale, maturity: maturity as f32, error }
     }
 }
 
@@ -43,7 +43,7 @@ pub(super) struct Looks {
     cases: VecDeque<Case>,
     precedents: Vec<Precedent>,
     /// See [`Question::steps`].
-    steps: Signs,
+    steps: Clues,
 }
 
 impl Looks {
@@ -51,14 +51,14 @@ impl Looks {
         self.cases.back().map(|case| &case.look)
     }
 
-    pub fn push(&mut self, look: Look, signs: Signs) {
+    pub fn push(&mut self, look: Look, clues: Clues) {
         if let Some(before) = self.precedents.last() {
-            for (sign, step) in self.steps.iter_mut().enumerate() {
-                *step += ((signs[sign] - before.signs[sign]).abs() - *step) / self.precedents.len() as f32;
+            for (clue, step) in self.steps.iter_mut().enumerate() {
+                *step += ((clues[clue] - before.clues[clue]).abs() - *step) / self.precedents.len() as f32;
             }
         }
         self.cases.push_back(Case { look, gain: 0.0, guessed: 0.0, spread: 0.0 });
-        self.precedents.push(Precedent { signs, gain: 0.0, maturity: f32::MIN_POSITIVE, error: None });
+        self.precedents.push(Precedent { clues, gain: 0.0, maturity: f32::MIN_POSITIVE, error: None });
     }
 
     fn position(&self, number: i64) -> Option<usize> {
@@ -76,11 +76,11 @@ impl Looks {
         if let Some(position) = self.position(number) {
             let (case, precedent) = (&mut self.cases[position], &mut self.precedents[position]);
             case.gain = value - case.look.value;
-            // A key's first window is its own neighbour. So its size is in the same terms as the others'.
+            // A key's first window is its own neighbour. So its scale is in the same terms as the others'.
             if !case.look.has_neighbours {
-                case.look.size = case.look.bulk + bulk;
+                case.look.scale = case.look.bulk + bulk;
             }
-            *precedent = case.precedent(precedent.signs, precedent.maturity.into(), rules);
+            *precedent = case.precedent(precedent.clues, precedent.maturity.into(), rules);
         }
     }
 
@@ -99,13 +99,13 @@ impl Looks {
             if maturity >= 1.0 && precedent.maturity >= 1.0 {
                 break;
             }
-            *precedent = case.precedent(precedent.signs, maturity, rules);
+            *precedent = case.precedent(precedent.clues, maturity, rules);
         }
         let case = &mut self.cases[position];
         let question = Question {
-            signs: self.precedents[position].signs,
+            clues: self.precedents[position].clues,
             steps: self.steps,
-            size: rules.aggregate.is_additive().then_some(case.look.size),
+            scale: rules.aggregate.is_additive().then_some(case.look.scale),
             is_count: rules.aggregate == Aggregate::Count,
             confidence: rules.confidence,
         };

@@ -4,9 +4,9 @@ use super::errors::Errors;
 
 /// With fewer precedents there is no estimate.
 const FEWEST: usize = 3;
-/// A precedent counts a quarter as much if a sign is off by so many of its usual steps from one window to the next.
-/// The size gets more room, as it drifts.
-const UNLIKE: Signs = [2.0, 2.0, 4.0];
+/// A precedent counts a quarter as much if a clue is off by so many of its usual steps from one window to the next.
+/// The scale gets more room, as it drifts.
+const UNLIKE: Clues = [2.0, 2.0, 4.0];
 /// It also counts a quarter as much if so many others have come since.
 const STALE: f32 = 32.0;
 /// An empty window may never get an event. It is answered only if this share of the votes are for a gain.
@@ -17,17 +17,17 @@ const MATURE: f32 = 0.5;
 const ALL: f64 = 1.0 - 1e-9;
 
 /// What can be seen of a window: how full it is beside its neighbours, how much the one before has just gained, and
-/// its size. The first two are square roots, which evens out the noise of counts. The size is a logarithm.
-pub(super) type Signs = [f32; 3];
+/// its scale. The first two are square roots, which evens out the noise of counts. The scale is a logarithm.
+pub(super) type Clues = [f32; 3];
 
-fn is_empty([fullness, ..]: Signs) -> bool {
+fn is_empty([fullness, ..]: Clues) -> bool {
     fullness == 0.0
 }
 
 /// A past window, as it looked at the age of the one that is estimated.
 pub(super) struct Precedent {
-    pub signs: Signs,
-    /// What it went on to gain. For a count or a sum, that is a share of its size.
+    pub clues: Clues,
+    /// What it went on to gain. For a count or a sum, that is a share of its scale.
     pub gain: f64,
     /// The share of that gain that has shown so far, by what is usual. It is above 0.
     pub maturity: f32,
@@ -38,11 +38,11 @@ pub(super) struct Precedent {
 /// The window that is estimated.
 #[derive(Clone, Copy)]
 pub(super) struct Question {
-    pub signs: Signs,
-    /// By how much each sign usually differs from one window to the next.
-    pub steps: Signs,
+    pub clues: Clues,
+    /// By how much each clue usually differs from one window to the next.
+    pub steps: Clues,
     /// `None` unless it is a count or a sum. The gain is then taken as 0, and only the interval is wanted.
-    pub size: Option<f64>,
+    pub scale: Option<f64>,
     pub is_count: bool,
     pub confidence: f64,
 }
@@ -64,24 +64,24 @@ struct Vote {
 impl Question {
     /// An empty window may never get an event, so it is like other empty ones alone.
     fn admits(&self, precedent: &Precedent) -> bool {
-        is_empty(precedent.signs) == is_empty(self.signs)
+        is_empty(precedent.clues) == is_empty(self.clues)
     }
 
     /// What this window would gain if it turned out like the precedent.
     fn gain(&self, precedent: &Precedent) -> f64 {
-        let gain = precedent.gain * self.size.unwrap_or(1.0);
+        let gain = precedent.gain * self.scale.unwrap_or(1.0);
         // A count never falls, so this rounds it, and sooner than `round` does.
         if self.is_count { (gain + 0.5) as i64 as f64 } else { gain }
     }
 
     /// `precedents` come oldest first. One weighs more if it is alike, recent and mature.
     pub fn guess(&self, precedents: &[Precedent]) -> Option<Guess> {
-        let scales: Signs = std::array::from_fn(|sign| 1.0 / (UNLIKE[sign] * self.steps[sign]).max(f32::EPSILON));
+        let units: Clues = std::array::from_fn(|clue| 1.0 / (UNLIKE[clue] * self.steps[clue]).max(f32::EPSILON));
         let vote = |(precedent, since): (&Precedent, i32)| {
-            let distances = (0..scales.len()).map(|sign| (precedent.signs[sign] - self.signs[sign]) * scales[sign]);
+            let distances = (0..units.len()).map(|clue| (precedent.clues[clue] - self.clues[clue]) * units[clue]);
             let remoteness = distances.fold(1.0 + since as f32 / STALE, |sum, distance| sum + distance * distance);
             // Errors count as a share of the truth. So to guess too much costs more than to guess as much too little.
-            let truth = self.size.map_or(1.0, |_| 0.5 + precedent.gain.abs());
+            let truth = self.scale.map_or(1.0, |_| 0.5 + precedent.gain.abs());
             let weight = f64::from(precedent.maturity) / (f64::from(remoteness) * f64::from(remoteness) * truth);
             Vote { gain: self.gain(precedent), weight: if self.admits(precedent) { weight } else { 0.0 } }
         };
@@ -91,7 +91,7 @@ impl Question {
             return None;
         }
         let tally = Tally::of(&votes);
-        let agrees = self.size.is_some() && tally.agrees(is_empty(self.signs));
+        let agrees = self.scale.is_some() && tally.agrees(is_empty(self.clues));
         let gain = if agrees { gain_at(&mut votes, tally.all / 2.0) } else { 0.0 };
         let (mut spread, mut furthest) = (0.0, 0.0);
         for vote in &votes {

@@ -37,7 +37,7 @@ struct Followed {
     /// For each side of a join: the number of events, or for a sum, their values without their signs.
     amounts: [f64; 2],
     /// That of its first look, if it has had one.
-    size: Option<f64>,
+    scale: Option<f64>,
     /// How many rungs it has passed.
     rungs: usize,
     next_look: Nanos,
@@ -180,7 +180,7 @@ impl Series {
         let amounts = [0.0, if rules.sides.is_some() { 0.0 } else { 1.0 }];
         let copy = Some(rules.empty.clone());
         let window =
-            Followed { number, due, copy, amounts, size: None, rungs: passed, next_look, guess: OnceCell::new() };
+            Followed { number, due, copy, amounts, scale: None, rungs: passed, next_look, guess: OnceCell::new() };
         self.entries += window.entries();
         self.next_look = self.next_look.min(next_look);
         self.newest = self.newest.max(number);
@@ -210,8 +210,8 @@ impl Series {
         }
         let lateness = now.saturating_sub(window.due);
         // Old data that is sent again must not make the precedents look young. So only they are learned from.
-        if let Some(size) = window.size {
-            self.lateness.add(lateness, (window.bulk() - before) / size);
+        if let Some(scale) = window.scale {
+            self.lateness.add(lateness, (window.bulk() - before) / scale);
         }
         self.note_lateness(lateness, rules);
     }
@@ -251,14 +251,14 @@ impl Series {
         let own = bulk.min(MOST_OF_USUAL * usual.unwrap_or(bulk));
         // A window that was first met late may come to a rung after a newer one has. Its look would be out of date.
         let is_in_turn = self.looks[rung].newest().is_none_or(|newest| newest.number < number);
-        let size = Some(own + usual.unwrap_or(bulk)).filter(|size| size.is_normal() && is_in_turn);
-        if let Some(size) = size {
+        let scale = Some(own + usual.unwrap_or(bulk)).filter(|scale| scale.is_normal() && is_in_turn);
+        if let Some(scale) = scale {
             let then = |number| self.looks[rung].newest().filter(|look| look.number == number).map(|look| look.bulk);
             let inflow = earlier().next().map_or(0.0, |before| before.bulk() - then(before.number).unwrap_or(0.0));
-            let signs = [(own / size).sqrt(), (inflow / size).min(MOST_OF_USUAL).sqrt(), libm::log(size)]
-                .map(|sign| sign as f32);
+            let clues = [(own / scale).sqrt(), (inflow / scale).min(MOST_OF_USUAL).sqrt(), libm::log(scale)]
+                .map(|clue| clue as f32);
             let (value, has_neighbours) = (window.value().unwrap_or(0.0), usual.is_some());
-            self.looks[rung].push(Look { number, due, value, bulk, size, has_neighbours }, signs);
+            self.looks[rung].push(Look { number, due, value, bulk, scale, has_neighbours }, clues);
             self.entries += 1;
         }
         if rung == 0 {
@@ -266,7 +266,7 @@ impl Series {
         }
         let next = rules.lateness(rung + 1).filter(|lateness| *lateness < self.lateness.oldest());
         let window = &mut self.windows[position];
-        window.size = window.size.or(size);
+        window.scale = window.scale.or(scale);
         window.rungs += 1;
         window.next_look = next.map_or(NEVER, |lateness| due.saturating_add(lateness));
         window.guess.take();
