@@ -46,6 +46,9 @@ pub struct VariantLayout {
     pub confidence: f64,
     /// The share of the time that repeated pauses leave to the worker.
     pub uptime: f64,
+    /// The share of events that are duplicates, or 0 if those change no result.
+    pub duplicate_share: f64,
+    pub is_quantile: bool,
     pub settings: Vec<SettingLayout>,
 }
 
@@ -148,6 +151,11 @@ fn variant(variant: &Variant) -> VariantLayout {
         tolerance: variant.scoring.tolerance,
         confidence: variant.scoring.confidence,
         uptime: variant.processing.uptime(),
+        duplicate_share: match variant.query.aggregate() {
+            Some(Aggregate::Min | Aggregate::Max | Aggregate::First | Aggregate::Last | Aggregate::Distinct) => 0.0,
+            _ => variant.feed.duplicate_share(),
+        },
+        is_quantile: matches!(variant.query.aggregate(), Some(Aggregate::Quantile(_))),
         settings: variant.entries.iter().map(setting).collect(),
     }
 }

@@ -5,6 +5,7 @@ mod causality;
 pub mod detail;
 pub mod findings;
 mod layout;
+mod missed_goal;
 mod scoreboard;
 mod search;
 mod shard;

@@ -3,11 +3,11 @@
 use straggler_core::error::shortened;
 use straggler_core::kind::Goal;
 use straggler_core::score::Score;
-use straggler_core::score::verdict::{Criterion, Judged};
+use straggler_core::score::verdict::Judged;
 use straggler_core::units::{counted, percent};
 
 use super::findings::{ALIKE_LATENCY, Curve, Findings, latency, shown_latency};
-use super::{Role, Scoreboard, Summary};
+use super::{Role, Scoreboard, Summary, missed_goal};
 
 impl Scoreboard {
     pub fn warnings(&self) -> Vec<String> {
@@ -77,12 +77,9 @@ impl Findings<'_> {
                     format!("it is stalled, and stays off the frontier: {sign}. {}", stall_cause(point))
                 },
             );
-            warn(curve.points.iter().filter(|point| missed_goal(point).is_some()).collect(), &|point| {
-                format!(
-                    "it misses its goal of {}. Delays that it has not yet seen take it by surprise: \
-                     give it a longer stream or a `warmup`, ask for more than you need, or correct late results",
-                    missed_goal(point).unwrap_or_default()
-                )
+            let missed = |point: &Summary<'_>| missed_goal::warning(point, self.summary.variant);
+            warn(curve.points.iter().filter(|point| missed(point).is_some()).collect(), &|point| {
+                missed(point).unwrap_or_default()
             });
             let uptime = self.summary.variant.uptime;
             let lacks_time =
@@ -104,7 +101,8 @@ impl Findings<'_> {
             let overspent = |point: &&&Summary<'_>| matches!(point.setting.goal, Some(Goal::Latency(budget)) if point.mean.count(Score::LatencyMean) > 1.05 * budget);
             warn(curve.points.iter().filter(overspent).collect(), &|point| {
                 format!(
-                    "its mean latency is {}, over its budget. Unless it answers by the clock, it has to wait for the next event",
+                    "its mean latency is {}, over its budget. It has to wait for a window's first event, and on \
+                     event time for the next. It cannot see that the senders' clocks are fast",
                     shown_latency(point)
                 )
             });
@@ -134,15 +132,6 @@ impl Findings<'_> {
         }
         warnings
     }
-}
-
-/// The goal and what the setting gets, if that is less.
-fn missed_goal(point: &Summary<'_>) -> Option<String> {
-    let Some(Goal::Accuracy { tolerance, confidence }) = point.setting.goal else { return None };
-    // In a search, its goal is only a dial.
-    let got = point.mean[Score::GoalWithin].filter(|got| *got < confidence - 1e-9 && !point.setting.is_searched())?;
-    let goal = Criterion { tolerance, confidence };
-    Some(format!("{}, and gets {}", goal.describe(Judged::FIRST), goal.show(got)))
 }
 
 fn misses_by_overdue_windows(point: &Summary<'_>) -> bool {
@@ -176,7 +165,7 @@ fn overload_remedy(point: &Summary<'_>) -> &'static str {
     }
 }
 
-fn stall_cause<'a>(point: &Summary<'a>) -> &'a str {
+pub(super) fn stall_cause<'a>(point: &Summary<'a>) -> &'a str {
     let usual = "The stream ended before they were due: use a longer stream or a shorter wait, or set `cooldown` or `drain` in [score]";
     point.setting.stall_remedy.as_deref().unwrap_or(usual)
 }

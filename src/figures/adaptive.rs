@@ -32,6 +32,7 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     let mut within_lines = Vec::new();
     let mut labels = Vec::new();
     let mut aids = BTreeSet::new();
+    let mut rules = Vec::new();
     for timeline in timelines {
         let setting = variant.settings.get(timeline.setting)?;
         let index = findings.curves.iter().position(|curve| curve.name == setting.curve)?;
@@ -43,6 +44,9 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
         within_lines.push(line(&timeline.within, 4.0));
         within.series.push(Series::unseen(timeline.within.first().map(|first| xy(first.x, variant.confidence))));
         labels.push(&*setting.label);
+        rules.extend(
+            timeline.spells().map(|spells| format!("{} followed {spells}.", findings.curves[index].shown_name())),
+        );
         aids.extend(findings.curves[index].aids());
     }
     let delays = Style { width: 9.0, ..Style::line(PALE) };
@@ -67,7 +71,8 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     figure.legend =
         vec![Key::new(delays, "the delay that 99% of events stay under"), Key::new(Style::guide(), "the goal")];
     figure.legend.extend(keys);
-    figure.notes.insert(0, format!("The first replication, with these settings: {}.", labels.join("; ")));
+    rules.push(format!("The first replication, with these settings: {}.", labels.join("; ")));
+    figure.notes.splice(..0, rules);
     figure.notes.extend(aids.into_iter().map(Aid::meaning));
     (!timelines.is_empty()).then_some(figure)
 }

@@ -3,19 +3,24 @@
 use straggler_core::engine::Position;
 use straggler_core::error::Result;
 use straggler_core::kind::Goal;
+use straggler_core::operator::Following;
 use straggler_core::query::Value;
 use straggler_core::time::{Nanos, seconds};
+use straggler_core::units::human_duration;
 use straggler_host::parallel;
 use straggler_plot::geometry::{Xy, xy};
 
 use crate::experiment::{Monitor, Scoreboard, Trial};
-use crate::replay::{Focus, Recorder};
+use crate::replay::{Focus, Moment, Recorder};
 
 const MOST_HANDLERS: usize = 8;
 const SAMPLES: i128 = 200;
 /// Quality is shown for at most so many periods, each of at least so many windows.
 const MOST_PERIODS: usize = 20;
 const LEAST_WINDOWS: usize = 60;
+/// So many spells of one rule are named, but none that is so many times shorter than the longest.
+const MOST_SPELLS: usize = 3;
+const BRIEF: usize = 8;
 
 /// Times are in seconds since the stream began.
 pub(super) struct Timeline {
@@ -23,6 +28,13 @@ pub(super) struct Timeline {
     pub waits: Vec<Xy>,
     /// The share of first results within the scenario's tolerance.
     pub within: Vec<Xy>,
+    choices: Vec<Choice>,
+}
+
+/// What a handler that chooses among rules followed at one time.
+struct Choice {
+    time: f64,
+    following: Following,
 }
 
 impl Timeline {
@@ -39,6 +51,24 @@ impl Timeline {
         }
         settings.truncate(MOST_HANDLERS);
         parallel::map(&settings, |&setting| Self::record(trial, setting, monitor)).into_iter().collect()
+    }
+
+    /// The longest spells in which the handler followed one rule, each with its setting half way through.
+    pub fn spells(&self) -> Option<String> {
+        let mut spells = Vec::from_iter(self.choices.chunk_by(|a, b| a.following.rule == b.following.rule));
+        let count = spells.len();
+        let longest = spells.iter().map(|spell| spell.len()).max()?;
+        spells.sort_by_key(|spell| std::cmp::Reverse(spell.len()));
+        spells.truncate(MOST_SPELLS);
+        spells.retain(|spell| BRIEF * spell.len() > longest);
+        spells.sort_by(|a, b| a[0].time.total_cmp(&b[0].time));
+        let others = if spells.len() < count { ". Shorter spells are left out" } else { "" };
+        let told = |spell: &&[Choice]| {
+            let Following { rule, setting } = &spell[spell.len() / 2].following;
+            let [from, until] = [0, spell.len() - 1].map(|end| human_duration(spell[end].time));
+            format!("“{rule}” from {from} to {until} ({setting})")
+        };
+        Some(Vec::from_iter(spells.iter().map(told)).join("; ") + others)
     }
 
     /// The setting that aims at the scenario's own goal, or else the best on this stream.
@@ -65,6 +95,10 @@ impl Timeline {
         let samples = Vec::from_iter(std::iter::successors(next_arrival(-1), |last| next_arrival(since(last.now))));
         let moments = Recorder { trial, entry, focus: &Focus::NONE, monitor }.moments(&samples)?;
         let waits = moments.iter().filter_map(|moment| Some(xy(stream.since_begin(moment.now), seconds(moment.wait?))));
+        let choice = |moment: &Moment| {
+            Some(Choice { time: stream.since_begin(moment.now), following: moment.following.clone()? })
+        };
+        let choices = moments.iter().filter_map(choice).collect();
 
         let scorer = trial.score_again(entry, monitor)?;
         let errors: Vec<_> = scorer.first_errors().collect();
@@ -74,6 +108,6 @@ impl Timeline {
             let (middle, _) = period[period.len() / 2];
             xy(stream.since_begin(middle.end()), hits as f64 / period.len() as f64)
         });
-        Ok(Self { setting, waits: waits.collect(), within: within.collect() })
+        Ok(Self { setting, waits: waits.collect(), within: within.collect(), choices })
     }
 }

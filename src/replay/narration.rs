@@ -4,7 +4,7 @@
 
 use straggler_core::engine::Step;
 use straggler_core::error::shortened;
-use straggler_core::operator::{Emission, EmissionKind, Fate, Handled};
+use straggler_core::operator::{Emission, EmissionKind, Fate, Following, Handled};
 use straggler_core::query::{Query, Value, Window};
 use straggler_core::score::verdict::closeness;
 use straggler_core::time::Nanos;
@@ -28,6 +28,8 @@ pub enum Deed<'a> {
     Releases(Vec<Handled>),
     MovesWatermark(Nanos),
     WaitsFor(usize),
+    /// The rule by which it has just answered.
+    Follows(&'a Following),
     Publishes(&'a Emission),
 }
 
@@ -43,6 +45,7 @@ pub fn deeds<'a>(words: &Words<'_>, moment: &'a Moment, is_followed: bool) -> Ve
         Some(ahead) => Deed::Queues(ahead),
         None => Deed::Meets(met.first().map(|event| event.fate)),
     };
+    let answers = moment.emissions.iter().any(|emission| emission.kind == EmissionKind::Result);
     let deeds = [
         (moment.waited > 0 && moment.step != Step::Stop).then_some(Deed::Waited(moment.waited)),
         (!caught_up.is_empty()).then_some(Deed::CatchesUp(caught_up)),
@@ -50,6 +53,7 @@ pub fn deeds<'a>(words: &Words<'_>, moment: &'a Moment, is_followed: bool) -> Ve
         (!released.is_empty()).then_some(Deed::Releases(released)),
         (has_moved && !moment.trails_clock()).then_some(Deed::MovesWatermark(moment.watermark)),
         moment.held_by.filter(|_| !has_moved).map(Deed::WaitsFor),
+        moment.following.as_ref().filter(|_| answers).map(Deed::Follows),
     ];
     deeds.into_iter().flatten().chain(moment.emissions.iter().map(Deed::Publishes)).collect()
 }
@@ -71,6 +75,7 @@ impl Deed<'_> {
             }
             Self::MovesWatermark(_) => return None,
             Self::WaitsFor(source) => format!("waits for {}", words.source(*source)),
+            Self::Follows(following) => follows(following),
             Self::Publishes(emission) => emission_in_brief(words, emission, now),
         })
     }
@@ -96,6 +101,7 @@ impl Deed<'_> {
             },
             Self::MovesWatermark(watermark) => format!("moves its watermark to {}", words.time(*watermark)),
             Self::WaitsFor(source) => format!("waits for “{}”", shortened(&stream.schema.sources[*source], 30)),
+            Self::Follows(following) => follows(following),
             Self::Publishes(Emission { window, kind, value, .. }) => match (value, kind) {
                 (None, _) => format!("takes back {}", words.window(window)),
                 (Some(_), _) if window.is_match() => format!("reports {}", words.window(window)),
@@ -117,6 +123,20 @@ impl Deed<'_> {
             Some(truth) => Some(format!(" (the truth is {})", spell(window, truth))),
         }
     }
+}
+
+fn follows(Following { rule, setting }: &Following) -> String {
+    format!("follows the rule “{rule}” ({setting})")
+}
+
+/// The rule that decided a window, if the handler chooses among several.
+pub fn rule(story: &Story) -> Option<String> {
+    let Following { rule, setting } = story.following.as_ref()?;
+    Some(if story.emissions.is_empty() {
+        "Its first event came so late that the handler had given up on it.".into()
+    } else {
+        format!("The handler followed the rule “{rule}”, set to {setting}.")
+    })
 }
 
 fn meeting(fate: Fate) -> &'static str {
@@ -287,7 +307,12 @@ pub fn causes(words: &Words<'_>, story: &Story) -> Vec<String> {
         format!("It counted {}, first {}.", counted(story.repeats.len() as u64, "duplicate"), words.event(row))
     });
     let holders = holders(words, story).into_iter().take(3);
-    [closing(words, story)].into_iter().chain(queueing(story)).chain(holders).chain(repeats).collect()
+    [rule(story).unwrap_or_else(|| closing(words, story))]
+        .into_iter()
+        .chain(queueing(story))
+        .chain(holders)
+        .chain(repeats)
+        .collect()
 }
 
 /// What the worker's queue did to the window.

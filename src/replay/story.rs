@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use straggler_core::operator::{Emission, Fate, Handled};
+use straggler_core::engine::Step;
+use straggler_core::operator::{Emission, Fate, Following, Handled};
 use straggler_core::query::{Query, Value, Window};
 use straggler_core::time::Nanos;
 
@@ -22,6 +23,8 @@ pub struct Story {
     pub repeats: Vec<usize>,
     /// The step at which the watermark reached its end.
     pub closed_by: Option<Moment>,
+    /// The rule that answered it or gave up on it, if the handler chooses among several.
+    pub following: Option<Following>,
     /// How long past its end each source held the watermark back.
     pub held_by: BTreeMap<usize, Nanos>,
     /// From when someone may be waiting for it. In a backfill, that is long after its end.
@@ -81,6 +84,7 @@ impl Story {
             missed: Vec::new(),
             repeats: Vec::new(),
             closed_by: None,
+            following: None,
             held_by: BTreeMap::new(),
             holder: None,
         }
@@ -116,6 +120,9 @@ impl Story {
         let late_from = self.window.end().saturating_add(i64::from(self.window.is_match()));
         let is_late = self.is_answered() || (is_own_watermark && moment.watermark_before >= late_from);
         self.take(trial, &moment.handled, &moment.emissions, is_late);
+        if !is_late && self.following.is_none() && (self.is_answered() || !self.missed.is_empty()) {
+            self.following = moment.following.clone().filter(|_| moment.step != Step::Stop);
+        }
         if self.closed_by.is_none() {
             if let Some(Holder { source, since }) = self.holder.filter(|_| moment.now > self.due) {
                 let held = self.held_by.entry(source).or_default();

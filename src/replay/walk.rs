@@ -2,7 +2,7 @@
 
 use straggler_core::engine::{Position, Simulation, Step, Turn};
 use straggler_core::error::Result;
-use straggler_core::operator::{Emission, Handled};
+use straggler_core::operator::{Emission, Following, Handled};
 use straggler_core::query::{Value, Window};
 use straggler_core::time::Nanos;
 
@@ -31,6 +31,8 @@ pub struct Moment {
     pub trail: Option<Nanos>,
     /// The wait of a handler that adapts it.
     pub wait: Option<Nanos>,
+    /// The rule of a handler that chooses among several.
+    pub following: Option<Following>,
     pub held_by: Option<usize>,
     /// How many events the handler holds back.
     pub held: usize,
@@ -90,6 +92,7 @@ impl<'a> Walk<'a> {
             key: simulation.has_key_watermarks().then_some(key),
             trail: simulation.trail(),
             wait: simulation.handler().current_wait(),
+            following: simulation.handler().current_rule(),
             held_by: simulation.handler().held_by(),
             held: simulation.held(),
             open: Vec::new(),

@@ -59,6 +59,18 @@ impl Feed {
         }
     }
 
+    /// The share of its events that are duplicates. Of generated sources, it is that of the one with the most.
+    pub fn duplicate_share(&self) -> f64 {
+        match &self.origin {
+            Origin::Generated { generator, .. } => {
+                generator.sources.iter().filter_map(|source| source.retry).fold(0.0, |most, (share, _)| share.max(most))
+            }
+            Origin::Recorded { stream, .. } => {
+                stream.repeats.iter().filter(|is_repeat| **is_repeat).count() as f64 / stream.rows.len().max(1) as f64
+            }
+        }
+    }
+
     /// Whether its last window really ends before its stamps say.
     pub(super) fn has_fast_clocks(&self) -> bool {
         matches!(&self.origin, Origin::Generated { generator, .. }

@@ -370,5 +370,6 @@ fn sorting_and_statistics_cost_latency_once_the_worker_is_busy() {
     assert!(over_watermark("=0.5ms", "k-slack") < 1.03 && over_watermark("=0.5ms", "quality") < 1.03);
     assert!(over_watermark("=1.7ms", "k-slack") < 1.03 && over_watermark("=1.7ms", "quality") > 1.1);
     assert!(over_watermark("=4.9ms", "k-slack") > 1.3);
-    assert_eq!(fastest(&summary, "=4.9ms", "quality", 0.9).text("overloaded"), "true");
+    let busiest = summary.iter().filter(|row| row.text("variant").ends_with("=4.9ms") && row.text("kind") == "quality");
+    assert_eq!(busiest.map(|row| row.text("overloaded")).min(), Some("true"));
 }

@@ -143,6 +143,93 @@ fn quality_serves_a_cold_slow_key_without_slowing_the_rest() {
 }
 
 #[test]
+fn quality_never_waits_much_past_the_longest_possible_delay() {
+    for (law, longest) in [(r#"{ kind = "uniform", min = 0, max = "10s" }"#, 10.0), (r#""20s""#, 20.0)] {
+        let run = unnumbered("20m", &format!(r#"{{ rate = "30/s", delay = {law} }}"#), QUALITY);
+        assert!(run.mean("q", "first_within") >= 0.95 && run.mean("q", "latency_mean_s") < 1.06 * longest);
+    }
+}
+
+#[test]
+fn quality_is_as_fast_as_a_bound_of_zero_on_sources_that_keep_their_order() {
+    let sources = format!(r#"{{ rate = "20/s", count = 4, in_order = true, {LOGNORMAL} }}"#);
+    let exact = r#"{ name = "exact", kind = "watermark", scope = "source", bound = 0 }"#;
+    let run = unnumbered("10m", &sources, &format!("{exact}, {QUALITY}"));
+    assert!(run.mean("q", "first_within") >= 0.95);
+    assert!(run.mean("q", "latency_mean_s") < 1.02 * run.mean("exact", "latency_mean_s"));
+}
+
+#[test]
+fn quality_does_not_jump_a_cliff_by_chance() {
+    // A window has 10 events, so 1 - exp(-0.035) = 3.4% of windows need a minute. The rest need 100 ms.
+    let parts = r#"{ kind = "constant", value = "100ms", weight = 0.9965 }, { kind = "constant", value = "1m", weight = 0.0035 }"#;
+    let run = unnumbered(
+        "1h",
+        &format!(r#"{{ rate = "10/s", delay = {{ kind = "mixture", parts = [{parts}] }} }}"#),
+        QUALITY,
+    );
+    assert!(run.mean("q", "first_within") >= 0.95 && run.mean("q", "latency_mean_s") < 0.125);
+}
+
+#[test]
+fn quality_soon_follows_delays_that_fall() {
+    let source = r#"{ rate = "20/s", delay = { kind = "exponential", mean = "10s" }, phase = [{ from = "3m", delay = { kind = "exponential", mean = "100ms" } }] }"#;
+    // The slow windows need a minute, and the quick ones a third of a second. Three in four are quick.
+    assert!(unnumbered("15m", source, QUALITY).mean("q", "latency_p50_s") < 2.0);
+}
+
+#[test]
+fn quality_gives_up_on_a_window_whose_only_event_is_very_late_unless_that_is_corrected() {
+    let parts =
+        r#"{ kind = "constant", value = "500ms", weight = 0.99 }, { kind = "constant", value = "10m", weight = 0.01 }"#;
+    let source = format!(r#"{{ rate = "1/10s", delay = {{ kind = "mixture", parts = [{parts}] }} }}"#);
+    let correcting = r#"{ name = "c", kind = "quality", tolerance = "1%", base = "speculation" }"#;
+    let run = unnumbered("5h", &source, &format!("{QUALITY}, {correcting}"));
+    // To answer them all would add 1% of ten minutes to the mean.
+    assert!(run.mean("q", "first_within") >= 0.95 && run.mean("q", "latency_mean_s") < 0.5);
+    assert!(run.mean("q", "missing") > 0.0 && run.mean("c", "missing") == 0.0);
+}
+
+#[test]
+fn quality_estimates_where_that_is_faster() {
+    let estimating = r#"{ name = "e", kind = "quality", tolerance = "5%", base = "approximation" }"#;
+    let plain = r#"{ name = "q", kind = "quality", tolerance = "5%" }"#;
+    let run = unnumbered("15m", &format!(r#"{{ rate = "200/s", {LOGNORMAL} }}"#), &format!("{estimating}, {plain}"));
+    assert!(
+        run.mean("e", "goal_within") >= 0.94 && run.mean("e", "latency_mean_s") < 0.7 * run.mean("q", "latency_mean_s")
+    );
+    // A guess at so few events is never within 5%, unless it is right.
+    let run = unnumbered("15m", &format!(r#"{{ rate = "3/s", {LOGNORMAL} }}"#), &format!("{estimating}, {plain}"));
+    assert_near(run.mean("e", "latency_mean_s") / run.mean("q", "latency_mean_s"), 1.0, 0.05);
+}
+
+#[test]
+fn quality_names_the_rule_that_it_follows() {
+    let handler = format!("handler = [{QUALITY}]");
+    let ordered = format!("rate = '20/s', count = 4, in_order = true, {LOGNORMAL}");
+    let desk = Desk::with(&on_source("3m", &ordered, COUNT_1S, &handler));
+    let told = desk.ok("explain s.toml --window 2m --no-plots").out;
+    assert!(told.contains("The handler followed the rule “the slowest source”, set to a patience of"), "{told}");
+    desk.ok("run s.toml --out out");
+    assert!(svg_text(&desk.read("out/timeline.svg")).contains("q followed"));
+}
+
+#[test]
+fn a_missed_goal_names_its_cause() {
+    let warning = |faults: &str, query: &str, keys: &str| {
+        let handler = format!("handler = [{{ kind = 'quality', tolerance = 0, {keys} }}]");
+        let source = format!("rate = '100/s', value = {{ kind = 'normal', mean = 9, sd = 2 }}, {LOGNORMAL}{faults}");
+        Desk::with(&on_source("5m", &source, query, &handler)).ok("run s.toml --out out --no-plots").err
+    };
+    let retries = ", retry = { share = '2%', after = '100ms' }";
+    assert!(warning(retries, COUNT_1S, "confidence = '90%'").contains("set `dedupe = true`"));
+    assert!(!warning(retries, COUNT_1S, "dedupe = true").contains("duplicates"));
+    assert!(warning("", COUNT_1S, "late = 'forward', confidence = '80%'").contains("Late events are forwarded"));
+    let median = COUNT_1S.replace("\"count\"", "{ kind = 'quantile', q = 0.5 }");
+    assert!(warning("", &median, "base = 'approximation'").contains("the error of the bins"));
+}
+
+#[test]
 fn a_latency_budget_goes_to_the_slow_spells() {
     let source = format!(
         r#"{{ rate = "100/s", {LOGNORMAL}, cycle = "1m", phase = [{{ from = "50s", delay = {{ kind = "lognormal", median = "2s", sigma = 0.8 }} }}] }}"#

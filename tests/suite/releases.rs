@@ -7,14 +7,12 @@ fn handlers_keep_the_numbers_of_the_last_release() {
     for name in ["every-handler", "every-query", "new-handlers", "new-queries"] {
         let scenario = std::fs::read_to_string(project(&format!("tests/releases/0.2.0/{name}.toml"))).unwrap();
         let released = read_csv(project(&format!("tests/releases/0.2.0/{name}.csv")));
-        // The changelog's upgrade step: `quality` read numbers unasked.
-        let scenario = scenario.replace(r#"kind = "quality","#, r#"kind = "quality", numbers = true,"#);
         let runs = Run::new(&scenario, "").table("runs");
         assert_eq!(runs.len(), released.len());
         for (run, released) in runs.iter().zip(&released) {
-            // The changelog has the new estimator, and that a sum keeps no bins.
+            // The changelog has the new estimator, the new `quality`, and that a sum keeps no bins.
             let is_approximate = |word| run.text("setting").contains(word);
-            if is_approximate("compensate=true") || is_approximate("approximation") {
+            if is_approximate("compensate=true") || run.text("kind") == "quality" {
                 continue;
             }
             // Overdue windows were left out of these.
@@ -26,12 +24,7 @@ fn handlers_keep_the_numbers_of_the_last_release() {
                         && (is_accuracy || ["windows", "spurious", "recall", "overdue"].contains(&column))
             };
             for (column, value) in released.cells().filter(|(column, _)| !has_changed(column)) {
-                assert_eq!(
-                    run.text(column).replace(" numbers=true", ""),
-                    value,
-                    "{column} of {} in {name}",
-                    run.text("setting")
-                );
+                assert_eq!(run.text(column), value, "{column} of {} in {name}", run.text("setting"));
             }
         }
     }

@@ -56,7 +56,7 @@ pub use error::Error;
 pub use event::{Event, Incoming};
 pub use kind::{Arguments, Context, Family, FixedWait, Kind, Parameter};
 pub use memory::Memory;
-pub use operator::{Answered, Emission, EmissionKind, Handler, LatePolicy, Load, Operator};
+pub use operator::{Answered, Emission, EmissionKind, Following, Handler, LatePolicy, Load, Operator};
 pub use pipeline::Pipeline;
 pub use query::{Accumulator, Aggregate, Grid, Interval, Query, Side, Value, Window};
 pub use stream::Schema;

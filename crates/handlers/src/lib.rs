@@ -58,7 +58,7 @@ pub fn kinds() -> Vec<Kind> {
         speculation::kind(),
         approximation::histogram::kind(),
         quality::aq_k_slack::kind(),
-        quality::steering::kind(),
+        quality::handler::kind(),
         lookback::kind(),
         dbt::kind(),
         cursor::kind(),

@@ -258,6 +258,7 @@ impl Painter<'_> {
         let stream = &*self.words.trial.stream;
         let mut causes: Vec<_> = narration::holders(words, story).into_iter().take(1).collect();
         causes.extend(narration::queueing(story).pop());
+        causes.extend(narration::rule(story));
         if let Some(closer) = story.closed_by.as_ref().filter(|closer| !closer.trails_clock())
             && let Step::Event(row) = closer.step
             && story.missed.len() * 4 > story.events

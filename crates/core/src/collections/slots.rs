@@ -94,7 +94,7 @@ impl<T: Default> Slots<T> {
         self.places.first_key_value().map(|(window, _)| *window)
     }
 
-    pub(crate) fn first_from(&self, window: i64) -> Option<i64> {
+    pub fn first_from(&self, window: i64) -> Option<i64> {
         self.places.range(window..).next().map(|(window, _)| *window)
     }
 

@@ -70,6 +70,12 @@ pub trait Handler {
         None
     }
 
+    /// The rule that it follows at present, if it chooses among several, for replays and the timeline plot.
+    #[doc(hidden)]
+    fn current_rule(&self) -> Option<Following> {
+        None
+    }
+
     /// The source that holds the watermark back, for `explain`.
     fn held_by(&self) -> Option<usize> {
         None
@@ -79,4 +85,14 @@ pub trait Handler {
     fn stall_remedy(&self) -> Option<&'static str> {
         None
     }
+}
+
+/// What a handler follows, in words.
+#[doc(hidden)]
+#[derive(Debug, Clone, PartialEq)]
+pub struct Following {
+    /// Such as "a fixed wait".
+    pub rule: &'static str,
+    /// Such as "1.5 s".
+    pub setting: String,
 }

@@ -12,7 +12,7 @@ mod store;
 mod throttle;
 mod timers;
 
-pub use handler::Handler;
+pub use handler::{Following, Handler};
 pub use late::{Fate, Handled, LatePolicy};
 use ledger::Ledger;
 pub use ledger::Load;

@@ -1,4 +1,4 @@
-//! The family that `quality` steers: how events reach the query, and on which clock a wait is measured.
+//! The family that `quality` steers: how events reach the query, and how a window is answered.
 
 use straggler_core::{Arguments, Context, Event, LatePolicy, Nanos, Operator, Window};
 
@@ -33,12 +33,6 @@ impl Base {
             }
             _ => Self::Punctuation,
         })
-    }
-
-    /// Whether its clock is the arrival clock. If not, it is the newest event time.
-    #[inline]
-    pub fn goes_by_arrival(&self) -> bool {
-        matches!(self, Self::Punctuation | Self::Approximation { .. })
     }
 
     pub fn start(&self, operator: &mut Operator) {

@@ -1,70 +1,80 @@
-//! What the two goals of `quality` have in common: each says when to answer a window, and learns from the outcome.
+//! What a setting is chosen by. The two goals are one choice, with latency and loss swapped.
 
-use straggler_core::{Answered, Nanos};
+use straggler_core::{Nanos, Value};
 
-use super::classes::{Classes, Lessons};
-use super::shadow::Shadow;
-use super::sources::Owed;
+use super::account::Account;
+use super::budget::Budget;
+use super::rules::{Rule, Setting, Unit};
 
-/// A look at a window that is still open.
+/// Until the race has windows to go by, it waits so many typical delays, or twice the longest if that is less.
+const FIRST_WAIT: f64 = 8.0;
+/// To save much less than this share of the typical delay is not worth a miss.
+pub(super) const NEGLIGIBLE: f64 = 0.25;
+
+/// What a setting would have given so many windows, on average.
 #[derive(Clone, Copy)]
-pub(super) struct Look {
-    /// The time since the window's end.
-    pub lag: Nanos,
-    pub level: f64,
-    pub class: usize,
-    pub owed: Owed,
-    /// No event is expected after this lag.
-    pub reach: Nanos,
+pub(super) struct Outcome {
+    pub windows: f64,
+    pub loss: f64,
+    pub latency: f64,
 }
 
-pub(super) enum Decision {
-    /// Answer once the lag is this long. That may be now.
-    After(Nanos),
-    /// Events are missing that are worth waiting for.
-    Hold,
+pub(super) enum Goal {
+    /// The least latency at which few enough results miss.
+    Accuracy(Account),
+    /// The least error at a mean latency.
+    Latency(Budget),
 }
 
-pub(super) trait Goal {
-    type Lessons: Lessons;
-    /// What it keeps of each window.
-    type Notes: Default;
-    /// Whether it asks what the sources still owe.
-    const READS_SOURCES: bool;
-
-    fn classes(&mut self) -> &mut Classes<Self::Lessons>;
-
-    /// Over about how many windows of one key it should remember.
-    fn memory(&self) -> f64;
-
-    fn decide(&mut self, look: Look, notes: &mut Self::Notes) -> Decision;
-
-    /// Learns from an answered window, by what has arrived so far. It is called again after more has.
-    fn judge(&mut self, shadow: &mut Shadow<Self::Notes>);
-
-    /// Lets go of what is no longer needed of a window, now that more events are unlikely.
-    fn thin(&self, _shadow: &mut Shadow<Self::Notes>) {}
-
-    /// A window is no longer followed.
-    fn forget(&mut self, _notes: &Self::Notes) {}
-
-    /// Learns of the latency of all answers so far.
-    fn observe(&mut self, _answered: Answered) {}
-
-    /// Whether a window whose first event comes at this lag should still get a result.
-    fn can_afford(&self, _lag: Nanos) -> bool {
-        true
+impl Goal {
+    /// 1 for a miss and 0 for a hit, or under a budget, the error.
+    #[inline]
+    pub fn loss(&self, answer: &Value, truth: &Value) -> f64 {
+        match self {
+            Self::Accuracy(account) => f64::from(!answer.is_close_to(truth, account.tolerance)),
+            Self::Latency(_) => answer.error(truth),
+        }
     }
 
-    /// The least lag at which it may answer.
-    fn earliest(&self) -> Nanos {
-        0
+    pub fn account(&self) -> Option<&Account> {
+        if let Self::Accuracy(account) = self { Some(account) } else { None }
     }
 
-    /// Whether results should be estimates, where they can be.
-    fn compensates(&self) -> bool {
-        true
+    /// `spread` is the longest delay so far over the typical one.
+    pub fn first_setting(&self, spread: f64) -> Setting {
+        match self {
+            Self::Accuracy(_) => Setting::new(Rule::Wait, Unit::TypicalDelay, FIRST_WAIT.min(2.0 * spread)),
+            Self::Latency(budget) => Setting::new(Rule::Wait, Unit::Nanosecond, budget.wait() as f64),
+        }
     }
 
-    fn entries(&self) -> usize;
+    /// The lower, the better. `typical` is the stream's typical delay.
+    #[inline]
+    pub fn demerit(&self, outcome: Outcome, typical: f64) -> f64 {
+        let Outcome { windows, loss, latency } = outcome;
+        match self {
+            Self::Accuracy(Account { risk, allowed, mean_burst, .. }) => {
+                let expected = allowed * windows;
+                // A few misses too many may be chance, and are no reason to wait a hundred times as long. So they only
+                // multiply the latency: by 1.6 at one standard deviation, by 5 at two, and by 81 at four.
+                let excess = (loss - risk).max(0.0) * windows;
+                let root = 1.0 + excess * excess / (8.0 * expected * mean_burst);
+                // The fewer misses there are to go by, the more a miss has to save.
+                let caution = 1.0 + loss / (allowed * (1.0 + expected).sqrt());
+                (latency + NEGLIGIBLE * typical) * caution * (root * root) * (root * root)
+            }
+            Self::Latency(budget) if latency > budget.wait() as f64 => 2.0 + latency,
+            // Of two waits with no error so far, the longer is safer.
+            Self::Latency(budget) => loss + 1e-4 * (1.0 - latency / (budget.wait() as f64 + 1.0)),
+        }
+    }
+
+    /// Whether a window whose first event comes at `lag` should get no result. `usual` is the usual latency.
+    pub fn gives_up(&self, lag: Nanos, setting: &Setting, usual: f64) -> bool {
+        match self {
+            // Where the race has had no cause to give up, a miss is worth the latency of the hits that pay for it.
+            Self::Accuracy(account) => lag as f64 > setting.give_up.unwrap_or(usual / account.allowed),
+            Self::Latency(budget) => setting.give_up.is_some_and(|most| lag as f64 > most) || !budget.can_afford(lag),
+        }
+    }
 }

@@ -1,19 +1,20 @@
 //! Quality-driven handlers find the wait from a goal. `docs/quality.md` explains `quality`, which is all but one file here.
 
-mod accuracy;
+mod account;
 pub(super) mod aq_k_slack;
 mod base;
 mod beat;
 mod budget;
-mod classes;
-mod curve;
+mod cohort;
+mod gaps;
 mod goal;
+pub(super) mod handler;
+mod judge;
+mod keys;
 mod pace;
-mod shadow;
+mod race;
+mod rules;
 mod sources;
-mod span;
-mod split;
-pub(super) mod steering;
 mod windows;
 
 use straggler_core::{Arguments, Context, Parameter};
