@@ -100,7 +100,7 @@ COURSE = {
                 row("punctuation", "12.. s", "96...", "96...", "0", r"1\d"),
             ),
             # Of 780 windows that are each right with a chance of 95%, the share varies by 0.8 points.
-            ("Memory", row("quality-driven", r"[2-5]\S* s", r"9[4-6]\S*", ANY, "0", r"\d,\d{3}")),
+            ("Memory", row("quality-driven", r"[2-5]\S* s", r"9[4-6]\S*", ANY, "0", r"\d+,\d{3}")),
         ],
         "heartbeats": [
             ("hears heartbeats", row("events only", r"1[45]\S* s"), row(r"events \+ heartbeats", r"4\S* s"))
