@@ -143,6 +143,14 @@ fn quality_serves_a_cold_slow_key_without_slowing_the_rest() {
 }
 
 #[test]
+fn quality_does_not_hold_all_keys_for_the_one_whose_sender_is_offline() {
+    let outage = r#"outage = { every = "4m", lasts = "20s", random = true }"#;
+    let sources = format!(r#"{{ rate = "5/s", count = 20, key_per_sender = true, {LOGNORMAL}, {outage} }}"#);
+    let fixed = r#"{ kind = "timeout", wait = { from = "1s", to = "100s", steps = 60, scale = "log" } }"#;
+    assert_keeps_its_promise(&unnumbered("15m", &sources, &format!("{fixed}, {QUALITY}")), 0.5);
+}
+
+#[test]
 fn quality_never_waits_much_past_the_longest_possible_delay() {
     for (law, longest) in [(r#"{ kind = "uniform", min = 0, max = "10s" }"#, 10.0), (r#""20s""#, 20.0)] {
         let run = unnumbered("20m", &format!(r#"{{ rate = "30/s", delay = {law} }}"#), QUALITY);

@@ -31,8 +31,9 @@ pub(super) struct Shadow {
     pub window: Window,
     /// What has arrived so far. In time, that is the truth.
     pub accumulator: Accumulator,
-    /// No rule answers it before this lag: that of its first event, or the least wait of its key.
+    /// No rule answers it before this lag, which depends on its first event and on the least wait of its key.
     pub ready: Nanos,
+    pub least_wait: Nanos,
     pub may_give_up: bool,
     pub answer: Answer,
     /// The loss of that answer when it was last judged.
@@ -46,6 +47,7 @@ impl Shadow {
             window,
             accumulator,
             ready: NEVER,
+            least_wait: 0,
             may_give_up: false,
             answer: Answer::Open,
             judged: None,

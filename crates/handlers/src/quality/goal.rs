@@ -7,7 +7,7 @@ use super::budget::Budget;
 use super::rules::{Rule, Setting, Unit};
 
 /// Until the race has windows to go by, it waits so many typical delays, or twice the longest if that is less.
-const FIRST_WAIT: f64 = 8.0;
+pub(super) const FIRST_WAIT: f64 = 8.0;
 /// To save much less than this share of the typical delay is not worth a miss.
 pub(super) const NEGLIGIBLE: f64 = 0.25;
 

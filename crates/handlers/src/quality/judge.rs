@@ -4,7 +4,7 @@ use straggler_core::collections::Keyed;
 use straggler_core::{Answered, Nanos, Operator};
 
 use super::cohort::{Answer, Cohort, Shadow};
-use super::goal::Goal;
+use super::goal::{FIRST_WAIT, Goal};
 use super::keys::Key;
 use super::race::Race;
 use super::rules::Setting;
@@ -52,11 +52,22 @@ impl Judge {
     }
 
     /// A window has its first event at `lag`. Says when it can be answered at the soonest, or gives it up.
-    pub fn admit(&mut self, shadow: &mut Shadow, lag: Nanos, typical: f64, operator: &mut Operator) {
+    /// The windows of other keys were `released` at that lag, if they have been.
+    pub fn admit(
+        &mut self,
+        shadow: &mut Shadow,
+        lag: Nanos,
+        released: Option<Nanos>,
+        typical: f64,
+        operator: &mut Operator,
+    ) {
         let key = self.keys.as_mut().map(|keys| keys.entry(shadow.window.key() as u32, Key::default));
-        let least_wait = key.map_or(0, |(_, key)| key.least_wait);
-        shadow.ready = lag.max(least_wait);
-        shadow.may_give_up &= lag > 0 && least_wait == 0;
+        shadow.least_wait = key.map_or(0, |(_, key)| key.least_wait);
+        // Its sender may have been offline. Then the rest of its events have only just set out, and all at once.
+        let again = released.filter(|_| self.keys.as_ref().is_some_and(|keys| keys.len() > 1));
+        let again = again.map_or(0, |wait| wait.saturating_mul(2).min((FIRST_WAIT * typical) as Nanos));
+        shadow.ready = lag.saturating_add(again).max(shadow.least_wait);
+        shadow.may_give_up &= lag > 0 && shadow.least_wait == 0;
         let Answered { count, total_latency, .. } = operator.answered();
         if shadow.may_give_up
             && self.goal.gives_up(lag, &self.setting, typical + total_latency as f64 / count.max(1) as f64)
@@ -101,9 +112,7 @@ impl Judge {
             if let (Some(account), Some(keys)) = (goal.account(), &mut keys) {
                 let (_, key) = keys.entry(shadow.window.key() as u32, Key::default);
                 key.add_window(if before.is_none() { account.allowed } else { 0.0 });
-                // The lag of a late first event is not a wait that the handler chose.
-                let least_wait = if shadow.may_give_up { 0 } else { shadow.ready };
-                let waited = cohort.released.unwrap_or(0).max(least_wait);
+                let waited = cohort.released.unwrap_or(0).max(shadow.least_wait);
                 key.add_miss(change * blame, typical.max(waited as f64));
             }
         }

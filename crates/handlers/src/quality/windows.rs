@@ -97,7 +97,7 @@ impl Windows {
             operator.charge_bookkeeping(1 + u64::from(lag >= 0));
             if shadow.ready == NEVER && shadow.accumulator.has_result() {
                 shadow.may_give_up = self.may_give_up;
-                self.judge.admit(shadow, lag, self.pace.typical(), operator);
+                self.judge.admit(shadow, lag, cohort.released, self.pace.typical(), operator);
                 self.plan_visit(window, lag.max(0));
             }
             if lag >= 0 {
