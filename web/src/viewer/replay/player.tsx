@@ -65,12 +65,12 @@ function summary(scores: Scores | undefined, stretch: Stretch, confidence: numbe
   return waits.flatMap((wait) => rights.map((right) => right + wait + stuck));
 }
 
-/** A quality-driven handler may answer windows that its watermark is far from, which would look like a fault. */
+/** A quality-driven handler may answer windows that its watermark has not passed, which would look like a fault. */
 function outrunsItsWatermark({ family, frames, windows }: Track): boolean {
   const isAhead = ({ emissions, watermark }: Frame) =>
     emissions.some(
       (emission) =>
-        emission.kind === "result" && (watermark ?? -Infinity) < (windows[emission.window]?.start ?? -Infinity),
+        emission.kind === "result" && (watermark ?? -Infinity) < (windows[emission.window]?.end ?? -Infinity),
     );
   return family === "quality" && frames.some(isAhead);
 }
