@@ -1,4 +1,3 @@
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.*;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -24,19 +23,19 @@ import org.apache.flink.table.types.logical.RowType;
 public class FlinkSqlAdvice {
     /** A table of JSON. Like Kafka's connector, it takes over the watermark, to keep one for each partition. */
     static class Events implements ScanTableSource, SupportsWatermarkPushDown {
-        final List<String> lines;
+        final List<Topic.Row> rows;
         final RowType type;
         WatermarkStrategy<RowData> watermarks;
 
-        Events(List<String> lines, RowType type, WatermarkStrategy<RowData> watermarks) {
-            this.lines = lines;
+        Events(List<Topic.Row> rows, RowType type, WatermarkStrategy<RowData> watermarks) {
+            this.rows = rows;
             this.type = type;
             this.watermarks = watermarks;
         }
 
         public void applyWatermark(WatermarkStrategy<RowData> strategy) { watermarks = strategy; }
         public ChangelogMode getChangelogMode() { return ChangelogMode.insertOnly(); }
-        public DynamicTableSource copy() { return new Events(lines, type, watermarks); }
+        public DynamicTableSource copy() { return new Events(rows, type, watermarks); }
         public String asSummaryString() { return "trace"; }
 
         public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
@@ -45,13 +44,11 @@ public class FlinkSqlAdvice {
 
                 public DataStream<RowData> produceDataStream(ProviderContext provider, StreamExecutionEnvironment env) {
                     // The option json.timestamp-format.standard, as a user would set it for these events.
-                    boolean isIso = lines.get(0).matches(".*\\dT\\d.*");
+                    boolean isIso = rows.get(0).payload().matches(".*\\dT\\d.*");
                     var json = new JsonRowDataDeserializationSchema(type, InternalTypeInfo.of(type), true, false,
                             isIso ? TimestampFormat.ISO_8601 : TimestampFormat.SQL);
-                    Replay<RowData> source = new Replay<>(lines, line -> {
-                        json.open(null);
-                        return json.deserialize(line.getBytes(StandardCharsets.UTF_8));
-                    }, Objects.requireNonNull(watermarks, "the watermark was not pushed down"));
+                    Objects.requireNonNull(watermarks, "the watermark was not pushed down");
+                    Replay<RowData> source = new Replay<>(rows, json, watermarks, true);
                     return env.fromSource(source, WatermarkStrategy.noWatermarks(), "trace", InternalTypeInfo.of(type));
                 }
             };
@@ -60,12 +57,12 @@ public class FlinkSqlAdvice {
 
     /** Its tables need no connector option. */
     @SuppressWarnings("deprecation")
-    static GenericInMemoryCatalog catalog(List<String> lines) {
+    static GenericInMemoryCatalog catalog(List<Topic.Row> rows) {
         return new GenericInMemoryCatalog("trace") {
             public Optional<Factory> getFactory() {
                 return Optional.of(new DynamicTableSourceFactory() {
                     public DynamicTableSource createDynamicTableSource(Context context) {
-                        return new Events(lines, (RowType) context.getPhysicalRowDataType().getLogicalType(), null);
+                        return new Events(rows, (RowType) context.getPhysicalRowDataType().getLogicalType(), null);
                     }
                     public String factoryIdentifier() { return "trace"; }
                     public Set<ConfigOption<?>> requiredOptions() { return Set.of(); }
@@ -75,22 +72,22 @@ public class FlinkSqlAdvice {
         };
     }
 
-    static List<String> run(Path folder, String script, List<String> events) throws Exception {
+    @SuppressWarnings("deprecation")
+    static List<String> run(Path folder, Pasted.Setup setup, List<Topic.Row> rows) throws Exception {
         StreamTableEnvironment sql = StreamTableEnvironment.create(Local.env());
-        sql.registerCatalog("trace", catalog(events));
-        sql.useCatalog("trace");
-        String[] statements = script.split(";\n");
+        if (!setup.isLive()) {
+            sql.registerCatalog("trace", catalog(rows));
+            sql.useCatalog("trace");
+        }
+        String[] statements = setup.pasted().split(";\n");
         for (String statement : Arrays.copyOf(statements, statements.length - 1)) {
             // Only the SQL client executes SET. This is what it does.
             if (((TableEnvironmentInternal) sql).getParser().parse(statement).get(0) instanceof SetOperation set)
                 sql.getConfig().set(set.getKey().orElseThrow(), set.getValue().orElseThrow());
             else sql.executeSql(statement);
         }
-        List<String> taken = new ArrayList<>();
-        try (var rows = sql.executeSql(statements[statements.length - 1]).collect()) {
-            rows.forEachRemaining(row -> taken.add(row.getFieldAs(0)));
-        }
-        return taken;
+        return Live.collect(folder, setup, rows, () -> sql.executeSql(statements[statements.length - 1]).collect(),
+                row -> row.getFieldAs(0));
     }
 
     public static void main(String[] folders) throws Exception {

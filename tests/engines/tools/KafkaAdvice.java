@@ -1,67 +1,101 @@
-import com.fasterxml.jackson.databind.*;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.*;
 import java.nio.file.Path;
 import java.util.*;
+import java.util.concurrent.*;
+import java.util.concurrent.atomic.*;
+import java.util.function.*;
 import org.apache.kafka.common.serialization.*;
 import org.apache.kafka.common.utils.internals.AppInfoParser;
 import org.apache.kafka.streams.*;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.kstream.*;
+import org.apache.kafka.streams.processor.TimestampExtractor;
 
-/** Started by java_advice.py: a topology around the printed Java. */
+/** Started by java_advice.py: a Kafka Streams application around the printed Java. */
 public class KafkaAdvice {
     public interface Printed {
         /** Each window's final result, which lists its events. */
-        KStream<?, String> build(StreamsBuilder builder, Serde<JsonNode> json, Properties properties);
+        KStream<Windowed<String>, String> build(Function<TimestampExtractor, KGroupedStream<String, String>> grouped,
+                Properties properties);
     }
 
     static final String JOB = """
             import com.fasterxml.jackson.databind.JsonNode;
-            import org.apache.kafka.common.serialization.*;
             import org.apache.kafka.streams.*;
             import org.apache.kafka.streams.kstream.*;
             import org.apache.kafka.streams.processor.TimestampExtractor;
             public class Job implements KafkaAdvice.Printed {
-                public KStream<?, String> build(StreamsBuilder builder, Serde<JsonNode> json, java.util.Properties properties) {
+                public KStream<Windowed<String>, String> build(
+                        java.util.function.Function<TimestampExtractor, KGroupedStream<String, String>> grouped,
+                        java.util.Properties properties) {
             %s
-                    return builder.stream("in", Consumed.<String, JsonNode>with(extractor).withKeySerde(Serdes.String()).withValueSerde(json))
-                            .mapValues(value -> value.get("n").asText())
-                            .groupByKey(Grouped.with(Serdes.String(), Serdes.String()))
-                            .windowedBy(windows).reduce((a, b) -> a + " " + b).suppress(finalOnly).toStream();
+                    return grouped.apply(extractor).windowedBy(windows).reduce((a, b) -> a + " " + b)
+                            .suppress(finalOnly).toStream();
                 }
             }
             """;
+    static final Serde<String> TEXT = Serdes.String();
 
-    static JsonNode parse(byte[] text) {
+    static JsonNode parse(String text) {
         try {
-            return new ObjectMapper().readTree(text);
+            return Topic.JSON.readTree(text);
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         }
     }
 
-    static List<String> run(Path folder, String pasted, List<String> events) throws Exception {
-        Printed printed = Pasted.compile(folder, JOB.formatted(pasted));
-        Serde<JsonNode> json = Serdes.serdeFrom((topic, node) -> node.toString().getBytes(), (topic, text) -> parse(text));
-        // A driver runs one task, so each partition gets its own. Tasks share no state and no stream time.
-        Map<String, List<String>> partitions = new TreeMap<>();
-        for (String line : events)
-            partitions.computeIfAbsent(parse(line.getBytes()).get("part").asText(), name -> new ArrayList<>()).add(line);
-        List<String> taken = new ArrayList<>();
-        partitions.forEach((name, lines) -> {
-            StreamsBuilder builder = new StreamsBuilder();
-            Properties properties = new Properties();
-            properties.put(StreamsConfig.STATE_DIR_CONFIG, folder.resolve("task" + name).toString());
-            printed.build(builder, json, properties).foreach((window, numbers) -> {
-                if (numbers != null) taken.add(numbers);
-            });
-            try (TopologyTestDriver driver = new TopologyTestDriver(builder.build(), properties)) {
-                var input = driver.createInputTopic("in", new StringSerializer(), new StringSerializer());
-                for (String line : lines) {
-                    JsonNode event = parse(line.getBytes());
-                    input.pipeInput(event.get("k").asText(), line, event.get("arrived").asLong());
-                }
-            }
+    static void await(BooleanSupplier isDone, AtomicReference<Throwable> failure) throws Exception {
+        for (long deadline = System.currentTimeMillis() + 120_000; !isDone.getAsBoolean(); Thread.sleep(1)) {
+            if (failure.get() != null) throw new ExecutionException(failure.get());
+            if (System.currentTimeMillis() > deadline) throw new TimeoutException("the application is stuck");
+        }
+    }
+
+    static Collection<String> run(Path folder, Pasted.Setup setup, List<Topic.Row> rows) throws Exception {
+        Printed printed = Pasted.compile(folder, JOB.formatted(setup.pasted()));
+        Serde<JsonNode> json = Serdes.serdeFrom((topic, node) -> node.toString().getBytes(),
+                (topic, text) -> text == null ? null : parse(new String(text)));
+        String name = folder.getFileName().toString();
+        Properties properties = new Properties();
+        properties.put(StreamsConfig.APPLICATION_ID_CONFIG, name);
+        properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, setup.broker());
+        properties.put(StreamsConfig.STATE_DIR_CONFIG, folder.resolve("state").toString());
+        Semaphore read = new Semaphore(0);
+        Collection<String> taken = new ConcurrentLinkedQueue<>();
+        Set<String> openKeys = ConcurrentHashMap.newKeySet();
+        for (Topic.Row row : rows) if (row.payload() != null) openKeys.add(parse(row.payload()).get("k").asText());
+
+        StreamsBuilder builder = new StreamsBuilder();
+        printed.build(extractor -> {
+            var events = builder.stream(name, Consumed.with(TEXT, json).withTimestampExtractor(extractor))
+                    .peek((key, event) -> read.release());
+            if (!setup.regroups())
+                return events.mapValues(event -> event.get("n").asText()).groupByKey(Grouped.with(TEXT, TEXT));
+            return events.map((key, event) -> KeyValue.pair(event.get("k").asText(), event.get("n").asText()))
+                    .groupBy((field, number) -> field, Grouped.with(TEXT, TEXT));
+        }, properties).foreach((window, numbers) -> {
+            if (numbers == null) return;
+            if (Topic.isClosing(numbers)) openKeys.remove(window.key());
+            else taken.add(numbers);
         });
+
+        AtomicReference<Throwable> failure = new AtomicReference<>();
+        try (Topic topic = new Topic(setup.broker(), folder, rows);
+                KafkaStreams streams = new KafkaStreams(builder.build(), properties)) {
+            streams.setUncaughtExceptionHandler(error -> {
+                failure.set(error);
+                return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+            });
+            streams.start();
+            if (!setup.regroups()) topic.send(rows);
+            // The order in which tasks write to the repartition topic is a race, unless each row waits for the last.
+            else for (Topic.Row row : rows) {
+                topic.send(List.of(row));
+                if (row.payload() != null) await(read::tryAcquire, failure);
+            }
+            await(openKeys::isEmpty, failure);
+        }
         return taken;
     }
 

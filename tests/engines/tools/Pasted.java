@@ -6,19 +6,22 @@ import javax.tools.ToolProvider;
 
 /** What the Java drivers of check_advice.py share. Each argument of theirs is the folder of a case. */
 final class Pasted {
+    /** The file job.json, which java_advice.py writes. */
+    record Setup(String pasted, String broker, boolean isLive, boolean regroups) {}
+
     interface Trial {
         /** The numbers of the events that each window counted. */
-        List<String> run(Path folder, String pasted, List<String> events) throws Exception;
+        Collection<String> run(Path folder, Setup setup, List<Topic.Row> rows) throws Exception;
     }
 
     /** A case that fails is reported in its folder, so that the others still run. */
     static void runEach(String[] folders, Trial trial) throws Exception {
         for (String name : folders) {
             Path folder = Path.of(name);
-            String pasted = Files.readString(folder.resolve("pasted.txt"));
-            List<String> events = Files.readAllLines(folder.resolve("events.jsonl"));
+            Setup setup = Topic.JSON.readValue(folder.resolve("job.json").toFile(), Setup.class);
+            List<Topic.Row> rows = Topic.read(folder.resolve("rows.jsonl"));
             try {
-                Files.write(folder.resolve("taken.txt"), trial.run(folder, pasted, events));
+                Files.write(folder.resolve("taken.txt"), trial.run(folder, setup, rows));
             } catch (Exception failure) {
                 List<String> causes = new ArrayList<>();
                 for (Throwable cause = failure; cause != null; cause = cause.getCause()) causes.add(cause.toString());

@@ -1,70 +1,98 @@
+import java.nio.charset.StandardCharsets;
 import java.util.*;
 import java.util.concurrent.*;
-import org.apache.flink.api.common.eventtime.*;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.connector.source.*;
 import org.apache.flink.api.connector.source.lib.NumberSequenceSource;
 import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequenceSplit;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.*;
-import org.apache.flink.util.clock.*;
-import org.apache.flink.util.function.FunctionWithException;
+import org.apache.flink.runtime.event.WatermarkEvent;
+import org.apache.flink.runtime.metrics.groups.UnregisteredMetricGroups;
+import org.apache.flink.streaming.api.operators.source.TimestampsAndWatermarks;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.io.PushingAsyncDataInput.DataOutput;
+import org.apache.flink.streaming.runtime.streamrecord.*;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.clock.ManualClock;
 
 /**
- * A Flink source that plays a trace, with a split for each partition.
+ * A Flink source that plays a dump, with a split for each partition.
  *
- * <p>Flink would ask the strategy's generators for watermarks on a timer, and measure idleness on the wall clock. That
- * cannot be repeated, so this source asks them around every event, on the trace's clock. Flink combines the answers.
+ * <p>Flink asks for watermarks on a timer, and measures idleness on the wall clock. That cannot be repeated, so this
+ * source runs the same code of Flink's on the trace's clock, with a tick at each multiple of the default interval.
  */
 final class Replay<T> implements Source<T, NumberSequenceSplit, Collection<NumberSequenceSplit>> {
+    private static final long INTERVAL = PipelineOptions.AUTO_WATERMARK_INTERVAL.defaultValue().toMillis();
+    // Two ticks into a silence every idleness timer runs. Its last tick then does all that those between would.
+    private static final int TICKS_BEFORE_SKIPPING = 100;
+
     // The job runs in this JVM, so statics reach it.
-    private static List<String> lines;
+    private static List<Topic.Row> rows;
+    private static boolean hasSplits;
     private static WatermarkStrategy<?> strategy;
-    private static FunctionWithException<String, ?, Exception> decoder;
+    private static DeserializationSchema<?> decoder;
 
     // Lends its enumerator and serializers. The reader takes no split from it.
     private final NumberSequenceSource lender = new NumberSequenceSource(0, 0);
 
-    Replay(List<String> events, FunctionWithException<String, T, Exception> decode, WatermarkStrategy<T> watermarks) {
-        lines = events;
-        decoder = decode;
+    /** Unless `perPartition`, one generator sees every row, as after assignTimestampsAndWatermarks. */
+    Replay(List<Topic.Row> dump, DeserializationSchema<T> format, WatermarkStrategy<T> watermarks,
+            boolean perPartition) {
+        rows = dump;
+        decoder = format;
         strategy = watermarks;
+        hasSplits = perPartition;
     }
 
-    private record Partition<T>(SourceOutput<T> output, WatermarkGenerator<T> generator) {}
+    /** Hands the records and the combined watermark to the job. */
+    private record Forward<T>(ReaderOutput<T> job)
+            implements DataOutput<T>, TimestampsAndWatermarks.WatermarkUpdateListener {
+        public void emitRecord(StreamRecord<T> record) { job.collect(record.getValue(), record.getTimestamp()); }
+        public void emitWatermark(Watermark mark) {
+            job.emitWatermark(new org.apache.flink.api.common.eventtime.Watermark(mark.getTimestamp()));
+        }
+        public void emitWatermarkStatus(WatermarkStatus status) {
+            if (status.isIdle()) job.markIdle();
+            else job.markActive();
+        }
+        public void emitLatencyMarker(LatencyMarker marker) {}
+        public void emitRecordAttributes(RecordAttributes attributes) {}
+        public void emitWatermark(WatermarkEvent event) {}
+        public void updateIdle(boolean isIdle) {}
+        public void updateCurrentEffectiveWatermark(long watermark) {}
+        public void updateCurrentSplitWatermark(String split, long watermark) {}
+        public void updateCurrentSplitIdle(String split, boolean isIdle) {}
+        public void splitFinished(String split) {}
+    }
 
     @SuppressWarnings("unchecked")
-    private static <T> void play(ReaderOutput<T> output, MetricGroup metrics) throws Exception {
-        WatermarkStrategy<T> watermarks = (WatermarkStrategy<T>) strategy;
+    private static <T> void play(ReaderOutput<T> job, MetricGroup metrics) throws Exception {
         ManualClock clock = new ManualClock(1); // Flink's idleness timer takes 0 for "not started"
-        WatermarkGeneratorSupplier.Context context = new WatermarkGeneratorSupplier.Context() {
-            public MetricGroup getMetricGroup() { return metrics; }
-            public RelativeClock getInputActivityClock() { return clock; }
-        };
-        TimestampAssigner<T> assigner = watermarks.createTimestampAssigner(() -> metrics);
-        ObjectMapper json = new ObjectMapper();
-        List<JsonNode> events = new ArrayList<>();
-        for (String line : lines) events.add(json.readTree(line));
-        Map<String, Partition<T>> partitions = new TreeMap<>();
-        for (JsonNode event : events)
-            partitions.computeIfAbsent(event.get("part").asText(),
-                    name -> new Partition<>(output.createOutputForSplit(name), watermarks.createWatermarkGenerator(context)));
-        Runnable tick = () -> partitions.values().forEach(each -> each.generator().onPeriodicEmit(each.output()));
-        long now = events.get(0).get("arrived").asLong();
-        for (int row = 0; row < events.size(); row++) {
-            long arrival = events.get(row).get("arrived").asLong();
-            clock.advanceTime(arrival - now, TimeUnit.MILLISECONDS);
-            now = arrival;
-            tick.run();
-            Partition<T> own = partitions.get(events.get(row).get("part").asText());
-            T record = (T) decoder.apply(lines.get(row));
-            long time = assigner.extractTimestamp(record, TimestampAssigner.NO_TIMESTAMP);
-            own.output().collect(record, time);
-            own.generator().onEvent(record, time, own.output());
-            // The idleness timer starts at the second tick after an event.
-            tick.run();
-            tick.run();
+        var logic = TimestampsAndWatermarks.createProgressiveEventTimeLogic((WatermarkStrategy<T>) strategy, metrics,
+                null, INTERVAL, clock, clock,
+                UnregisteredMetricGroups.createUnregisteredTaskMetricGroup().getIOMetricGroup());
+        Forward<T> forward = new Forward<>(job);
+        ReaderOutput<T> main = logic.createMainOutput(forward, forward);
+        Map<Integer, SourceOutput<T>> outputs = new HashMap<>();
+        for (Topic.Row row : rows)
+            outputs.computeIfAbsent(row.partition(),
+                    number -> hasSplits ? main.createOutputForSplit("p" + number) : main);
+        decoder.open(null);
+        long start = rows.get(0).arrived(), tick = -Math.floorDiv(-start, INTERVAL) * INTERVAL;
+        for (Topic.Row row : rows) {
+            // A row that arrives on a tick comes before it.
+            for (int count = 0; tick < row.arrived(); count++, tick += INTERVAL) {
+                if (count == TICKS_BEFORE_SKIPPING) tick = Math.floorDiv(row.arrived() - 1, INTERVAL) * INTERVAL;
+                clock.advanceTime(tick - start - clock.relativeTimeMillis(), TimeUnit.MILLISECONDS);
+                logic.emitImmediateWatermark(tick);
+            }
+            if (row.payload() == null) continue;
+            T record = (T) decoder.deserialize(row.payload().getBytes(StandardCharsets.UTF_8));
+            outputs.get(row.partition()).collect(record, row.ts());
         }
     }
 

@@ -1,15 +1,21 @@
 """The Flink, Flink SQL and Kafka Streams driver of check_advice.py."""
 
+import json
+import os
 import re
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 
 import flink_java
 import kafka_java
 from cases import Job, Settings
 
+# What the Flink drivers need of kafka-pom.xml.
+FOR_FLINK = ("flink-connector-kafka", "kafka-clients", "jackson-")
 
-def script(conf: Settings) -> str:
+
+def script(conf: Settings, topic: str) -> str:
     """A whole SQL script: the printed parts, each where its comment says that it goes."""
     parts = re.fullmatch(
         r"(.*)(-- In CREATE TABLE events.*)(-- In the query:.*)", conf["configuration"], flags=re.DOTALL
@@ -24,8 +30,13 @@ def script(conf: Settings) -> str:
     if conf["is_keyed"] and "For keys, add PARTITION BY after `events`" in in_query:
         in_query = in_query.replace("TABLE events", "TABLE events PARTITION BY k")
     keys = "k, " if conf["is_keyed"] else ""
+    connector = (
+        f" WITH ('connector' = 'kafka', 'properties.bootstrap.servers' = '{conf['broker']}', 'topic' = '{topic}',"
+        " 'scan.startup.mode' = 'earliest-offset', 'format' = 'json')"
+    )
     return (
-        f"{settings}CREATE TABLE events (n BIGINT, k STRING, {column},\n{in_table});\n"
+        f"{settings}CREATE TABLE events (n BIGINT, k STRING, {column},\n{in_table})"
+        f"{connector if conf['is_live'] else ''};\n"
         f"SELECT LISTAGG(CAST(n AS STRING), ' ')\n{in_query}\nGROUP BY {keys}window_start, window_end"
     )
 
@@ -37,9 +48,12 @@ def record_all(jobs: Sequence[Job]) -> str:
         main_class, java = "KafkaAdvice", kafka_java.java_command("KafkaAdvice.java")
     else:
         main_class = "FlinkSqlAdvice" if engine == "flink-sql" else "FlinkAdvice"
-        java = flink_java.java_command("Pasted.java", "Replay.java", f"{main_class}.java", sql=engine == "flink-sql")
+        sources = ("Topic.java", "Pasted.java", "Replay.java", "Live.java", f"{main_class}.java")
+        jars = [jar for jar in kafka_java.classpath().split(os.pathsep) if Path(jar).name.startswith(FOR_FLINK)]
+        java = flink_java.java_command(*sources, sql=engine == "flink-sql", more_jars=jars)
     for conf, _, out in jobs:
-        text = script(conf) if engine == "flink-sql" else conf["configuration"]
-        (out / "pasted.txt").write_text(text, encoding="utf-8")
+        text = script(conf, out.name) if engine == "flink-sql" else conf["configuration"]
+        setup = {"pasted": text, "broker": conf["broker"], "isLive": conf["is_live"], "regroups": conf["regroups"]}
+        (out / "job.json").write_text(json.dumps(setup))
     command = [*java, "-XX:TieredStopAtLevel=1", main_class, *(str(job.out) for job in jobs)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()[-1]

@@ -20,6 +20,24 @@
       <version>${kafka.version}</version>
     </dependency>
     <dependency>
+      <!-- The broker. -->
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-kafka</artifactId>
+      <version>5.0.0-2.2</version>
+      <exclusions>
+        <!-- It would bring an older Jackson and Kafka client. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <!-- Kafka logs a warning for each dropped record. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>

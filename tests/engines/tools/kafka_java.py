@@ -19,7 +19,7 @@ GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath"
 
 @functools.cache
 def classpath() -> str:
-    """The jars of Kafka Streams, its test driver and what they need."""
+    """The jars of kafka-pom.xml and what they need."""
     with tempfile.TemporaryDirectory() as tmp:
         listing = Path(tmp) / "classpath"
         maven = ["mvn", "-q", "-B", "-f", str(HERE / "kafka-pom.xml"), GOAL, f"-Dmdep.outputFile={listing}"]

@@ -1,9 +1,9 @@
 """The Spark driver of check_advice.py."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
+from advice_cases import read_rows
 from cases import Job
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
@@ -17,9 +17,8 @@ AGGREGATE_GOES_HERE = "# After events.groupBy(windows, ...) and the aggregate:"
 
 
 def replay(spark: SparkSession, job: Job) -> list[int]:
-    conf, events, out = job
-    lines = [(json.loads(line)["arrived"], line) for line in events.read_text().splitlines()]
-    feed = Feed(out, lines, TRIGGER_MS, "paced")
+    conf, rows, out = job
+    feed = Feed(out, [(row.arrived, row.payload) for row in read_rows(rows)], TRIGGER_MS, "paced")
     schema: Any = DataType.fromDDL(conf["type"])
     for step in reversed(conf["path"]):
         schema = StructType().add(step, schema)
