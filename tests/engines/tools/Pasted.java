@@ -30,7 +30,7 @@ final class Pasted {
         }
     }
 
-    /** An instance of the class `Job` in `source`, which is given the imports of the JDK that an editor would add. */
+    /** An instance of the class `Job` in `source`, given the imports of the JDK that an editor would add. */
     @SuppressWarnings("unchecked")
     static <T> T compile(Path folder, String source) throws Exception {
         Path file = Files.writeString(folder.resolve("Job.java"), "import java.math.*;\nimport java.time.*;\n" + source);

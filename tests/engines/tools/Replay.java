@@ -94,6 +94,8 @@ final class Replay<T> implements Source<T, NumberSequenceSplit, Collection<Numbe
             T record = (T) decoder.deserialize(row.payload().getBytes(StandardCharsets.UTF_8));
             outputs.get(row.partition()).collect(record, row.ts());
         }
+        // Only a tick wakes an idle source, and Flink ignores the last watermark of one that is still idle.
+        logic.emitImmediateWatermark(tick);
     }
 
     public SourceReader<T, NumberSequenceSplit> createReader(SourceReaderContext context) {

@@ -80,12 +80,12 @@ class Case:
     has_silences: bool = False
     # Arrivals are rounded up to this. Spark needs a batch of real time for each trigger that has events.
     burst: int = 1
-    # The goal. It must be loose enough for the advice to lose something.
-    loss: str = "10%"
     # Whether the key is only a field of the value, and occurs in every partition. Kafka Streams then needs a groupBy.
     regroups: bool = False
     # What a record's timestamp holds. A producer creates a record 5 ms after the event, however late it is delivered.
     stamp: Literal["arrival", "creation", "event"] = "arrival"
+    # Whether half of the times are on a coarse grid. They often meet a limit exactly, and there an error of 1 ms shows.
+    has_ties: bool = True
     has_tombstones: bool = False
     has_repeats: bool = False
     # Whether Flink reads the broker in real time.
@@ -106,6 +106,7 @@ def in_hours(case: Case) -> Case:
 
 
 def scheduled(name: str, query: str, scale: int = HOUR, length: int = 8) -> Case:
+    """A case for dbt."""
     return Case(name, ("dbt",), query, scale, length)
 
 
@@ -113,10 +114,11 @@ AT_MOST = (math.inf, 0)
 PLAIN = Case("plain", STREAMING)
 CREATE_TIME = Case("create-time", ON_KAFKA, keys=1, regroups=True, stamp="creation")
 REPARTITION = Case("repartition", ("kafka-streams",), partitions=4, length=30, keys=1, regroups=True)
-LIVE = Case("live", FLINK, partitions=2, length=20, burst=SECOND, is_live=True)
+# A tick may fall within a burst, and so lose a few of its events.
+LIVE = Case("live", FLINK, partitions=2, length=20, burst=SECOND, is_live=True, leeway=(0, 3))
 # A partition then turns idle 2.4 to 2.6 s after its last burst, which is far from any other burst.
 IDLE = "--window 1s --current 1s --current-idle 2s"
-LOAD = Case("plain", CURSOR, "--window 1h --every 1h", HOUR)
+LOAD = Case("plain", CURSOR, "--window 1h --every 1h", HOUR, has_ties=False)
 NAMES = [
     replace(PLAIN, name=f"name-{name}", path=(column,))
     for name, column in {
@@ -134,6 +136,7 @@ CASES = [
     Case("partitions", ON_KAFKA, partitions=4, length=30),
     Case("partitions-idle", ON_KAFKA, partitions=4, length=120, events=1500, has_silences=True),
     Case("partitions-all-idle", FLINK, partitions=4, length=120, events=1500, has_silences=True, burst=3500),
+    Case("partitions-short-idle", FLINK, "--window 1s --current 0.5s --current-idle 300ms", partitions=4, length=90),
     Case("partitions-sessions", ON_KAFKA, "--gap 300ms", partitions=4, length=60),
     Case("sliding", STREAMING, "--window 3s --slide 1s", windows_each=3),
     Case("offset", STREAMING, "--window 1s --offset 300ms"),
@@ -166,7 +169,7 @@ CASES = [
     replace(CREATE_TIME, name="create-time-current", query="--window 1s --current 0s"),
     REPARTITION,
     replace(REPARTITION, name="repartition-current", query="--window 1s --current 0s"),
-    replace(REPARTITION, name="repartition-keys", keys=3, leeway=AT_MOST),
+    replace(REPARTITION, name="repartition-keys", keys=8, leeway=AT_MOST),
     LIVE,
     replace(LIVE, name="live-idle", query=IDLE, partitions=3, length=40, has_silences=True),
     replace(LIVE, name="live-one-watermark", engines=("flink",), query="--window 1s --source ''"),
@@ -179,6 +182,9 @@ CASES = [
     scheduled("run-offset", "--window 1h --run-offset 20m"),
     scheduled("every-6h-run-offset", "--window 1h --every 6h --run-offset 90m", 2 * HOUR, 18),
     LOAD,
+    replace(LOAD, name="ties", engines=("cursor",), events=3000, has_ties=True),
+    # dlt also takes a row that is exactly `lag` behind its cursor.
+    replace(LOAD, name="ties", engines=("dlt",), events=3000, has_ties=True, leeway=AT_MOST),
     replace(LOAD, name="run-offset", query="--window 1h --every 2h --run-offset 20m", length=24),
     *(replace(LOAD, name=f"time-{name}", spelling=name) for name in ("s", "us", "iso-utc")),
     *(replace(LOAD, name=case.name, engines=("cursor",), path=case.path) for case in NAMES),
@@ -224,8 +230,7 @@ def generate(case: Case, seed: int) -> list[Row]:
         is_silent = case.has_silences and at * 8 // span % 4 > 0
         partition = rng.randrange(case.partitions - is_silent)
         micros = (START + at) * 1000 - round(rng.expovariate(1 / case.scale) * 1000)
-        # Times on a coarse grid often meet a window's end exactly, and there a bound that is 1 ms off shows.
-        if number % 2:
+        if case.has_ties and number % 2:
             micros -= micros % (case.scale * 100)
         arrival = START + at + -at % case.burst
         key = f"k{rng.randrange(case.keys) + (0 if case.regroups else partition * case.keys)}"

@@ -24,6 +24,8 @@ from advice_cases import CASES, ON_KAFKA, SPELLINGS, STREAMING, Case, Row
 from cases import Job
 from record import Engine
 
+# Loose enough for the advice, with its margin, to lose something in every case.
+LOSS = "10%"
 # A driver is given rows.jsonl and the printed text. It writes taken.txt, which has an event's number once for each
 # window that counted it, or else refused.txt.
 ENGINES = {
@@ -67,7 +69,7 @@ def table(case: Case, seed: int, folder: Path) -> Export:
 
 def prepare(straggler: str, engine: str, case: Case, export: Export, broker: str | None, folder: Path) -> Trial:
     name = "cursor" if engine == "dlt" else engine
-    flags = [*SPELLINGS[case.spelling].flags, *shlex.split(case.query), "--loss", case.loss, "--engine", name]
+    flags = [*SPELLINGS[case.spelling].flags, *shlex.split(case.query), "--loss", LOSS, "--engine", name]
     done = subprocess.run([straggler, "tune", *export.arguments, *flags, "--json"], capture_output=True, text=True)
     if done.returncode != 0:
         sys.exit(f"{engine} {case.name}: {done.stderr}")

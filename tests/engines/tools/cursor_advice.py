@@ -42,7 +42,7 @@ def with_dlt(conf: Settings, events: Events, out: Path) -> list[int]:
     os.environ.update(RUNTIME__DLTHUB_TELEMETRY="false", DLT_DATA_DIR=str(out / "dlt"))
     import dlt
 
-    lag = re.search(r"\blag ?= ?(\d+(\.\d+)?)", conf["configuration"])
+    lag = re.search(r"\blag=(\d+(\.\d+)?)", conf["configuration"])
     assert lag, "the comment that gives dlt's lag has changed"
     pipeline = dlt.pipeline(out.name, destination=dlt.destinations.duckdb(str(out / "target.duckdb")))
     for source in sources(conf, events):
