@@ -30,7 +30,7 @@ LOOPS = 5
 CORES = sorted(os.sched_getaffinity(0))
 FLINK = [f"memory-{job}-{marks}" for job in ("chained", "keyby") for marks in ("periodic", "perevent")]
 
-ENGINES = ["flink", "flink-sql", "kafka-streams", "spark", "dbt"]
+ENGINES = ["flink", "flink-sql", "kafka-streams", "spark", "dbt", "cursor"]
 
 FRAME_EVENTS = 2_000_000
 ISO = "strftime(epoch_ms({0} + 1700000000000), '%Y-%m-%dT%H:%M:%S.%gZ') AS {0}"
@@ -224,6 +224,28 @@ def compare_tuning(rounds: int) -> None:
         print(f"| {name} | {statistics.median(seconds):.2f} | {statistics.median(seconds) / duckdb:.2f} |")
 
 
+def partitioned(partitions: int) -> Path:
+    """Each partition sends 10,000 events at random times within 10,000 s, with lognormal delays."""
+    import duckdb
+
+    path = WORK / f"{partitions}-partitions.csv"
+    if not path.exists():
+        normal = "sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())"
+        sent = f"SELECT (random() * 1e7)::BIGINT AS event_time, i % {partitions} AS source FROM range({partitions}0000) t(i)"
+        arrived = f"SELECT *, event_time + exp(5.5 + {normal})::BIGINT AS arrival_time FROM ({sent})"
+        duckdb.sql(f"SET threads = 1; SELECT setseed(0); COPY ({arrived} ORDER BY arrival_time) TO '{path}'")
+    return path
+
+
+def compare_partitions(rounds: int) -> None:
+    print("\n| `tune` | 100 partitions, s | 1,000 partitions, s | Times as long |\n|---|---|---|---|")
+    for engine in ENGINES:
+        flags = ["--unit=ms", "--window=10s", f"--engine={engine}"]
+        pairs = [[timed(["tune", partitioned(count), *flags], 1)[0] for count in (100, 1000)] for _ in range(rounds)]
+        few, many = (statistics.median(times) for times in zip(*pairs, strict=True))
+        print(f"| `--engine {engine}` | {few:.2f} | {many:.2f} | {many / few:.1f} |")
+
+
 def compare_engines(rounds: int, skips_large: bool) -> None:
     bench = ["cargo", "bench", "-q", "--bench", "loop"]
     output(*bench, "--no-run", cores=len(CORES))
@@ -277,6 +299,7 @@ def main() -> None:
         compare_formats(options.rounds)
     if options.only in (None, "tune"):
         compare_tuning(options.rounds)
+        compare_partitions(options.rounds)
 
 
 if __name__ == "__main__":

@@ -134,7 +134,6 @@ pub(super) fn profile(py: Python<'_>, trace: GivenTrace, keywords: Vec<(String, 
 pub(super) fn tune(py: Python<'_>, trace: GivenTrace, keywords: Vec<(String, String)>) -> PyResult<Reply> {
     interruptible(py, 0, move |_| {
         let mut keywords = Keywords { given: keywords, known: Vec::new() };
-        let count = |text: &str| text.parse().map_err(|_| "write a whole number of zero or more".into());
         let options = TuneOptions {
             window: keywords.take("window", options::window)?,
             window_zone: keywords.take("window_zone", zone::find)?,
@@ -150,12 +149,20 @@ pub(super) fn tune(py: Python<'_>, trace: GivenTrace, keywords: Vec<(String, Str
             engine: keywords.take("engine", options::engine)?,
             current: keywords.take("current", options::duration)?,
             current_idle: keywords.take("current_idle", options::period)?,
-            current_lookback: keywords.take("current_lookback", count)?,
+            current_lateness: keywords.take("current_lateness", options::duration)?,
+            current_lookback: keywords.take("current_lookback", options::lookback)?,
+            watermark_interval: keywords.take("watermark_interval", options::period)?,
             trigger: keywords.take("trigger", options::period)?,
             every: keywords.take("every", options::period)?,
+            batch_size: keywords.take("batch_size", options::batch_size)?,
+            run_offset: keywords.take("run_offset", options::duration)?,
         };
+        let out = keywords.take("out", |text| Ok(PathBuf::from(text)))?;
+        let request = keywords.into_request(trace)?;
         let mut reply = Reply::default();
-        reply.json = options.tune(&keywords.into_request(trace)?, &mut reply)?.json().to_string();
+        let advice = options.tune(&request, &mut reply)?;
+        out.map(|folder| advice.write_figure(&request, &folder)).transpose()?;
+        reply.json = advice.json().to_string();
         Ok(reply)
     })
 }

@@ -38,7 +38,7 @@ trace_flags! {
     event_time "COLUMN",
     /// When it arrived [default: by the usual names]
     arrival_time "COLUMN",
-    /// Who sent it. This and the next six default to the column of their own name; "" turns one off
+    /// Who sent it. This and the next six default to the column of their own name; "" turns one off. Failing `source`, it is `partition`
     source "COLUMN",
     /// What windows are kept apart by
     key "COLUMN",
@@ -52,6 +52,12 @@ trace_flags! {
     sequence "COLUMN",
     /// True for rows that are heartbeats and not events
     heartbeat "COLUMN",
+    /// The order in which each source's rows were read [default: `offset`, beside a `partition`]
+    order "COLUMN",
+    /// Keeps the rows that arrive at this time or later, such as 2024-03-05T14:00:00Z
+    from "TIME",
+    /// Keeps the rows that arrive before this time
+    until "TIME",
     /// The unit of numeric times: ns, us, ms, s, m, h, d or w [default: inferred]
     unit "UNIT",
     /// The unit of the event times alone

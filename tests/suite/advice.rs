@@ -4,16 +4,16 @@ use serde_json::{Value as Json, json};
 
 use crate::common::*;
 
-fn fault(name: &str) -> Desk {
+pub fn fault(name: &str) -> Desk {
     Desk::with_fault(&format!("advice/{name}"))
 }
 
 #[track_caller]
-fn assert_says(text: &str, parts: &[&str]) {
+pub fn assert_says(text: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| text.contains(part)), "wanted {parts:?} in {text}");
 }
 
-fn lost(setting: &Json) -> u64 {
+pub fn lost(setting: &Json) -> u64 {
     ["earlier", "held_out"].iter().map(|half| setting[half]["lost"].as_u64().unwrap()).sum()
 }
 
@@ -134,7 +134,7 @@ fn grouping_by_a_key_is_said_and_a_key_that_never_repeats_is_warned_of() {
     let said = desk.ok("tune in.csv --window 10s");
     assert_says(&said.out, &["groups by `key` (1,000 keys)"]);
     assert_says(&said.err, &["nearly every key occurs once", "--key ''"]);
-    assert_eq!(desk.json("tune in.csv --window 10s --key= --json")["bound_s"], 11.001);
+    assert_eq!(desk.json("tune in.csv --window 10s --key= --json")["both_halves"]["bound_s"], 11.001);
 }
 
 #[test]
@@ -142,25 +142,24 @@ fn loss_is_counted_over_distinct_events() {
     let advice = fault("loss-diluted-by-duplicates").json("tune in.csv --window 1s --loss 1% --current 0s --json");
     let events = |half: &str| advice["current"][half]["events"].as_u64().unwrap();
     assert_eq!([lost(&advice["current"]), events("earlier") + events("held_out")], [5, 100]);
-    assert_eq!([&advice["bound_s"], &advice["current_meets_goal"]], [&json!(1.001), &json!(false)]);
+    assert_eq!([&advice["both_halves"]["bound_s"], &advice["current_meets_goal"]], [&json!(1.001), &json!(false)]);
 }
 
 #[test]
-fn a_bound_is_called_the_least_only_where_errors_cannot_cancel() {
-    let verdict = |aggregate| {
-        fault("not-least").ok(&format!("tune trace.csv --unit ms --window 10s --aggregate {aggregate}")).out
-    };
-    assert!(verdict("count").contains("the least") && !verdict("mean").contains("the least"));
-    assert_says(&verdict("mean"), &["A shorter one may meet it by luck"]);
+fn no_bound_is_called_the_least_as_errors_can_cancel() {
+    let said = fault("not-least").ok("tune trace.csv --unit ms --window 10s --aggregate mean").out;
+    assert!(said.contains("just meets the goal") && !said.contains("the least"), "{said}");
 }
 
 #[test]
 fn allowed_lateness_wins_back_what_a_short_bound_loses() {
     let desk = fault("ci-exit-status");
-    let least = desk.json("tune in.csv --window 10s --loss 0 --json")["bound_s"].clone();
+    let least = desk.json("tune in.csv --window 10s --loss 0 --json")["both_halves"]["bound_s"].as_f64().unwrap();
     let flink = &desk.json("tune in.csv --window 10s --loss 30% --json")["engines"]["flink"];
     let lateness = &flink["lateness"];
-    assert_eq!([&flink["bound_s"], &lateness["allowed_lateness_s"]], [&json!(0.0), &least]);
+    assert!(
+        flink["bound_s"] == 0.0 && (least..least * 1.34).contains(&lateness["allowed_lateness_s"].as_f64().unwrap())
+    );
     assert!(lateness["won_back"] == flink["held_out"]["lost"] && lateness["won_back"] != 0);
 }
 

@@ -365,7 +365,9 @@ fn flink_sql_is_a_watermark_with_a_millisecond_less() {
         let desk = Desk::new();
         desk.write("t.csv", &recording.trace);
         let window = recording.millis("size_ms");
-        let tuned = format!("tune t.csv --unit ms --window {window}ms --engine flink-sql --current {bound}ms --json");
+        let tuned = format!(
+            "tune t.csv --unit ms --window {window}ms --engine flink-sql --watermark-interval 1ms --current {bound}ms --json"
+        );
         let current = &desk.json(&tuned)["engines"]["flink_sql"]["current"];
         let lost: f64 = ["earlier", "held_out"].iter().map(|half| current[half]["lost"].as_f64().unwrap()).sum();
         assert_eq!(recording.input.len() as f64 - lost, rows.iter().map(|row| row.number("count")).sum::<f64>());

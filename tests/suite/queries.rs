@@ -164,7 +164,8 @@ fn tune_takes_calendar_windows() {
     };
     let desk = Desk::new();
     desk.write("t.csv", format!("event_time,arrival_time\n{}", (20_000..20_100).map(day).collect::<String>()));
-    let bound = |flags: &str| desk.json(&format!("tune t.csv --json --window day {flags}"))["bound_s"].as_f64();
+    let bound =
+        |flags: &str| desk.json(&format!("tune t.csv --json --window day {flags}"))["both_halves"]["bound_s"].as_f64();
     assert_eq!((bound("--window-zone Asia/Kolkata"), bound("")), (Some(1200.001), Some(0.0)));
     desk.refuses("tune t.csv --window 1d --window-zone UTC", &["--window day"]);
 }

@@ -87,39 +87,35 @@ fn by_hand() -> Desk {
 }
 
 #[test]
-fn the_bound_is_the_least_on_the_earlier_half_and_is_judged_on_the_later() {
-    let advice = by_hand().json("tune t.csv --unit s --window 10s --tolerance 0 --confidence 97% --current 7s --json");
-    // A bound of 3 s would close the window on the overtaking event itself.
-    assert_eq!(
-        [&advice["bound_s"], &advice["both_halves"]["bound_s"], &advice["current"]["held_out"]["first_within"]],
-        [3.001, 6.001, 1.0]
-    );
-    let later = &advice["held_out"];
+fn the_goal_must_hold_on_both_halves_and_the_advice_has_a_margin() {
+    let advice = by_hand().json("tune t.csv --unit s --window 10s --tolerance 0 --confidence 97% --current 4s --json");
+    // A bound of 6 s would close the window on the overtaking event itself. 8 s is the first round value a tenth above.
+    assert_eq!([&advice["both_halves"]["bound_s"], &advice["bound_s"]], [6.001, 8.0]);
+    let [earlier, later] = ["earlier", "held_out"].map(|half| &advice["current"][half]);
     assert_near(number(&later["windows_wrong"]) * number(&later["windows"]), 2.0, 1e-9);
     assert_eq!(number(&later["events_lost"]) * number(&later["events"]), 2.0);
-    assert_eq!(later["meets_goal"], false);
+    assert_eq!([&earlier["meets_goal"], &later["meets_goal"]], [true, false]);
     let flink = advice["engines"]["flink"]["configuration"].as_str().unwrap();
-    assert!(flink.contains("forBoundedOutOfOrderness(Duration.ofMillis(3001))"), "{flink}");
+    assert!(flink.contains("forBoundedOutOfOrderness(Duration.ofMillis(8000))"), "{flink}");
 }
 
 #[test]
-fn each_goal_is_just_met_on_the_earlier_half_of_a_steady_trace_and_nearly_so_on_the_later() {
+fn without_the_margin_each_goal_is_just_met_on_the_worse_half_of_a_steady_trace() {
     let desk = trace("20m", "");
     let advice = desk.json("tune t.csv --window 1s --tolerance 0 --confidence 90% --trigger 500ms --json");
     let by_loss = desk.json("tune t.csv --window 1s --loss 1% --json");
     let by_latency = desk.json("tune t.csv --window 1s --latency 1s --json");
-    // A half has 600 windows and 30,000 events. The later is allowed three standard errors of the two halves' difference.
-    for (choice, score, goal, margins) in [
-        (&advice, "first_within", 0.905, [0.005, 0.05]),
-        (&advice["engines"]["spark"], "first_within", 0.905, [0.005, 0.05]),
-        (&by_loss, "events_lost", 0.0099, [0.0001, 0.003]),
-        (&by_latency, "latency_mean_s", 0.999, [0.001, 0.02]),
-    ] {
-        assert_near(number(&choice["earlier"][score]), goal, margins[0]);
-        assert_near(number(&choice["held_out"][score]), goal, margins[1]);
-    }
-    let interval = &advice["held_out"]["first_within_interval"];
-    assert!(advice["reachable"] == true && number(&interval[0]) < 0.9 && 0.9 < number(&interval[1]) + 0.02, "{advice}");
+    let worse = |advice: &Json, score: &str, of: fn(f64, f64) -> f64| {
+        let [earlier, later] = ["earlier", "held_out"].map(|half| number(&advice["both_halves"][half][score]));
+        of(earlier, later)
+    };
+    // A half has 600 windows and 30,000 events.
+    assert_near(worse(&advice, "first_within", f64::min), 0.905, 0.005);
+    assert_near(worse(&advice["engines"]["spark"], "first_within", f64::min), 0.905, 0.005);
+    assert_near(worse(&by_loss, "events_lost", f64::max), 0.0099, 0.0001);
+    assert_near(worse(&by_latency, "latency_mean_s", f64::max), 0.999, 0.001);
+    let interval = &advice["both_halves"]["held_out"]["first_within_interval"];
+    assert!(advice["reachable"] == true && number(&interval[0]) < 0.91 && 0.9 < number(&interval[1]), "{advice}");
     // Spark's lag of a batch or two does part of the waiting.
     assert!(number(&advice["engines"]["spark"]["bound_s"]) < number(&advice["bound_s"]) - 0.3);
     assert!(number(&by_loss["held_out"]["windows_wrong"]) > 0.2);
@@ -132,7 +128,7 @@ fn it_says_when_the_goal_is_out_of_reach_or_the_trace_too_short() {
         assert!(desk.ok(&format!("tune t.csv --window 1s {goal}")).out.contains(words));
         assert_eq!(desk.json(&format!("tune t.csv --window 1s {goal} --json"))["reachable"], false);
     }
-    desk.refuses("tune t.csv --window 1s --loss 1% --latency 1s", &["cannot be used with"]);
+    desk.refuses("tune t.csv --window 1s --loss 1% --confidence 90%", &["cannot be used with"]);
 }
 
 #[test]

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::Offset;
-use straggler_core::time::{DAY, EARLIEST, NEVER};
+use straggler_core::error::choose;
 use straggler_core::{Arguments, Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
+
+use crate::schedule::{BatchSize, Schedule};
 
 pub(super) fn kind() -> Kind {
     let summary = "dbt's microbatch: each run rebuilds the batch under way, and `lookback` batches before it";
@@ -16,15 +15,11 @@ pub(super) fn kind() -> Kind {
         if skip_every.is_some_and(|every| every < 2) {
             return Err("with that `skip_every` no run would happen. Use 2 or more, or leave it out".into());
         }
+        let batch_size = choose("batch size", arguments.choice("batch_size")?, &BatchSize::NAMED)?;
+        let every = arguments.optional("every", Arguments::duration)?;
         Ok(Dbt {
-            batches: match arguments.choice("batch_size")? {
-                "hour" => Batches::Fixed(DAY / 24),
-                "day" => Batches::Fixed(DAY),
-                "month" => Batches::Months(1),
-                _ => Batches::Months(12),
-            },
+            schedule: Schedule { batch_size, every, offset: arguments.duration("offset")? },
             lookback: arguments.count("lookback")?.try_into().unwrap_or(i64::MAX),
-            offset: arguments.duration("offset")?,
             skip_every: skip_every.map(|every| every.try_into().unwrap_or(i64::MAX)),
             first_run: 0,
             unread: BTreeMap::new(),
@@ -37,51 +32,17 @@ pub(super) fn kind() -> Kind {
     .with_gist("rebuilds recent batches")
     .with(Parameter::choice("batch_size", &["hour", "day", "month", "year"], "The length of a batch, in UTC"))
     .with(Parameter::count("lookback", "How many batches before the one under way a run rebuilds").default("1"))
-    .with(Parameter::duration("offset", "How long after each batch boundary a run starts").default("0s"))
+    .with(Parameter::period("every", "The time between runs. Without it, there is one for each batch").optional())
+    .with(
+        Parameter::duration("offset", "How long after each multiple of `every`, or each batch boundary, a run starts")
+            .default("0s"),
+    )
     .with(Parameter::count("skip_every", "Every run with a multiple of this for its number does not happen").optional())
 }
 
-/// Batches are numbered along the time axis.
-#[derive(Clone, Copy)]
-enum Batches {
-    Fixed(Nanos),
-    Months(i64),
-}
-
-impl Batches {
-    #[inline]
-    fn at(self, time: Nanos) -> i64 {
-        match self {
-            Self::Fixed(length) => time.div_euclid(length),
-            Self::Months(months) => {
-                let instant = Timestamp::from_nanosecond(time.into()).expect("the clock ends within 300 years");
-                let date = Offset::UTC.to_datetime(instant);
-                (i64::from(date.year()) * 12 + i64::from(date.month()) - 1) / months
-            }
-        }
-    }
-
-    /// Past the ends of the clock, it is held there.
-    fn start(self, batch: i64) -> Nanos {
-        match self {
-            Self::Fixed(length) => batch.saturating_mul(length),
-            Self::Months(months) => {
-                let month = batch.saturating_mul(months);
-                let first_instant = || {
-                    let day = Date::new((month / 12).try_into().ok()?, (month % 12 + 1) as i8, 1).ok()?;
-                    Offset::UTC.to_timestamp(day.at(0, 0, 0, 0)).ok()?.as_nanosecond().try_into().ok()
-                };
-                first_instant().unwrap_or(if batch < self.at(0) { EARLIEST } else { NEVER })
-            }
-        }
-    }
-}
-
-/// A run has the number of the batch boundary that it follows.
 struct Dbt {
-    batches: Batches,
+    schedule: Schedule,
     lookback: i64,
-    offset: Nanos,
     skip_every: Option<i64>,
     first_run: i64,
     /// By batch: the events that no run has read, and how many have been read and will be again.
@@ -94,21 +55,16 @@ struct Dbt {
 }
 
 impl Dbt {
-    /// The first run that is due at or after `time`.
-    fn run_from(&self, time: Nanos) -> i64 {
-        self.batches.at(time.saturating_sub(self.offset).saturating_sub(1)) + 1
-    }
-
     /// When the next run really happens.
     fn next_run(&self, time: Nanos) -> Nanos {
-        let run = self.run_from(time);
+        let run = self.schedule.run_from(time);
         let is_skipped = self.skip_every.is_some_and(|every| (run - self.first_run + 1) % every == 0);
-        self.batches.start(run + i64::from(is_skipped)).saturating_add(self.offset)
+        self.schedule.start_of(run + i64::from(is_skipped))
     }
 
     /// Reads the batches up to `last`, as far back as a run at `time` reaches.
     fn rebuild(&mut self, time: Nanos, last: i64, operator: &mut Operator) {
-        let first = self.batches.at(time).saturating_sub(self.lookback);
+        let first = self.schedule.batch_size.at(time).saturating_sub(self.lookback);
         while let Some(batch) = self.within_reach.first_entry().filter(|batch| *batch.key() < first) {
             self.read_count -= batch.remove();
         }
@@ -124,13 +80,13 @@ impl Dbt {
             self.read_count += events.len();
             events.into_iter().for_each(|event| operator.pass(event));
         }
-        operator.advance(self.batches.start(first));
+        operator.advance(self.schedule.batch_size.start(first));
     }
 }
 
 impl Handler for Dbt {
     fn on_start(&mut self, operator: &mut Operator) {
-        self.first_run = self.run_from(operator.now());
+        self.first_run = self.schedule.run_from(operator.now());
     }
 
     #[inline(always)]
@@ -139,20 +95,20 @@ impl Handler for Dbt {
             operator.wake_at(self.next_run(event.arrival()));
         }
         self.unread_count += 1;
-        self.unread.entry(self.batches.at(event.time())).or_default().push(event);
+        self.unread.entry(self.schedule.batch_size.at(event.time())).or_default().push(event);
     }
 
     fn on_timer(&mut self, operator: &mut Operator) {
         let now = operator.now();
-        self.rebuild(now, self.batches.at(now), operator);
+        self.rebuild(now, self.schedule.batch_size.at(now), operator);
         operator.publish_open();
         self.is_next_run_set = self.read_count > 0;
         if self.is_next_run_set {
             operator.wake_at(self.next_run(now + 1));
         } else if let Some(&batch) = self.unread.keys().next() {
             // These events are stamped in the future. Until their batch begins, a run could only close a window.
-            let closing = self.batches.at(operator.next_due(None).saturating_sub(1)).saturating_add(1);
-            let next = self.batches.start(batch.min(closing.saturating_add(self.lookback)));
+            let closing = self.schedule.batch_size.at(operator.next_due(None).saturating_sub(1)).saturating_add(1);
+            let next = self.schedule.batch_size.start(batch.min(closing.saturating_add(self.lookback)));
             operator.wake_at(self.next_run(next.max(now + 1)));
         }
     }

@@ -26,6 +26,8 @@ mod lookback;
 mod processing_time;
 mod punctuation;
 mod quality;
+#[doc(hidden)]
+pub mod schedule;
 mod spark;
 mod speculation;
 

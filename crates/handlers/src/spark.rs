@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use straggler_core::time::{EARLIEST, NEVER, next_multiple};
-use straggler_core::{Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter};
+use straggler_core::{Event, Family, Handler, Kind, LatePolicy, Nanos, Operator, Parameter, Side};
 
 pub(super) fn kind() -> Kind {
     let summary = "Spark Structured Streaming: a micro-batch at each multiple of `trigger`";
@@ -14,7 +14,8 @@ pub(super) fn kind() -> Kind {
             trigger: arguments.duration("trigger")?,
             update: arguments.choice("mode")? == "update",
             unread: VecDeque::new(),
-            newest_read: EARLIEST,
+            sides: context.sides().map(<[_]>::to_vec),
+            newest_read: [EARLIEST; 2],
             next_batch: NEVER,
         })
     })
@@ -29,11 +30,27 @@ struct Spark {
     trigger: Nanos,
     update: bool,
     unread: VecDeque<Event>,
-    newest_read: Nanos,
+    /// For a join: the side of each source.
+    sides: Option<Vec<Option<Side>>>,
+    /// For each side. With one input, the two are the same.
+    newest_read: [Nanos; 2],
     next_batch: Nanos,
 }
 
 impl Spark {
+    /// Of several inputs, Spark goes by the slowest.
+    fn watermark(&self) -> Nanos {
+        self.newest_read[0].min(self.newest_read[1]).saturating_sub(self.bound)
+    }
+
+    fn read(&mut self, event: &Event) {
+        match self.sides.as_ref().map(|sides| sides[event.source()]) {
+            None => self.newest_read = [self.newest_read[0].max(event.time()); 2],
+            Some(Some(side)) => self.newest_read[side as usize] = self.newest_read[side as usize].max(event.time()),
+            Some(None) => {}
+        }
+    }
+
     fn schedule(&mut self, operator: &mut Operator) {
         self.next_batch = next_multiple(operator.now() + 1, self.trigger);
         operator.wake_at(self.next_batch);
@@ -54,9 +71,9 @@ impl Handler for Spark {
     }
 
     fn on_timer(&mut self, operator: &mut Operator) {
-        let watermark = self.newest_read.saturating_sub(self.bound);
+        let watermark = self.watermark();
         while let Some(event) = self.unread.pop_front_if(|event| event.arrival() < operator.now()) {
-            self.newest_read = self.newest_read.max(event.time());
+            self.read(&event);
             operator.pass(event);
         }
         if self.update {
@@ -64,7 +81,7 @@ impl Handler for Spark {
         }
         operator.advance(watermark);
         self.next_batch = NEVER;
-        if !self.unread.is_empty() || self.newest_read.saturating_sub(self.bound) > operator.watermark() {
+        if !self.unread.is_empty() || self.watermark() > operator.watermark() {
             self.schedule(operator);
         }
     }

@@ -24,7 +24,7 @@ use crate::role::Role;
 use crate::sink::Visitor;
 use crate::text::apostrophes;
 use crate::values::ValueUse;
-use crate::{Reading, repeats};
+use crate::{Offsets, Reading, order, repeats, stretch};
 
 pub(crate) struct Collector<'a> {
     reading: &'a Reading<'a>,
@@ -39,6 +39,13 @@ pub(crate) struct Collector<'a> {
     irregularities: Irregularities,
     /// The line at which it stopped, because the survey has to reach it first.
     pub unsurveyed: Option<u64>,
+}
+
+pub(crate) struct Collected {
+    pub stream: Stream,
+    pub skipped: u64,
+    pub offsets: Option<Offsets>,
+    pub has_tombstones: bool,
 }
 
 impl Visitor for Collector<'_> {
@@ -98,14 +105,14 @@ impl Visitor for Collector<'_> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(reading: &'a Reading<'a>, clocks: [TimeColumn; 2], decimals: Marks) -> Self {
+    pub fn new(reading: &'a Reading<'a>, clocks: [TimeColumn; 2], decimals: Marks) -> Result<Self> {
         let mut sources = Numbering::default();
         sources.names = reading.options.sources.iter().map(String::as_str).collect();
         let options = reading.options;
-        // Rows that may be repeats are found again by their lines.
-        let keeps_lines = options.purpose.keeps_lines() || reading.has(Role::Id);
+        // Rows that may be repeats, or have offsets, are found again by their lines.
+        let keeps_lines = options.purpose.keeps_lines() || reading.has(Role::Id) || order::is_wanted(reading)?;
         let notes = IndexSet::new();
-        Self {
+        Ok(Self {
             reading,
             clocks,
             decimals,
@@ -117,7 +124,7 @@ impl<'a> Collector<'a> {
             notes,
             irregularities: Default::default(),
             unsurveyed: None,
-        }
+        })
     }
 
     fn stamps_seen(&self) -> [Seen; 2] {
@@ -285,13 +292,14 @@ impl<'a> Collector<'a> {
         given.or(usual).map_or(least, |first| vec![first; self.stream.schema.sources.len()])
     }
 
-    /// The stream, and how many rows were skipped.
-    pub fn finish(mut self, notes: &mut Vec<String>, warnings: &mut Vec<String>) -> Result<(Stream, u64)> {
+    pub fn finish(mut self, notes: &mut Vec<String>, warnings: &mut Vec<String>) -> Result<Collected> {
         if self.stream.rows.is_empty() {
             return Err(self.reading.error_in_all(self.irregularities.why_no_events(&self.reading.places)));
         }
         notes.extend(std::mem::take(&mut self.notes));
         self.irregularities.tell(&self.reading.places, notes, warnings);
+        let offsets = order::apply(self.reading, &mut self.stream, notes)?;
+        notes.extend(stretch::keep(self.reading, self.clocks[Role::ArrivalTime].unit, &mut self.stream)?);
         if !self.stream.heartbeats.is_empty() {
             let rows = counted(self.stream.heartbeats.len() as u64, "row");
             let column = self.reading.column(Role::Heartbeat);
@@ -352,6 +360,7 @@ impl<'a> Collector<'a> {
         }
         warnings.extend(doubts.into_iter().chain(zones::idle_zone(reading, &self.clocks)));
         (stream.begin, stream.finish) = (stream.rows.at(0).arrival, stream.stop(0));
-        Ok((stream, self.irregularities.skipped.rows))
+        let has_tombstones = self.irregularities.ignored.contains_key("tombstone");
+        Ok(Collected { stream, skipped: self.irregularities.skipped.rows, offsets, has_tombstones })
     }
 }

@@ -44,6 +44,8 @@ pub(crate) struct Opened {
     pub input: Input,
     pub format: Box<dyn Format>,
     pub names: Vec<String>,
+    /// For a file with structs, the steps to each column.
+    pub paths: Vec<Vec<String>>,
     /// What its rows are counted as in messages.
     pub place: &'static str,
     /// The separator, if it is CSV or its kin.
@@ -72,6 +74,7 @@ impl Opened {
             input: input.clone(),
             format: Box::new(format),
             names,
+            paths: Vec::new(),
             place,
             separator: None,
             header_line: None,

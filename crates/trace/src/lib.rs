@@ -3,7 +3,7 @@
 //! A `dataset` is one file or many. `format` opens each as `text` or as `typed` columns, and `selection` finds the
 //! wanted columns in it. The format hands its rows to a `sink`, which passes them on a `batch` at a time. They are read
 //! twice: first to `infer` how they are written, and then to `collect` their events. `repeats` looks again at the rows
-//! that may have been sent twice.
+//! that may have been sent twice, and `order` at their offsets.
 //!
 //! This crate serves `straggler`, and may change in any release.
 
@@ -20,12 +20,14 @@ mod irregularities;
 #[cfg(feature = "files")]
 mod listing;
 mod options;
+mod order;
 mod plain_rows;
 mod reading;
 mod repeats;
 mod role;
 mod selection;
 mod sink;
+mod stretch;
 pub mod table;
 #[cfg(feature = "files")]
 mod table_folders;
@@ -37,13 +39,16 @@ mod values;
 use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
+use collect::Collected;
 pub use dataset::{Dataset, DatasetFile, Location, Partition, Places};
 use format::Visited;
 pub use infer::date::parse_iso;
+use infer::record::Record;
 use infer::survey;
 pub use infer::time_field::{Spelling, TimeField};
 pub use input::{Input, decode};
 pub use options::{Options, Purpose};
+pub use order::Offsets;
 use reading::{Reading, SelectedFile};
 pub use repeats::{Duplicates, Twin};
 use role::Role;
@@ -68,6 +73,12 @@ pub struct Trace {
     /// The names of the columns that were taken for the key and the source.
     pub key_column: Option<String>,
     pub source_column: Option<String>,
+    /// The steps to the id, in the record that a job reads.
+    pub id_path: Option<Vec<String>>,
+    pub offsets: Option<Offsets>,
+    /// Whether it says that its arrival times are those that Kafka's producers set.
+    pub has_producer_stamps: bool,
+    pub has_tombstones: bool,
     /// Only for `profile` and `tune`.
     pub duplicates: Option<Duplicates>,
     /// What was inferred.
@@ -109,15 +120,16 @@ fn read_as_listed(dataset: &Dataset, options: &Options) -> Result<Option<Trace>>
     let mut through = 0;
     let known_notes = notes.len();
     let known_warnings = warnings.len();
-    let ((mut stream, skipped), sha256, event_time) = loop {
+    let record = Record::of(&reading.first);
+    let (Collected { mut stream, skipped, offsets, has_tombstones }, sha256, event_time) = loop {
         let mut survey = survey::Survey::new(&reading, through);
         if reading.visit(&mut survey)? == Visited::NeedsFullListing {
             return Ok(None);
         }
         let marks = survey.decimals(&mut notes)?;
         let clocks = survey.clocks(&marks, &mut notes, &mut warnings)?;
-        let event_time = TimeField::of(&reading, &clocks[Role::EventTime], &survey);
-        let mut collector = collect::Collector::new(&reading, clocks, marks);
+        let event_time = TimeField::of(&reading, &record, &clocks[Role::EventTime], &survey);
+        let mut collector = collect::Collector::new(&reading, clocks, marks)?;
         let (visited, sha256) = reading.collect(&mut collector)?;
         if visited == Visited::NeedsFullListing {
             return Ok(None);
@@ -138,6 +150,8 @@ fn read_as_listed(dataset: &Dataset, options: &Options) -> Result<Option<Trace>>
     let [notes, warnings] =
         [notes, warnings].map(|texts| texts.iter().map(|text| format!("{}: {text}", dataset.name)).collect());
     let [key_column, source_column] = [Role::Key, Role::Source].map(|role| selection.name(role).map(Into::into));
+    let id_path = record.place(Role::Id).map(|place| place.path);
+    let has_producer_stamps = record.has_producer_stamps();
     let name = dataset.name.clone();
     let places = reading.places;
     let stream = Arc::new(stream);
@@ -151,6 +165,10 @@ fn read_as_listed(dataset: &Dataset, options: &Options) -> Result<Option<Trace>>
         event_time,
         key_column,
         source_column,
+        id_path,
+        offsets,
+        has_producer_stamps,
+        has_tombstones,
         duplicates,
         notes,
         warnings,

@@ -10,6 +10,7 @@ use straggler_core::zone;
 use crate::infer::date::Order;
 use crate::infer::number::Decimal;
 use crate::role::Role;
+use crate::stretch::Moment;
 use crate::values::ValueUse;
 
 /// Why a trace is read.
@@ -77,6 +78,10 @@ pub struct Options {
     /// The path of the array of events in a JSON document, or the name of a workbook's sheet.
     pub(crate) records: Option<String>,
     pub(crate) conditions: Vec<Condition>,
+    /// The column that gives the order of each source's rows. An empty name turns the usual one off.
+    pub(crate) order: Option<String>,
+    pub(crate) from: Option<Moment>,
+    pub(crate) until: Option<Moment>,
     pub(crate) skip_bad_rows: bool,
     pub(crate) first_sequence: Option<i64>,
     /// Sources that are known even if the file has no event of theirs.
@@ -105,7 +110,10 @@ impl Options {
             "encoding",
             "zone",
             "records",
+            "order",
             "where",
+            "from",
+            "until",
             "bad_rows",
             "first_sequence",
         ])
@@ -147,6 +155,9 @@ impl Options {
             "zone" => self.zone = Some(zone::find(text)?),
             "records" => self.records = Some(text.into()),
             "where" => self.conditions.push(Condition::parse(text)?),
+            "order" => self.order = Some(text.into()),
+            "from" => self.from = Some(Moment::parse(text)?),
+            "until" => self.until = Some(Moment::parse(text)?),
             "bad_rows" => self.skip_bad_rows = choose("choice", text, &[("error", false), ("skip", true)])?,
             "first_sequence" => self.first_sequence = Some(text.parse().map_err(|_| "write a whole number")?),
             role => {

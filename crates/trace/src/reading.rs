@@ -51,7 +51,7 @@ pub(crate) struct Reading<'a> {
     pub options: &'a Options,
     /// The first file that has columns, and its position. The others must be like it.
     pub first: Arc<SelectedFile>,
-    position: usize,
+    pub position: usize,
     pub places: Places,
     /// Whether the file may come from where 1.234 is a thousand and more.
     pub may_group_with_points: bool,

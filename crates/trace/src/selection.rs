@@ -116,13 +116,7 @@ impl Wanted<'_> {
             return Ok(selection);
         }
         let examples = Examples::of(file);
-        fields.extend(examples.names().filter(|name| !file.names.contains(name)).filter_map(|name| {
-            let position = file.names.iter().position(|column| columns::is_below(name, column))?;
-            Some(Field {
-                name: name.clone(),
-                origin: Origin::Inside { position, column: file.names[position].clone() },
-            })
-        }));
+        fields.extend(fields_inside(file, &examples));
         Selection::among(fields, self.options).map_err(|miss| {
             let why = hints::explain(&miss, &names_of(fields), &examples.time_columns(self.options));
             match file.header_line {
@@ -133,6 +127,20 @@ impl Wanted<'_> {
         })
     }
 
+    /// The field of this name, whatever its case and punctuation.
+    pub fn usual_field(self, file: &Opened, name: &str) -> Option<Field> {
+        self.fields(&file.names).into_iter().find(|field| columns::plain(&field.name) == name)
+    }
+
+    /// The field that the user has named under `key`.
+    pub fn named_field(self, file: &Opened, key: &'static str, name: &str) -> Result<Field> {
+        let mut fields = self.fields(&file.names);
+        fields.extend(fields_inside(file, &Examples::of(file)));
+        let names = names_of(&fields);
+        let found = columns::find_named(&names, key, name);
+        Ok(fields.swap_remove(found.map_err(|miss| file.input.error(hints::explain(&miss, &names, &[])))?))
+    }
+
     /// `None` if all the wanted columns are found.
     pub fn candidates(self, file: &Opened) -> Option<Vec<String>> {
         let mut fields = self.fields(&file.names);
@@ -140,6 +148,14 @@ impl Wanted<'_> {
         let times = Examples::of(file).time_columns(self.options);
         Some(if times.len() >= Role::TIMES.len() { times } else { names_of(&fields) })
     }
+}
+
+/// The fields in the JSON text of a file's cells.
+fn fields_inside(file: &Opened, examples: &Examples) -> impl Iterator<Item = Field> {
+    examples.names().filter(|name| !file.names.contains(name)).filter_map(|name| {
+        let position = file.names.iter().position(|column| columns::is_below(name, column))?;
+        Some(Field { name: name.clone(), origin: Origin::Inside { position, column: file.names[position].clone() } })
+    })
 }
 
 fn names_of(fields: &[Field]) -> Vec<String> {

@@ -2,8 +2,8 @@
 
 use straggler_core::error::quoted;
 use straggler_core::stats::{nearest_rank, quantile};
-use straggler_core::stream::Row;
-use straggler_core::time::{SECOND, seconds};
+use straggler_core::stream::{Row, Stream};
+use straggler_core::time::{Nanos, SECOND, seconds};
 use straggler_core::units::{counted, grouped, human_duration, instant};
 use straggler_trace::{Duplicates, Trace, Twin};
 
@@ -23,11 +23,23 @@ pub(super) fn all(trace: &Trace, sources: &[Sender<'_>]) -> Vec<String> {
     single.into_iter().flatten().chain(skewed).chain(silent).collect()
 }
 
-/// Nearest-rank quantiles of the delays of some rows, in seconds. They are selected, as sorting takes far longer.
-fn delay_quantiles<const N: usize>(rows: impl Iterator<Item = Row>, shares: [f64; N]) -> [f64; N] {
-    let mut delays: Vec<_> = rows.map(|row| row.arrival.saturating_sub(row.time)).collect();
+/// Nearest-rank quantiles of some delays, in seconds. They are selected, as sorting takes far longer.
+fn delay_quantiles<const N: usize>(mut delays: Vec<Nanos>, shares: [f64; N]) -> [f64; N] {
     let count = delays.len();
     shares.map(|q| seconds(*delays.select_nth_unstable(nearest_rank(q, count) - 1).1))
+}
+
+fn delay(row: Row) -> Nanos {
+    row.arrival.saturating_sub(row.time)
+}
+
+/// Something of each row of each source. With many sources, one pass is far quicker than a visit to the rows of each.
+fn by_source(stream: &Stream, sources: &[Sender<'_>], of: impl Fn(Row) -> Nanos) -> Vec<Vec<Nanos>> {
+    let number = |source: &Sender<'_>| stream.rows.at(source.rows[0] as usize).source as usize;
+    let mut all = vec![Vec::new(); stream.schema.sources.len()];
+    sources.iter().for_each(|source| all[number(source)].reserve_exact(source.rows.len()));
+    stream.rows.iter().for_each(|row| all[row.source as usize].push(of(row)));
+    sources.iter().map(|source| std::mem::take(&mut all[number(source)])).collect()
 }
 
 fn name(source: &str) -> String {
@@ -87,11 +99,8 @@ fn duplicates(trace: &Trace) -> Option<String> {
 
 /// A source's fastest events show its clock: they differ from other sources' by more than delays usually vary.
 fn skew(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
-    let measure = |source: &Sender<'_>| {
-        delay_quantiles(source.rows.iter().map(|&row| trace.stream.rows.at(row as usize)), [0.1, 0.5, 0.9])
-    };
-    let measured: Vec<_> =
-        sources.iter().filter(|source| source.rows.len() >= 5).map(|source| (source, measure(source))).collect();
+    let delays = sources.iter().zip(by_source(&trace.stream, sources, delay)).filter(|(_, own)| own.len() >= 5);
+    let measured: Vec<_> = delays.map(|(source, own)| (source, delay_quantiles(own, [0.1, 0.5, 0.9]))).collect();
     let usual = |of: fn([f64; 3]) -> f64| {
         let mut values: Vec<_> = measured.iter().filter(|entry| entry.1[0] >= 0.0).map(|entry| of(entry.1)).collect();
         values.sort_by(f64::total_cmp);
@@ -120,6 +129,12 @@ fn skew(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
     measured.iter().filter_map(judge).collect()
 }
 
+#[derive(Clone, Copy)]
+struct Arrival {
+    row: usize,
+    at: Nanos,
+}
+
 /// A time in which a source, or the whole stream, sent nothing.
 #[derive(Clone, Copy)]
 struct Gap {
@@ -136,15 +151,16 @@ fn silence(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
     // The last few stragglers say nothing about when the stream was running.
     let first = rows.len() / 200;
     let last = rows.len() - 1 - rows.len() / 200;
-    let gap = |after: usize, before: usize| Gap {
-        length: rows.at(before).arrival.abs_diff(rows.at(after).arrival),
-        after,
-        before,
+    let gap = |after: Arrival, before: Arrival| Gap {
+        length: before.at.abs_diff(after.at),
+        after: after.row,
+        before: before.row,
     };
-    let span = gap(first, last).length;
-    let describe = |own: &mut dyn Iterator<Item = usize>, others: usize| {
-        let marks = own.filter(|row| (first..last).contains(row)).chain([last]);
-        let gaps = marks.scan(first, |after, before| Some(gap(std::mem::replace(after, before), before)));
+    let arrival = |row: usize| Arrival { row, at: rows.at(row).arrival };
+    let span = gap(arrival(first), arrival(last)).length;
+    let describe = |own: &mut dyn Iterator<Item = Arrival>, others: usize| {
+        let marks = own.filter(|mark| (first..last).contains(&mark.row)).chain([arrival(last)]);
+        let gaps = marks.scan(arrival(first), |after, before| Some(gap(std::mem::replace(after, before), before)));
         let mut gaps: Vec<_> = gaps.filter(|gap| gap.length > 0).collect();
         let middle = gaps.len().checked_sub(1)? / 2;
         let usual = gaps.select_nth_unstable_by_key(middle, |gap| gap.length).1.length;
@@ -160,26 +176,30 @@ fn silence(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
         let text = format!("sent nothing for {} from {from}{}", human_duration(length), again.unwrap_or_default());
         (longest.length > span / 20 || is_frequent).then_some((length, text))
     };
-    let own = |source: &Sender<'_>| {
-        let (length, text) = describe(&mut source.rows.iter().map(|&row| row as usize), 5)?;
+    let own = |(source, arrivals): (&Sender<'_>, Vec<Nanos>)| {
+        let mut marks = source.rows.iter().zip(arrivals).map(|(&row, at)| Arrival { row: row as usize, at });
+        let (length, text) = describe(&mut marks, 5)?;
         let advice = "A watermark kept per source stalls that long unless it has an idle timeout";
         Some((length, format!("{} {text}. {advice}", name(source.name))))
     };
-    let everyone = describe(&mut (0..rows.len()), 0).map(|(length, text)| {
+    let everyone = describe(&mut (0..rows.len()).map(arrival), 0).map(|(length, text)| {
         let who = if let [only] = sources { name(only.name) } else { name("") };
         (length, format!("{who} {text}. No window closes on event time meanwhile"))
     });
-    sources.iter().filter(|_| sources.len() > 1).filter_map(own).chain(everyone).collect()
+    let arrivals = if sources.len() > 1 { by_source(&trace.stream, sources, |row| row.arrival) } else { Vec::new() };
+    sources.iter().zip(arrivals).filter_map(own).chain(everyone).collect()
 }
 
 /// One period's tail is at least twice another's, and by more than chance would give.
 fn drifting_tail(trace: &Trace) -> Option<String> {
     let stream = &trace.stream;
-    let size = periods(&trace.stream).next()?.len();
+    // Rows that all arrive at once have no periods.
+    let size = periods(&trace.stream).next().filter(|_| stream.begin < stream.finish)?.len();
     let (q, called) = if size >= 2000 { (0.99, "99th") } else { (0.9, "90th") };
     let tails = periods(stream).filter(|rows| rows.len() * 2 > size);
-    let mut tails: Vec<_> =
-        tails.map(|rows| (delay_quantiles(stream.rows.range(rows.clone()), [q])[0], rows)).collect();
+    let mut tails: Vec<_> = tails
+        .map(|rows| (delay_quantiles(stream.rows.range(rows.clone()).map(delay).collect(), [q])[0], rows))
+        .collect();
     tails.sort_by(|a, b| a.0.total_cmp(&b.0));
     let ((low, calm), (high, rough)) = (tails.first()?.clone(), tails.last()?.clone());
     let beyond: Vec<_> = stream.rows.range(rough.clone()).filter(|row| seconds(row.delay()) > low).collect();

@@ -20,22 +20,29 @@ pub struct ProfileFiles<'a> {
     pub profile: &'a Profile,
 }
 
+impl TraceRequest {
+    /// Writes figures of this trace. `contents` is what messages call them.
+    pub(crate) fn write_plots(&self, folder: &Path, contents: &'static str, figures: &[NamedFigure]) -> Result<()> {
+        let dataset = &self.dataset;
+        let mut inputs = Inputs::default();
+        dataset.paths().chain(dataset.folders.iter().map(AsRef::as_ref)).for_each(|path| inputs.add_trace(path));
+        let mut folder = Folder::open(folder, contents, &[], &inputs)?;
+        folder.add_all(&figure_files(figures, &Medium::default()))?;
+        folder.commit(serde_json::json!({ "name": self.name(), "traces": [{ "sha256": dataset.sha256()? }] }))
+    }
+}
+
 impl ProfileFiles<'_> {
     pub fn write_plots(&self, folder: &Path) -> Result<()> {
         let Self { request, trace, profile } = self;
         let name = request.name();
-        let dataset = &request.dataset;
         let stream = figures::stream(&name, &text::subject(profile), &StreamSketch::of(&trace.stream));
         let mut figures = vec![NamedFigure::new("stream", stream)];
         if profile.sources.len() > 1 {
             figures
                 .push(NamedFigure::new("sources", figures::source_tails(&name, &profile.source_tails(&trace.stream))));
         }
-        let mut inputs = Inputs::default();
-        dataset.paths().chain(dataset.folders.iter().map(AsRef::as_ref)).for_each(|path| inputs.add_trace(path));
-        let mut folder = Folder::open(folder, "profile", &[], &inputs)?;
-        folder.add_all(&figure_files(&figures, &Medium::default()))?;
-        folder.commit(serde_json::json!({ "name": name, "traces": [{ "sha256": dataset.sha256()? }] }))
+        request.write_plots(folder, "profile", &figures)
     }
 
     /// A scenario that compares handlers on this trace. One that exists is never replaced.

@@ -1,15 +1,19 @@
 //! A chosen setting as its engine's configuration.
 
+use straggler_core::error::shortened;
 use straggler_core::query::{CalendarUnit, Grid, Query};
-use straggler_core::time::{EARLIEST, Nanos};
-use straggler_core::units::stamp;
-use straggler_trace::{TimeField, Trace};
+use straggler_core::time::{EARLIEST, Nanos, SECOND};
+use straggler_core::units::{counted, decimal, stamp};
+use straggler_handlers::schedule::BatchSize;
+use straggler_trace::{Spelling, TimeField, Trace};
 
+use super::Advice;
 use super::engine::{FIRST_MONDAY, as_fixed};
 use super::rule::Rule;
-use super::snippets::{dbt_column, java_duration, java_time, millis, spark_time, sql_interval, sql_time, sql_type};
+use super::snippets::{
+    java_duration, java_time, literal, millis, spark_column, spark_time, sql_column, sql_interval, sql_time, sql_type,
+};
 use super::tuner::Choice;
-use super::{Engine, TuneRequest};
 
 /// The windows of a query, as engines tell them apart.
 enum Windows {
@@ -21,33 +25,92 @@ enum Windows {
     },
 }
 
-/// All that the setting needs, with comments on where it goes.
-pub(super) fn of(engine: Engine, choice: &Choice, request: &TuneRequest, trace: &Trace) -> String {
-    let windows = match &request.query {
-        Query::Grid(query) => as_fixed(&query.grid).map_or(Windows::Calendar(query.grid), Windows::Fixed),
-        sessions => Windows::Sessions { gap: sessions.reach() },
-    };
-    let field = &trace.event_time;
-    match (engine, choice.rule) {
-        (_, Rule::Spark { trigger }) => spark(choice.bound, trigger, &windows, field),
-        (_, Rule::Dbt(size)) => {
-            let first = stamp(trace.stream.extremes.map_or(EARLIEST, |(oldest, _)| oldest));
-            let tuned = format!("batch_size='{}', lookback={}", size.name(), choice.bound / size.length());
-            format!(
-                "{{# The time column must be a timestamp in UTC. The model's source needs one too, as its event_time. #}}\n\
-                 {{{{ config(materialized='incremental', incremental_strategy='microbatch',\n          \
-                 event_time={}, begin='{}', {tuned}) }}}}",
-                dbt_column(field),
-                first.split('T').next().unwrap_or_default()
-            )
+impl Advice {
+    /// All that the setting needs, with comments on where it goes.
+    pub(super) fn configuration(&self, choice: &Choice) -> String {
+        let windows = match &self.request.query {
+            Query::Grid(query) => as_fixed(&query.grid).map_or(Windows::Calendar(query.grid), Windows::Fixed),
+            sessions => Windows::Sessions { gap: sessions.reach() },
+        };
+        let trace = &self.trace;
+        let field = &trace.event_time;
+        let interval = self.request.watermark_interval;
+        match choice.rule {
+            Rule::Flink(job) if job.is_sql => flink_sql(choice, interval, &windows, trace),
+            Rule::Flink(_) => flink(choice, interval, &windows, trace),
+            Rule::KafkaStreams { .. } => kafka_streams(choice.bound, &windows, field),
+            Rule::Spark { trigger, dedupes } => {
+                // An `id` that the user has not named may be shared by different events.
+                let columns = if self.request.names_id { "\"row_id\"" } else { "\"row_id\", \"row_time\"" };
+                let dedupe = trace.id_path.as_ref().filter(|_| dedupes).map(|path| {
+                    let id = spark_column(path);
+                    format!("events = events.withColumn(\"row_id\", {id}).dropDuplicatesWithinWatermark([{columns}])\n")
+                });
+                spark(choice.bound, trigger, &dedupe.unwrap_or_default(), &windows, field)
+            }
+            Rule::Dbt(schedule) => dbt(choice.bound, schedule.batch_size, trace),
+            Rule::Cursor { .. } => cursor(choice.bound, field),
         }
-        (_, Rule::KafkaStreams) => kafka_streams(choice.bound, &windows, field),
-        (Engine::FlinkSql, _) => flink_sql(choice, &windows, field),
-        _ => flink(choice, &windows, field),
     }
 }
 
-fn flink(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
+fn dbt(bound: Nanos, size: BatchSize, trace: &Trace) -> String {
+    let first = stamp(trace.stream.extremes.map_or(EARLIEST, |(oldest, _)| oldest));
+    format!(
+        "{{# The time column must be a timestamp in UTC. The model's source needs one too, as its event_time.\n   \
+         Postgres also needs a unique_key. BigQuery and Spark need partition_by.\n   \
+         A first build loads nothing before `begin`, which is this export's first day. Set it to yours. #}}\n\
+         {{{{ config(materialized='incremental', incremental_strategy='microbatch',\n          \
+         event_time={}, begin='{}', batch_size='{}', lookback={}) }}}}",
+        literal(&sql_column(&trace.event_time), '\''),
+        first.split('T').next().unwrap_or_default(),
+        size.name(),
+        bound / size.length()
+    )
+}
+
+fn cursor(lookback: Nanos, field: &TimeField) -> String {
+    let column = shortened(&sql_column(field), usize::MAX);
+    let in_seconds = decimal(lookback, SECOND);
+    let (lag, span) = match field.spelling {
+        Spelling::Count(unit) => {
+            let count = (lookback as f64 / unit as f64).to_string();
+            (count.clone(), count)
+        }
+        _ => (in_seconds.clone(), format!("INTERVAL '{in_seconds} seconds'")),
+    };
+    format!(
+        "-- In dlt, give the cursor lag={lag}. In Airbyte, give it lookback_window: PT{in_seconds}S.\n\
+         -- Rows are read more than once, so merge them on a unique key. In SQL, once the target has rows:\n\
+         WHERE {column} > (SELECT MAX({column}) FROM target) - {span}"
+    )
+}
+
+/// A reader with no partition never gets a watermark, and holds back all the others.
+fn spare_readers(choice: &Choice, trace: &Trace) -> Option<String> {
+    let partitions = counted(trace.stream.schema.sources.len() as u64, "partition");
+    let is_needed = trace.source_column.is_some() && choice.rule.idle().is_none();
+    is_needed.then(|| format!("The export has {partitions}. A parallelism above that needs an idle timeout too.\n"))
+}
+
+fn flink(choice: &Choice, interval: Option<Nanos>, windows: &Windows, trace: &Trace) -> String {
+    let mut comments = match trace.source_column {
+        Some(_) => "// For env.fromSource(source, watermarks, name) and .window(windows):\n",
+        None => "// For stream.assignTimestampsAndWatermarks(watermarks) at parallelism 1, and .window(windows):\n",
+    }
+    .to_string();
+    comments.extend(spare_readers(choice, trace).map(|remark| format!("// {remark}")));
+    comments.extend(
+        trace
+            .has_tombstones
+            .then_some("// The topic has tombstones. The source's deserializer must skip a null value.\n"),
+    );
+    let field = &trace.event_time;
+    let time = if field.is_record_timestamp { "recordTime".into() } else { java_time(field) };
+    let interval = interval.map(|each| format!("\nenv.getConfig().setAutoWatermarkInterval({}L);", millis(each)));
+    let lateness = Some(choice.rule.lateness()).filter(|lateness| *lateness > 0);
+    let lateness =
+        lateness.map(|each| format!("\nvar lateness = {}; // For .allowedLateness(lateness).", java_duration(each)));
     let bounded = format!("forBoundedOutOfOrderness({})", java_duration(choice.bound));
     let idleness = choice.rule.idle().map(|idle| format!(".withIdleness({})", java_duration(idle)));
     let windows = match windows {
@@ -67,15 +130,16 @@ fn flink(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
         }
     };
     format!(
-        "// For env.fromSource(source, watermarks, name) and .window(windows):\n\
-         var watermarks = WatermarkStrategy.<JsonNode>{bounded}\n    \
-         .withTimestampAssigner((event, recordTime) -> {}){};\n{windows}",
-        java_time(field),
+        "{comments}var watermarks = WatermarkStrategy.<JsonNode>{bounded}\n    \
+         .withTimestampAssigner((event, recordTime) -> {time}){};\n{windows}{}{}",
         idleness.as_ref().map_or(String::new(), |idleness| format!("\n    {idleness}")),
+        interval.unwrap_or_default(),
+        lateness.unwrap_or_default(),
     )
 }
 
-fn flink_sql(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
+fn flink_sql(choice: &Choice, interval: Option<Nanos>, windows: &Windows, trace: &Trace) -> String {
+    let field = &trace.event_time;
     let time = if field.path[0] == "row_time" { "window_row_time" } else { "row_time" };
     let table = format!("TABLE events, DESCRIPTOR({time})");
     let mut zone = "UTC";
@@ -96,22 +160,28 @@ fn flink_sql(choice: &Choice, windows: &Windows, field: &TimeField) -> String {
             over_grid(grid, if is_week { FIRST_MONDAY } else { 0 }) + ")"
         }
     };
-    let idle =
-        choice.rule.idle().map(|idle| format!("SET 'table.exec.source.idle-timeout' = '{} ms';\n", millis(idle)));
-    let declared = sql_type(field).map_or(String::new(), |name| format!(", with the time column as a {name}"));
+    let options =
+        [("table.exec.source.idle-timeout", choice.rule.idle()), ("pipeline.auto-watermark-interval", interval)];
+    let set = |(option, value): (&str, Option<Nanos>)| Some(format!("SET '{option}' = '{} ms';\n", millis(value?)));
+    let options: String = options.into_iter().filter_map(set).collect();
+    let declared = sql_type(field).filter(|_| !field.is_record_timestamp);
+    let declared = declared.map_or(String::new(), |name| format!(", with the time column as a {name}"));
+    let remark = spare_readers(choice, trace).map_or(String::new(), |remark| format!("-- {remark}"));
+    let column = match field.is_record_timestamp {
+        true => "TIMESTAMP_LTZ(3) METADATA FROM 'timestamp'".into(),
+        false => format!("AS {}", sql_time(field)),
+    };
     let bound = sql_interval(choice.bound);
     format!(
-        "SET 'table.local-time-zone' = '{zone}';\n{}\
-         -- In CREATE TABLE events{declared}:\n{time} AS {},\nWATERMARK FOR {time} AS {time} - {bound}\n\
-         -- In the query:\nFROM TABLE({windows}",
-        idle.unwrap_or_default(),
-        sql_time(field),
+        "SET 'table.local-time-zone' = '{zone}';\n{options}\
+         -- In CREATE TABLE events{declared}:\n{remark}{time} {column},\nWATERMARK FOR {time} AS {time} - {bound}\n\
+         -- In the query:\nFROM TABLE({windows}"
     )
 }
 
 fn kafka_streams(grace: Nanos, windows: &Windows, field: &TimeField) -> String {
     const SUPPRESSED: &str = "Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())";
-    let mut time = java_time(field);
+    let mut time = if field.is_record_timestamp { "record.timestamp()".into() } else { java_time(field) };
     let mut remark = String::new();
     let windows = match windows {
         Windows::Sessions { gap } => {
@@ -136,14 +206,15 @@ fn kafka_streams(grace: Nanos, windows: &Windows, field: &TimeField) -> String {
     format!(
         "// For Consumed.with(extractor), .windowedBy(windows), and .suppress(finalOnly) after the aggregate:\n{remark}\
          TimestampExtractor extractor = (record, partitionTime) -> {{\n    \
-         JsonNode event = (JsonNode) record.value();\n    return {time};\n}};\n\
+         JsonNode event = (JsonNode) record.value();\n    \
+         if (event == null) return -1; // Kafka Streams then skips the tombstone.\n    return {time};\n}};\n\
          var windows = {windows};\nvar finalOnly = {SUPPRESSED};\n\
          // With the cache on, results wait for the next commit: up to 30 s by default.\n\
          properties.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);"
     )
 }
 
-fn spark(bound: Nanos, trigger: Nanos, windows: &Windows, field: &TimeField) -> String {
+fn spark(bound: Nanos, trigger: Nanos, dedupe: &str, windows: &Windows, field: &TimeField) -> String {
     let span = |nanos: Nanos| format!("\"{} milliseconds\"", millis(nanos));
     let lengths = match windows {
         Windows::Fixed(grid) if grid.offset() != 0 => vec![grid.size(), grid.slide(), grid.offset()],
@@ -154,7 +225,7 @@ fn spark(bound: Nanos, trigger: Nanos, windows: &Windows, field: &TimeField) -> 
     let output = format!(".writeStream.outputMode(\"append\").trigger(processingTime={})", span(trigger));
     format!(
         "events = events.withColumn(\"row_time\", {}).withWatermark(\"row_time\", {})\n\
-         windows = F.window(\"row_time\", {})\n# After events.groupBy(windows, ...) and the aggregate:\nwriter = results{output}",
+         {dedupe}windows = F.window(\"row_time\", {})\n# After events.groupBy(windows, ...) and the aggregate:\nwriter = results{output}",
         spark_time(field),
         span(bound),
         lengths.into_iter().map(span).collect::<Vec<_>>().join(", "),

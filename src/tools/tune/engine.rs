@@ -12,15 +12,17 @@ pub enum Engine {
     KafkaStreams,
     Spark,
     Dbt,
+    Cursor,
 }
 
 impl Engine {
-    pub const NAMED: [(&str, Self); 5] = [
+    pub const NAMED: [(&str, Self); 6] = [
         ("flink", Self::Flink),
         ("flink-sql", Self::FlinkSql),
         ("kafka-streams", Self::KafkaStreams),
         ("spark", Self::Spark),
         ("dbt", Self::Dbt),
+        ("cursor", Self::Cursor),
     ];
 
     pub fn flag(self) -> &'static str {
@@ -28,20 +30,26 @@ impl Engine {
     }
 
     pub fn title(self) -> &'static str {
-        ["Flink DataStream", "Flink SQL", "Kafka Streams", "Spark Structured Streaming", "dbt"][self as usize]
+        ["Flink DataStream", "Flink SQL", "Kafka Streams", "Spark Structured Streaming", "dbt", "a load by cursor"]
+            [self as usize]
     }
 
-    pub fn refusal(self, request: &TuneRequest) -> Option<String> {
+    pub(super) fn refusal(self, request: &TuneRequest) -> Option<String> {
         let query = &request.query;
         let grid = query.grid().map(|grid| as_fixed(&grid).unwrap_or(grid));
         let unit = grid.and_then(|grid| grid.calendar()).map(|calendar| calendar.unit);
         let lengths = grid.map_or([query.reach(), 0, 0], |grid| [grid.size(), grid.slide(), grid.offset()]);
         let [size, slide, _] = lengths;
         let why = match self {
-            Self::Spark | Self::Dbt if matches!(query, Query::Sessions { .. }) => "sessions are not simulated for it",
-            Self::Dbt => return None,
+            Self::Spark | Self::Dbt | Self::Cursor if matches!(query, Query::Sessions { .. }) => {
+                "sessions are not simulated for it"
+            }
+            Self::Dbt | Self::Cursor => return None,
             _ if lengths.iter().any(|length| length % MILLISECOND != 0) => {
                 "it counts event time in whole milliseconds. Use a window of those"
+            }
+            Self::Flink | Self::FlinkSql if request.watermark_interval.is_some_and(|each| each % MILLISECOND != 0) => {
+                "its interval is in whole milliseconds. Change --watermark-interval"
             }
             Self::Spark if request.trigger % MILLISECOND != 0 => {
                 "its trigger is in whole milliseconds. Change --trigger"

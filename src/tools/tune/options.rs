@@ -7,9 +7,12 @@ use straggler_core::score::Scoring;
 use straggler_core::time::{Nanos, SECOND};
 use straggler_core::units::{grouped, parse_duration, parse_share};
 use straggler_core::{limits, zone};
+use straggler_handlers::schedule::BatchSize;
 use straggler_trace::{Purpose, Trace};
 
-use super::{Advice, Current, Engine, Target, TuneRequest, text, tune};
+use super::adviser::advise;
+use super::goal::{Accuracy, Goal};
+use super::{Advice, Current, Engine, TuneRequest, partitions};
 use crate::scenario::value_use;
 use crate::tools::{Audience, TraceRequest, profile};
 
@@ -45,27 +48,45 @@ pub struct TuneOptions {
     /// Instead: the share of events that may be lost
     #[arg(long, value_name = "SHARE", value_parser = parse_share, help_heading = "The goal")]
     pub loss: Option<f64>,
-    /// Instead: a budget for the mean latency
+    /// A budget for the mean latency, alone or beside one of those
     #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = "The goal")]
     pub latency: Option<Nanos>,
-    /// flink, flink-sql, kafka-streams, spark or dbt [default: all, with Flink in full]
+    /// flink, flink-sql, kafka-streams, spark, dbt or cursor [default: all, with Flink in full]
     #[arg(long, value_parser = engine)]
     pub engine: Option<Engine>,
-    /// The bound or grace that you use now, to compare
+    /// The bound, the grace or the cursor's lookback that you use now, to compare
     #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = "Your setting")]
     pub current: Option<Nanos>,
     /// The idle timeout that you use with it in Flink
     #[arg(long, value_name = "DURATION", value_parser = period, help_heading = "Your setting")]
     pub current_idle: Option<Nanos>,
-    /// The lookback that you use now in dbt
-    #[arg(long, value_name = "BATCHES", help_heading = "Your setting")]
-    pub current_lookback: Option<u32>,
+    /// The allowed lateness that you use with it in Flink
+    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = "Your setting")]
+    pub current_lateness: Option<Nanos>,
+    /// The lookback that you use now: batches in dbt, or a duration for a cursor
+    #[arg(long, value_name = "LOOKBACK", value_parser = lookback, help_heading = "Your setting")]
+    pub current_lookback: Option<Lookback>,
+    /// Flink's pipeline.auto-watermark-interval [default: 200ms]
+    #[arg(long, value_name = "DURATION", value_parser = period, help_heading = "Your job")]
+    pub watermark_interval: Option<Nanos>,
     /// Spark's processing-time trigger [default: 1s]
-    #[arg(long, value_name = "DURATION", value_parser = period)]
+    #[arg(long, value_name = "DURATION", value_parser = period, help_heading = "Your job")]
     pub trigger: Option<Nanos>,
-    /// The time between the runs of a batch job, which also sets dbt's batch size [default: the window, or a day for a calendar]
-    #[arg(long, value_name = "DURATION", value_parser = period)]
+    /// The time between the runs of a batch job [default: dbt's batch; for a cursor, the window]
+    #[arg(long, value_name = "DURATION", value_parser = period, help_heading = "Your job")]
     pub every: Option<Nanos>,
+    /// dbt's batch: hour, day, month or year [default: the longest that fits into --every, or else into the window]
+    #[arg(long, value_name = "SIZE", value_parser = batch_size, help_heading = "Your job")]
+    pub batch_size: Option<BatchSize>,
+    /// How long after each multiple of --every a run starts, in UTC [default: 0s]
+    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = "Your job")]
+    pub run_offset: Option<Nanos>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Lookback {
+    Batches(u32),
+    Time(Nanos),
 }
 
 #[derive(Clone, Copy)]
@@ -99,26 +120,14 @@ pub fn engine(name: &str) -> Result<Engine, String> {
     choose("engine", name, &Engine::NAMED)
 }
 
-/// The advice, with what it was asked and of which trace.
-pub struct Tuned {
-    request: TuneRequest,
-    trace: Trace,
-    advice: Advice,
+pub fn batch_size(name: &str) -> Result<BatchSize, String> {
+    choose("batch size", name, &BatchSize::NAMED)
 }
 
-impl Tuned {
-    pub fn text(&self) -> String {
-        text::text(&self.request, &self.advice, &self.trace)
-    }
-
-    pub fn json(&self) -> serde_json::Value {
-        text::json(&self.request, &self.advice, &self.trace)
-    }
-
-    /// Whether the current setting meets the goal on both halves. `None` if none was simulated.
-    pub fn is_current_good(&self) -> Option<bool> {
-        self.advice.is_current_good()
-    }
+pub fn lookback(text: &str) -> Result<Lookback, String> {
+    let time = || duration(text).map(Lookback::Time);
+    let either = text.parse().map(Lookback::Batches).or_else(|_| time());
+    either.map_err(|_| "write a whole number of batches, or for a cursor a duration such as 2h".into())
 }
 
 impl TuneOptions {
@@ -135,7 +144,11 @@ impl TuneOptions {
                 "--gap makes sessions, and cannot be used with --window, --slide or --offset. Remove one",
             ));
         }
-        let size = match (self.window, self.window_zone.clone()) {
+        // What a batch job loses does not depend on any window.
+        let is_a_load =
+            matches!(self.engine, Some(Engine::Dbt | Engine::Cursor)) && self.loss.is_some() && self.gap.is_none();
+        let of_a_run = self.every.filter(|_| is_a_load).map(WindowSize::Fixed);
+        let size = match (self.window.or(of_a_run), self.window_zone.clone()) {
             (Some(WindowSize::Calendar(_)), _) if self.slide.or(self.offset).is_some() => {
                 return Err(Error::input(
                     "a calendar sets its own bounds. Remove --slide and --offset, or give --window a duration",
@@ -163,50 +176,93 @@ impl TuneOptions {
         Ok(Query::Grid(GridQuery::plain(grid, aggregate)))
     }
 
-    /// A setting that the engine does not have must not pass a check unseen.
-    fn current(&self) -> Result<Current> {
-        let Self { current: bound, current_idle: idle, current_lookback: lookback, .. } = *self;
-        let mistake = match self.engine {
-            _ if idle.is_some() && bound.is_none() => "--current-idle goes with a bound. Give --current too",
-            Some(Engine::Dbt) if bound.is_some() && lookback.is_none() => "dbt has no bound. Give --current-lookback",
-            Some(engine) if engine != Engine::Dbt && lookback.is_some() => "only dbt has a lookback. Give --current",
-            Some(Engine::KafkaStreams | Engine::Spark | Engine::Dbt) if idle.is_some() => {
-                "only Flink has an idle timeout. Remove --current-idle"
+    /// A flag that the engine has no use for would leave the user's job unsimulated.
+    fn check_engine(&self) -> Result<()> {
+        use Engine::*;
+        let Some(engine) = self.engine else { return Ok(()) };
+        let flags: [(&str, bool, &[Engine]); 8] = [
+            ("--current-idle", self.current_idle.is_some(), &[Flink, FlinkSql]),
+            ("--current-lateness", self.current_lateness.is_some(), &[Flink]),
+            ("--current-lookback", self.current_lookback.is_some(), &[Dbt, Cursor]),
+            ("--watermark-interval", self.watermark_interval.is_some(), &[Flink, FlinkSql]),
+            ("--trigger", self.trigger.is_some(), &[Spark]),
+            ("--every", self.every.is_some(), &[Dbt, Cursor]),
+            ("--run-offset", self.run_offset.is_some(), &[Dbt, Cursor]),
+            ("--batch-size", self.batch_size.is_some(), &[Dbt]),
+        ];
+        match flags.into_iter().find(|(_, is_given, engines)| *is_given && !engines.contains(&engine)) {
+            Some((flag, _, engines)) => {
+                let engines = Vec::from_iter(engines.iter().map(|engine| engine.flag())).join(" or ");
+                Err(Error::input(format!("{flag} is only for --engine {engines}. Remove it, or change the engine")))
             }
-            _ => return Ok(Current { bound, idle, lookback }),
+            None => Ok(()),
+        }
+    }
+
+    fn current(&self) -> Result<Current> {
+        let is_cursor = self.engine == Some(Engine::Cursor);
+        let given =
+            Current { bound: self.current, idle: self.current_idle, lateness: self.current_lateness, batches: None };
+        let mistake = match self.current_lookback {
+            _ if given.bound.is_none() && given.idle.or(given.lateness).is_some() => {
+                "--current-idle and --current-lateness go with a bound. Give --current too"
+            }
+            None if self.engine == Some(Engine::Dbt) && given.bound.is_some() => {
+                "dbt has no bound. Give --current-lookback"
+            }
+            None => return Ok(given),
+            Some(_) if is_cursor && given.bound.is_some() => "a cursor has one lookback. Remove --current",
+            Some(Lookback::Time(time)) if is_cursor => return Ok(Current { bound: Some(time), ..given }),
+            Some(Lookback::Batches(0)) if is_cursor => return Ok(Current { bound: Some(0), ..given }),
+            Some(Lookback::Batches(_)) if is_cursor => "a cursor's lookback is a duration. Give it a unit, as in 2h",
+            Some(Lookback::Batches(batches)) => return Ok(Current { batches: Some(batches), ..given }),
+            Some(Lookback::Time(_)) => "dbt's lookback is a number of batches. Write one, or give --engine cursor",
         };
         Err(Error::input(mistake))
     }
 
-    fn target(&self) -> Result<Target> {
-        match (self.confidence, self.loss, self.latency) {
-            (confidence, None, None) => Ok(Target::Accuracy(confidence.unwrap_or(Scoring::default().confidence))),
-            (None, Some(1.0), None) => {
-                Err(Error::input("--loss 1 allows every event to be lost. For one in a hundred, write --loss 1%"))
+    fn goal(&self) -> Result<Goal> {
+        let usual = Scoring::default();
+        let accuracy = match (self.confidence, self.loss) {
+            (None, None) if self.latency.is_some() => None,
+            (confidence, None) => Some(Accuracy::Within(confidence.unwrap_or(usual.confidence))),
+            (None, Some(1.0)) => {
+                return Err(Error::input(
+                    "--loss 1 allows every event to be lost. For one in a hundred, write --loss 1%",
+                ));
             }
-            (None, Some(loss), None) => Ok(Target::Loss(loss)),
-            (None, None, Some(latency)) => Ok(Target::Latency(latency)),
-            _ => Err(Error::input(
-                "--confidence, --loss and --latency are each a goal, and one cannot be used with another. Give one",
-            )),
-        }
+            (None, Some(loss)) => Some(Accuracy::Loss(loss)),
+            (Some(_), Some(_)) => {
+                return Err(Error::input(
+                    "--confidence cannot be used with --loss, as each is a goal for accuracy. Give one",
+                ));
+            }
+        };
+        Ok(Goal { accuracy, budget: self.latency, tolerance: self.tolerance.unwrap_or(usual.tolerance) })
     }
 
-    pub fn tune(&self, trace: &TraceRequest, audience: &mut dyn Audience) -> Result<Tuned> {
+    pub fn tune(&self, trace: &TraceRequest, audience: &mut dyn Audience) -> Result<Advice> {
+        self.check_engine()?;
+        let names = |role: &str| trace.keys.iter().any(|(key, _)| *key == role);
         let request = TuneRequest {
             query: self.query()?,
-            tolerance: self.tolerance.unwrap_or(Scoring::default().tolerance),
-            target: self.target()?,
+            goal: self.goal()?,
             engine: self.engine,
             current: self.current()?,
+            watermark_interval: self.watermark_interval,
             trigger: self.trigger.unwrap_or(SECOND),
             every: self.every,
+            batch_size: self.batch_size,
+            run_offset: self.run_offset.unwrap_or(0),
+            names_key: names("key"),
+            names_id: names("id"),
         };
         let mut trace = trace.read(Purpose::Tune, value_use(self.aggregate.unwrap_or(Aggregate::Count)))?;
-        trace.warnings.extend(lone_keys(&trace));
+        let empty = if names("where") { None } else { partitions::add_empty(&mut trace) };
+        trace.warnings.extend(lone_keys(&trace).into_iter().chain(empty));
         audience.tell(&trace.notes, &profile::warnings(&trace));
-        let advice = tune(&trace.stream, &request).map_err(|error| error.within(&trace.name))?;
-        Ok(Tuned { request, trace, advice })
+        let name = trace.name.clone();
+        advise(trace, request).map_err(|error| error.within(&name))
     }
 }
 

@@ -1,14 +1,19 @@
 //! A trace's sources as the partitions of a topic.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use straggler_core::error::{Error, Result};
 use straggler_core::stream::{Row, Schema, Stream};
 use straggler_core::time::{Nanos, SECOND};
+use straggler_core::units::listed;
 use straggler_host::MEMORY;
+use straggler_trace::Trace;
 
-/// The idle timeouts that are tried, in seconds. Flink looks for idleness only five times a second.
+/// The idle timeouts that are tried, in seconds.
 const IDLE_TIMEOUTS: [Nanos; 17] =
-    [604_800, 86_400, 43_200, 21_600, 7_200, 3_600, 1_800, 900, 600, 300, 120, 60, 30, 10, 5, 2, 1];
+    [1, 2, 5, 10, 30, 60, 120, 300, 600, 900, 1_800, 3_600, 7_200, 21_600, 43_200, 86_400, 604_800];
 
 pub(super) struct Partitions {
     pub count: usize,
@@ -16,7 +21,7 @@ pub(super) struct Partitions {
     pub quietest: String,
     pub longest_silence: Nanos,
     /// The mean time between the events of the busiest partition.
-    usual_gap: Nanos,
+    pub usual_gap: Nanos,
 }
 
 impl Partitions {
@@ -46,13 +51,33 @@ impl Partitions {
         Some(Self { count: sources.len(), quietest: quietest.clone(), longest_silence, usual_gap })
     }
 
-    /// None, and then those that could matter, longest first. One that even the busiest partition often runs into
-    /// would only turn the partitions' watermarks into one.
-    pub fn idle_timeouts(&self) -> impl Iterator<Item = Option<Nanos>> {
+    /// Those that could matter, shortest first. One that even the busiest partition often runs into would only turn
+    /// the partitions' watermarks into one.
+    pub fn idle_timeouts(&self) -> impl Iterator<Item = Nanos> {
         let useful = self.usual_gap.saturating_mul(2)..self.longest_silence;
-        let timeouts = IDLE_TIMEOUTS.into_iter().map(|seconds| seconds * SECOND);
-        [None].into_iter().chain(timeouts.filter(move |idle| useful.contains(idle)).map(Some))
+        IDLE_TIMEOUTS.into_iter().map(|seconds| seconds * SECOND).filter(move |idle| useful.contains(idle))
     }
+}
+
+/// Kafka numbers a topic's partitions without gaps. One that has no row in the export still holds a watermark back.
+pub(super) fn add_empty(trace: &mut Trace) -> Option<String> {
+    trace.source_column.as_ref().filter(|column| column.eq_ignore_ascii_case("partition"))?;
+    let numbers =
+        trace.stream.schema.sources.iter().map(|name| name.parse().ok()).collect::<Option<BTreeSet<u32>>>()?;
+    let all = *numbers.first()?..*numbers.last()?;
+    // Numbers that lie far apart are names of another kind, such as dates.
+    let all = Some(all).filter(|all| all.len() <= 2 * numbers.len())?;
+    let empty = Vec::from_iter(all.filter(|number| !numbers.contains(number)).map(|number| number.to_string()));
+    if empty.is_empty() {
+        return None;
+    }
+    let warning = format!(
+        "{} has no row of partition {}, so that is taken to be silent. If the export left it out, export it too",
+        trace.name,
+        listed(&empty)
+    );
+    Arc::make_mut(&mut trace.stream).schema.sources.extend(empty);
+    Some(warning)
 }
 
 /// The stream with these of its rows, and only what an engine's rule looks at.
@@ -79,4 +104,11 @@ pub(super) fn keyed_by_task(stream: &Stream) -> Result<Stream> {
         Row { key: *keys.entry((row.source, row.key)).or_insert(next), ..row }
     });
     rebuilt(stream, rekeyed.enumerate())
+}
+
+/// After a repartition, the records of all partitions meet in one.
+pub(super) fn as_one(stream: &Stream) -> Result<Stream> {
+    let mut merged = rebuilt(stream, stream.rows.iter().map(|row| Row { source: 0, ..row }).enumerate())?;
+    merged.schema.sources.truncate(1);
+    Ok(merged)
 }

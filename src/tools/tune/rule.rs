@@ -1,132 +1,135 @@
-//! An engine's rule, as one of our handlers with one dial left to turn. That dial is called the bound here.
+//! The job that is simulated: an engine's rule, with one dial left to turn. That dial is called the bound here.
 
 use straggler_core::error::{Error, Result};
 use straggler_core::kind::{Argument, Arguments, Setting};
-use straggler_core::query::CalendarUnit;
-use straggler_core::score::Score;
-use straggler_core::time::{DAY, MILLISECOND, Nanos};
+use straggler_core::time::{MILLISECOND, Nanos, next_multiple};
+use straggler_handlers::schedule::Schedule;
 
-use super::TuneRequest;
 use crate::registry::Registry;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Rule {
-    /// Flink with one watermark.
-    Watermark,
-    /// Flink with a watermark for each partition.
-    Partitions {
-        idle: Option<Nanos>,
-    },
-    KafkaStreams,
-    Spark {
-        trigger: Nanos,
-    },
-    /// Its bound is its lookback times the length of a batch.
-    Dbt(BatchSize),
-    Lookback {
-        every: Nanos,
-    },
+pub(super) struct Flink {
+    pub is_sql: bool,
+    /// The time between its watermarks.
+    pub interval: Nanos,
+    pub is_partitioned: bool,
+    pub idle: Option<Nanos>,
+    pub lateness: Nanos,
+}
+
+impl Flink {
+    /// How long after its last event a partition no longer counts. Flink starts that timer at the second watermark
+    /// after the event, and gives up at the first that is past the timeout.
+    pub fn idle_after(self) -> Option<Nanos> {
+        let idle = self.idle.filter(|_| self.is_partitioned)?;
+        Some(next_multiple(idle + 1, self.interval).saturating_add(self.interval))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum BatchSize {
-    Hour,
-    Day,
-    Month,
-    Year,
-}
-
-/// The time between the runs of a batch job.
-pub(super) fn period(request: &TuneRequest) -> Nanos {
-    let is_calendar = request.query.grid().is_some_and(|grid| grid.calendar().is_some());
-    request.every.unwrap_or(if is_calendar { DAY } else { request.query.reach() })
-}
-
-impl BatchSize {
-    /// The longest that is no longer than the period of the job.
-    pub fn for_request(request: &TuneRequest) -> Self {
-        let unit = request.query.grid().and_then(|grid| grid.calendar()).map(|calendar| calendar.unit);
-        if request.every.is_none() && unit == Some(CalendarUnit::Month) {
-            return Self::Month;
-        }
-        [Self::Year, Self::Month, Self::Day]
-            .into_iter()
-            .find(|size| size.length() <= period(request))
-            .unwrap_or(Self::Hour)
-    }
-
-    pub fn name(self) -> &'static str {
-        ["hour", "day", "month", "year"][self as usize]
-    }
-
-    /// How long it is at the least.
-    pub fn length(self) -> Nanos {
-        [DAY / 24, DAY, 28 * DAY, 365 * DAY][self as usize]
-    }
-}
-
-/// The scores that a goal is judged by.
-pub(super) struct Judged {
-    pub within: Score,
-    pub exact: Score,
-    pub latency: Score,
+pub(super) enum Rule {
+    Flink(Flink),
+    /// After a repartition, the partitions' records share one stream time.
+    KafkaStreams {
+        is_partitioned: bool,
+    },
+    /// Its dedupe drops every row behind the watermark, even if the row's window is open.
+    Spark {
+        trigger: Nanos,
+        dedupes: bool,
+    },
+    /// Its bound is its lookback times the length of a batch.
+    Dbt(Schedule),
+    Cursor {
+        every: Nanos,
+        offset: Nanos,
+    },
 }
 
 impl Rule {
-    pub fn setting(self, bound: Nanos) -> Result<Setting> {
-        use Argument::{Choice, Count, Duration, Flag};
-        let (kind, mut values) = match self {
-            // A plain `watermark` refuses the bound of -1 ms that Flink SQL's 0 comes to. This rule is the same one.
-            Self::Watermark if bound < 0 => ("watermark", vec![("max_ahead", Duration(Nanos::MAX - 1))]),
-            Self::Watermark => ("watermark", vec![]),
-            Self::Partitions { idle } => {
-                let idle = idle.map(|idle| [("idle", Duration(idle)), ("all_idle", Choice("largest"))]);
-                ("watermark", idle.into_iter().flatten().chain([("scope", Choice("source"))]).collect())
-            }
-            Self::KafkaStreams => ("kafka-streams", vec![("suppress", Flag(true))]),
-            Self::Spark { trigger } => ("spark", vec![("trigger", Duration(trigger))]),
-            Self::Dbt(size) => ("dbt", vec![("batch_size", Choice(size.name()))]),
-            Self::Lookback { every } => ("lookback", vec![("every", Duration(every))]),
-        };
-        values.push(match self {
-            Self::KafkaStreams => ("grace", Duration(bound)),
-            Self::Dbt(size) => ("lookback", Count((bound / size.length()).unsigned_abs())),
-            Self::Lookback { .. } => ("lookback", Duration(bound)),
-            _ => ("bound", Duration(bound)),
-        });
-        let values = values.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        let found = Registry::default().find(kind);
-        found.and_then(|found| Setting::new(kind.into(), found, Arguments::of(values))).map_err(Error::input)
+    /// The engine's word for its dial.
+    pub fn dial(self) -> &'static str {
+        match self {
+            Self::KafkaStreams { .. } => "grace",
+            Self::Dbt(_) | Self::Cursor { .. } => "lookback",
+            Self::Flink(_) | Self::Spark { .. } => "bound",
+        }
     }
 
     /// The bound is a multiple of this.
     pub fn unit(self) -> Nanos {
-        match self {
-            Self::Dbt(size) => size.length(),
-            Self::Lookback { every } => every,
-            _ => MILLISECOND,
-        }
+        if let Self::Dbt(schedule) = self { schedule.batch_size.length() } else { MILLISECOND }
     }
 
-    /// With a lookback of 0, dbt never reads a batch that has ended.
+    /// How far its watermark is ahead of the DataStream API's with the same bound.
+    pub fn lead(self) -> Nanos {
+        if matches!(self, Self::Flink(Flink { is_sql: true, .. })) { MILLISECOND } else { 0 }
+    }
+
+    /// With a bound of 0, dbt never reads a batch that has ended, and Flink SQL loses rows that come in order.
     pub fn shortest(self) -> Nanos {
-        if matches!(self, Self::Dbt(_)) { self.unit() } else { 0 }
+        if matches!(self, Self::Dbt(_)) { self.unit() } else { self.lead() }
     }
 
     pub fn idle(self) -> Option<Nanos> {
-        if let Self::Partitions { idle } = self { idle } else { None }
+        if let Self::Flink(flink) = self { flink.idle } else { None }
     }
 
-    pub fn is_batch(self) -> bool {
-        matches!(self, Self::Dbt(_) | Self::Lookback { .. })
+    /// How long a window takes corrections after its first result.
+    pub fn lateness(self) -> Nanos {
+        if let Self::Flink(flink) = self { flink.lateness } else { 0 }
+    }
+
+    /// Whether one partition can keep windows open.
+    pub fn is_partitioned(self) -> bool {
+        matches!(self, Self::Flink(Flink { is_partitioned: true, .. }) | Self::KafkaStreams { is_partitioned: true })
+    }
+
+    /// The time between the runs of a batch job.
+    pub fn every(self) -> Option<Nanos> {
+        match self {
+            Self::Dbt(schedule) => Some(schedule.every.unwrap_or(self.unit())),
+            Self::Cursor { every, .. } => Some(every),
+            _ => None,
+        }
     }
 
     /// A batch job corrects its figures, so its final results are judged, and the time that they take to settle.
-    pub fn judged(self) -> Judged {
-        if self.is_batch() {
-            Judged { within: Score::FinalWithin, exact: Score::FinalExact, latency: Score::SettleMean }
-        } else {
-            Judged { within: Score::FirstWithin, exact: Score::FirstExact, latency: Score::LatencyMean }
-        }
+    pub fn is_batch(self) -> bool {
+        self.every().is_some()
+    }
+
+    /// The handler that has this rule. None has Spark's dedupe.
+    pub fn setting(self, bound: Nanos) -> Result<Setting> {
+        use Argument::{Choice, Count, Duration, Flag};
+        let (kind, values) = match self {
+            Self::Flink(flink) => {
+                let mut values = vec![("bound", Duration(bound - self.lead())), ("interval", Duration(flink.interval))];
+                values.extend(flink.is_partitioned.then_some(("scope", Choice("source"))));
+                if let Some(idle) = flink.idle_after() {
+                    values.extend([("idle", Duration(idle)), ("all_idle", Choice("largest"))]);
+                }
+                if flink.lateness > 0 {
+                    values.extend([("late", Choice("correct")), ("horizon", Duration(flink.lateness))]);
+                }
+                ("watermark", values)
+            }
+            Self::KafkaStreams { .. } => ("kafka-streams", vec![("grace", Duration(bound)), ("suppress", Flag(true))]),
+            Self::Spark { trigger, .. } => ("spark", vec![("bound", Duration(bound)), ("trigger", Duration(trigger))]),
+            Self::Dbt(Schedule { batch_size, every, offset }) => {
+                let lookback = Count((bound / self.unit()).unsigned_abs());
+                let mut values = vec![("batch_size", Choice(batch_size.name())), ("lookback", lookback)];
+                values.extend(every.map(|every| ("every", Duration(every))));
+                values.push(("offset", Duration(offset)));
+                ("dbt", values)
+            }
+            Self::Cursor { every, offset } => (
+                "cursor",
+                vec![("lookback", Duration(bound)), ("every", Duration(every)), ("offset", Duration(offset))],
+            ),
+        };
+        let values = values.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        let found = Registry::default().find(kind);
+        found.and_then(|found| Setting::new(kind.into(), found, Arguments::of(values))).map_err(Error::input)
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn sql_interval(nanos: Nanos) -> String {
 }
 
 /// A string in Java, Python or Jinja. Java reads `\u000a` as a line's end, even there.
-fn literal(text: &str, quote: char) -> String {
+pub(super) fn literal(text: &str, quote: char) -> String {
     let escaped = text.chars().map(|c| match c {
         '\n' => "\\n".into(),
         '\r' => "\\r".into(),
@@ -38,8 +38,8 @@ fn literal(text: &str, quote: char) -> String {
 }
 
 /// A column in the SQL of Flink or Spark.
-fn backquoted(field: &TimeField) -> String {
-    let steps: Vec<_> = field.path.iter().map(|step| format!("`{}`", step.replace('`', "``"))).collect();
+fn backquoted(path: &[String]) -> String {
+    let steps: Vec<_> = path.iter().map(|step| format!("`{}`", step.replace('`', "``"))).collect();
     steps.join(".")
 }
 
@@ -70,7 +70,7 @@ pub(super) fn java_time(field: &TimeField) -> String {
 pub(super) fn sql_type(field: &TimeField) -> Option<&'static str> {
     match field.spelling {
         Spelling::Count(_) => None,
-        Spelling::Instant | Spelling::Local(_) if !field.is_typed => Some("STRING"),
+        _ if !field.is_typed => Some("STRING"),
         Spelling::Local(_) => Some("TIMESTAMP(3)"),
         Spelling::Instant | Spelling::Other => Some("TIMESTAMP_LTZ(3)"),
     }
@@ -79,7 +79,7 @@ pub(super) fn sql_type(field: &TimeField) -> Option<&'static str> {
 /// A `TIMESTAMP_LTZ(3)`, from a column of [`sql_type`].
 pub(super) fn sql_time(field: &TimeField) -> String {
     // SQL has no escapes in a name, and a control character must not reach a terminal.
-    let column = straggler_core::error::shortened(&backquoted(field), usize::MAX);
+    let column = straggler_core::error::shortened(&backquoted(&field.path), usize::MAX);
     let parsed = |text: &str| format!("CAST(REPLACE({text}, 'T', ' ') AS TIMESTAMP(3))");
     let in_zone = |local: &str, zone: &str| {
         let pattern = "'yyyy-MM-dd HH:mm:ss.SSS'";
@@ -96,15 +96,22 @@ pub(super) fn sql_time(field: &TimeField) -> String {
             let local = parsed(&format!("REGEXP_REPLACE({column}, {offset}, '')"));
             return in_zone(&local, &format!("REGEXP_EXTRACT({column}, {offset}, 1)"));
         }
+        Spelling::Other if !field.is_typed => return format!("your_parser({column})"),
         Spelling::Instant | Spelling::Other => return format!("CAST({column} AS TIMESTAMP_LTZ(3))"),
     };
     format!("TO_TIMESTAMP_LTZ(CAST({millis} AS BIGINT), 3)")
 }
 
-/// A timestamp column of PySpark, whose functions are `F`.
+/// PySpark's functions are `F`.
+pub(super) fn spark_column(path: &[String]) -> String {
+    format!("F.col({})", literal(&backquoted(path), '"'))
+}
+
+/// A timestamp column of PySpark.
 pub(super) fn spark_time(field: &TimeField) -> String {
-    let column = format!("F.col({})", literal(&backquoted(field), '"'));
+    let column = spark_column(&field.path);
     match &field.spelling {
+        _ if field.is_record_timestamp => spark_column(&["timestamp".into()]),
         Spelling::Count(MILLISECOND) => format!("F.timestamp_millis({column}.cast(\"long\"))"),
         Spelling::Count(1_000) => format!("F.timestamp_micros({column}.cast(\"long\"))"),
         Spelling::Count(1) => {
@@ -131,19 +138,26 @@ const RESERVED: &str = "all analyse analyze and anti any array as asc asof asymm
     some summarize symmetric table tablesample then to trailing true union unique unpack unpivot using variadic \
     verbose when where window with";
 
-/// dbt puts this Jinja string into its SQL as it is, so an unusual name needs SQL's quotes too. A plain one gets none,
-/// as they would make its case matter.
-pub(super) fn dbt_column(field: &TimeField) -> String {
+/// A warehouse's column. A plain name gets no quotes, as they would make its case matter.
+pub(super) fn sql_column(field: &TimeField) -> String {
     let name = field.path.last().map_or("", String::as_str);
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && !RESERVED.split(' ').any(|word| word.eq_ignore_ascii_case(name));
-    literal(&if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }, '\'')
+    if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn named(name: &str, spelling: Spelling, is_typed: bool) -> TimeField {
+        TimeField { path: vec![name.into()], is_record_timestamp: false, spelling, is_typed }
+    }
+
+    fn dbt_column(field: &TimeField) -> String {
+        literal(&sql_column(field), '\'')
+    }
 
     #[test]
     fn long_sql_intervals_keep_within_their_fields() {
@@ -155,7 +169,7 @@ mod tests {
     /// The real engines refused both of the plainer forms.
     #[test]
     fn a_reserved_name_is_quoted_for_dbt_and_an_offset_is_read_from_text_in_flink_sql() {
-        let field = |name: &str, is_typed| TimeField { path: vec![name.into()], spelling: Spelling::Instant, is_typed };
+        let field = |name: &str, is_typed| named(name, Spelling::Instant, is_typed);
         assert_eq!(["Order", "ordered"].map(|name| dbt_column(&field(name, true))), [r#"'"Order"'"#, "'ordered'"]);
         assert_eq!(
             [false, true].map(|is_typed| sql_type(&field("t", is_typed))),
@@ -167,8 +181,7 @@ mod tests {
 
     #[test]
     fn a_name_cannot_leave_its_quotes() {
-        let field =
-            TimeField { path: vec!["a\"'`\\\n".into()], spelling: Spelling::Count(MILLISECOND), is_typed: false };
+        let field = named("a\"'`\\\n", Spelling::Count(MILLISECOND), false);
         assert_eq!(java_time(&field), r#"event.get("a\"'`\\\n").asLong()"#);
         assert_eq!(sql_time(&field), r#"TO_TIMESTAMP_LTZ(CAST(`a"'``\ ` AS BIGINT), 3)"#);
         assert_eq!(spark_time(&field), r#"F.timestamp_millis(F.col("`a\"'``\\\n`").cast("long"))"#);

@@ -1,373 +1,385 @@
 //! What a trace says to one engine, in sentences.
 
 use straggler_core::error::quoted;
-use straggler_core::score::verdict::Criterion;
+use straggler_core::stats::Share;
 use straggler_core::time::{Nanos, SECOND, seconds};
-use straggler_core::units::{counted, exact_duration, grouped, human_duration, percent};
-use straggler_trace::Trace;
+use straggler_core::time_format::TimeFormat;
+use straggler_core::units::{capitalised, counted, exact_duration, grouped, human_duration, percent, percent_beside};
+use straggler_handlers::schedule::Schedule;
 
-use super::rule::{BatchSize, Rule};
-use super::tuner::{Choice, Half};
-use super::{Advice, Engine, EngineAdvice, Target, TuneRequest};
-use crate::experiment::findings::marked_latency;
-
-pub(super) fn shown(value: Option<f64>, show: fn(f64) -> String) -> String {
-    value.map_or("-".into(), show)
-}
-
-/// A share of windows within the tolerance. One that misses the goal is never rounded up to it.
-pub(super) fn within(half: &Half, request: &TuneRequest) -> String {
-    let confidence = if let Target::Accuracy(confidence) = request.target { confidence } else { 1.0 };
-    half.first_within.map_or("-".into(), |share| Criterion { tolerance: request.tolerance, confidence }.show(share))
-}
-
-pub(super) fn latency(half: &Half) -> String {
-    marked_latency(half.latency_mean_s, &half.scores)
-}
+use super::adviser::{self, Answer};
+use super::goal::Accuracy;
+use super::half::Blocks;
+use super::incident::Incident;
+use super::rule::{Flink, Rule};
+use super::tuner::Choice;
+use super::{Advice, Engine, Gate, doubts};
 
 /// Exact, and in larger units too where that is hard to read.
 pub(super) fn duration(nanos: Nanos) -> String {
     let exact = exact_duration(nanos);
-    let rough = human_duration(seconds(nanos));
-    let is_plain = nanos < 600 * SECOND || exact.trim_end_matches(char::is_alphabetic).len() < 3;
-    if is_plain { exact } else { format!("{exact} ({rough})") }
-}
-
-/// The engine's word for its dial.
-pub(super) fn dial(rule: Rule) -> &'static str {
-    match rule {
-        Rule::KafkaStreams => "grace",
-        Rule::Dbt(_) | Rule::Lookback { .. } => "lookback",
-        _ => "bound",
-    }
+    let is_plain = nanos < 600 * SECOND || exact.trim_end_matches(char::is_alphabetic).len() < 4;
+    if is_plain { exact } else { format!("{exact} ({})", human_duration(seconds(nanos))) }
 }
 
 pub(super) fn dial_value(choice: &Choice) -> String {
-    match choice.rule {
-        Rule::Dbt(size) => (choice.bound / size.length()).to_string(),
-        _ => duration(choice.bound),
+    if let Rule::Dbt(_) = choice.rule {
+        (choice.bound / choice.rule.unit()).to_string()
+    } else {
+        duration(choice.bound)
     }
 }
 
 /// Such as `bound of 2s with an idle timeout of 1m`.
-fn setting(choice: &Choice) -> String {
-    let rest = match choice.rule {
-        Rule::Partitions { idle: Some(idle) } => format!(" with an idle timeout of {}", duration(idle)),
-        Rule::Partitions { idle: None } => " with no idle timeout".into(),
-        Rule::Dbt(size) => format!(" with batches of one {}", size.name()),
-        _ => String::new(),
-    };
-    format!("{} of {}{rest}", dial(choice.rule), dial_value(choice))
+pub(super) fn setting(choice: &Choice) -> String {
+    let idle = choice.rule.idle().map(|idle| format!("an idle timeout of {}", duration(idle)));
+    let lateness = Some(choice.rule.lateness()).filter(|lateness| *lateness > 0);
+    let lateness = lateness.map(|lateness| format!("an allowed lateness of {}", duration(lateness)));
+    let rest = Vec::from_iter(idle.into_iter().chain(lateness)).join(" and ");
+    format!("{} of {}{}{rest}", choice.rule.dial(), dial_value(choice), if rest.is_empty() { "" } else { " with " })
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Verdict<'a> {
-    pub request: &'a TuneRequest,
-    pub advice: &'a Advice,
-    pub trace: &'a Trace,
+pub(super) fn latency(choice: &Choice) -> String {
+    choice.overall(|all| all.latency()).map_or("-".into(), human_duration)
 }
 
-impl Verdict<'_> {
-    /// The verdict of the first engine, most important first.
-    pub fn lines(self) -> Vec<String> {
-        let answer = &self.advice.answers[0];
-        let mut lines: Vec<_> = self.advice.judged().map(|(answer, current)| self.current(answer, current)).collect();
-        lines.extend(self.obstacles(answer));
-        if let Some(chosen) = &answer.chosen {
-            lines.push(self.recommendation(answer, chosen));
-            lines.push(self.later_half(&chosen.held_out, chosen.rule));
-            lines.extend(self.miss(answer, chosen));
-            lines.extend(self.cautions(answer, chosen));
+fn share(share: Share) -> String {
+    share.value().map_or("-".into(), percent)
+}
+
+/// The schedule of a batch job decides everything, so it is named beside the engine.
+fn job(answer: &Answer) -> String {
+    let title = answer.engine.title();
+    match answer.rule {
+        Rule::Dbt(schedule) => {
+            let size = schedule.batch_size.name();
+            let every = schedule.every.map_or(size.into(), exact_duration);
+            format!("{title}, with batches of one {size} and a run every {every}")
         }
-        lines.extend(self.assumptions(answer));
-        lines
+        Rule::Cursor { every, .. } => format!("{title} that runs every {}", exact_duration(every)),
+        _ => title.into(),
     }
+}
 
-    /// The same in brief, for the lines under another engine's configuration.
-    pub fn summary(self, answer: &EngineAdvice) -> Vec<String> {
-        let mut lines = self.obstacles(answer);
-        if let Some(chosen) = &answer.chosen {
-            lines.push(format!("A {}. {}", setting(chosen), self.later_half(&chosen.held_out, chosen.rule)));
-            lines.extend(self.miss(answer, chosen));
-        }
-        lines
-    }
-
-    fn unit(self) -> &'static str {
-        if matches!(self.request.target, Target::Loss(_)) { "event" } else { "window" }
-    }
-
-    fn current(self, answer: &EngineAdvice, current: &Choice) -> String {
-        let halves = [&current.earlier, &current.held_out];
-        let [earlier, later] = halves.map(|half| match self.request.target {
-            Target::Accuracy(_) => within(half, self.request),
-            Target::Loss(_) => shown(half.events_lost, percent),
-            Target::Latency(_) => shown(half.latency_mean_s, human_duration),
-        });
-        let figure = match self.request.target {
-            Target::Accuracy(_) => format!("Windows within {}", percent(self.request.tolerance)),
-            Target::Loss(_) => {
-                let (lost, events) = (halves[0].lost + halves[1].lost, halves[0].events + halves[1].events);
-                format!("It loses {} of {}", grouped(lost), counted(events, "event"))
-            }
-            Target::Latency(_) => "Mean latency".into(),
-        };
-        let outcome = match halves.map(|half| half.passes_check) {
-            [true, true] => "meets the goal on both halves",
-            [false, false] => "misses the goal on both halves",
-            [false, true] => "misses the goal on the earlier half",
-            [true, false] => "misses the goal on the later half",
-        };
-        let open = &current.held_out.scores;
-        let stall = open
-            .flushes_many()
-            .then(|| format!(" It leaves {} of the later windows unanswered.", percent(open.flushed_share())));
-        format!(
-            "In {}, your current {} {outcome}. {figure}: {earlier} on the earlier half, {later} on the later.{}",
-            answer.engine.title(),
-            setting(current),
-            stall.unwrap_or_default()
-        )
-    }
-
-    /// Why there is no setting, or none to trust.
-    fn obstacles(self, answer: &EngineAdvice) -> Vec<String> {
+impl Advice {
+    /// The answer for one engine, and what could reverse it. The most important comes first.
+    pub(super) fn verdict(&self, answer: &Answer, judged: &[&Answer]) -> Vec<String> {
         if let Some(refusal) = &answer.refusal {
-            return vec![format!("There is nothing to configure in {}: {refusal}.", answer.engine.title())];
+            let refused = format!("There is nothing to configure in {}: {refusal}.", answer.engine.title());
+            return [refused].into_iter().chain(judged.iter().filter_map(|each| self.current(each))).collect();
         }
-        let mut lines = Vec::new();
-        let need = self.request.target.evidence_needed();
-        let shortest = answer.neighbours.first().filter(|_| answer.chosen.is_none());
-        if answer.rule.is_batch() && shortest.is_some_and(|shortest| shortest.earlier.scores.flushes_many()) {
-            return vec!["The trace is too short for a job that runs so rarely. Export many more batches.".into()];
+        let mut lines: Vec<String> = Vec::new();
+        let mut flaws = Vec::new();
+        for doubt in judged.iter().flat_map(|each| &each.current_doubts).chain(&answer.doubts) {
+            let is_said =
+                lines.contains(&doubt.words) || (doubt.flaw == doubts::Flaw::TooShort && flaws.contains(&doubt.flaw));
+            lines.extend((!is_said).then(|| doubt.words.clone()));
+            flaws.push(doubt.flaw);
         }
-        if answer.is_too_short(self.request) {
-            lines.push(format!(
-                "The trace is too short to support this goal: a half of it has {}, and it takes {} to see one miss at that rate. Export at least {} {}s.",
-                counted(answer.evidence, self.unit()),
-                grouped(need),
-                grouped(need.saturating_mul(6)),
-                self.unit()
-            ));
+        if self.has_future_stamps && answer.advised.is_some() {
+            lines.push("Some events are stamped in the future, which distorts all of this. Filter them in the job and in the export, and tune again.".into());
         }
-        if let Some(shortest) = shortest.filter(|_| answer.evidence > 0 || self.advice.has_future_stamps) {
-            lines.push(format!("The goal is out of reach: {}.", self.cause(shortest)));
+        lines.extend(judged.iter().filter_map(|each| self.current(each)));
+        let is_judged = judged.iter().any(|each| each.engine == answer.engine);
+        match (&answer.advised, &answer.edge) {
+            (Some(advised), Some(edge)) => {
+                lines.push(self.recommendation(answer, advised, is_judged));
+                lines.extend(
+                    self.margin(advised, edge).filter(|_| answer.doubts.is_empty() && answer.incident.is_none()),
+                );
+                lines.extend(self.cautions(answer, advised));
+            }
+            (None, Some(edge)) => {
+                lines.extend(answer.incident.as_ref().map(|incident| self.incident(incident)));
+                lines.push(format!("In {}, the goal is out of reach: {}.", job(answer), self.obstacle(edge)));
+            }
+            _ => {}
         }
         lines
     }
 
-    fn cause(self, shortest: &Choice) -> String {
-        let half = &shortest.earlier;
-        if !matches!(self.request.target, Target::Latency(_)) {
-            return if self.advice.has_future_stamps {
-                "stamps from the future drag the watermark ahead. `straggler profile` names their rows; filter them and tune again".into()
-            } else if half.scores.flushes_many() {
-                format!(
-                    "even a {} leaves over 10% of the earlier windows open. Export a longer trace",
-                    setting(shortest)
-                )
-            } else {
-                let dial = dial(shortest.rule);
-                format!(
-                    "a {dial} long enough would leave over 10% of this trace's windows open. Export a longer trace, relax the goal, or correct late results instead of waiting"
-                )
-            };
-        }
-        let why = match shortest.rule {
-            Rule::Partitions { .. } => {
-                "The watermark waits for the slowest partition, and no idle timeout makes up for that. Allow more"
-            }
-            Rule::Spark { .. } => "Spark's watermark lags by a batch or two. Allow more, or shorten --trigger",
-            Rule::Dbt(BatchSize::Hour) => "A figure waits for the next run, and dbt has no shorter batch. Allow more",
-            Rule::Dbt(_) | Rule::Lookback { .. } => "A figure waits for the next run. Allow more, or shorten --every",
-            _ => {
-                "A watermark moves only when an event arrives. Allow more, or close windows by the clock, as `timeout` does"
-            }
-        };
-        format!(
-            "even a {} has a mean latency of {}, and loses {}. {why}",
-            setting(shortest),
-            latency(half),
-            counted(half.lost, "event")
-        )
-    }
-
-    fn recommendation(self, answer: &EngineAdvice, chosen: &Choice) -> String {
-        let is_a_guess = answer.is_too_short(self.request) || chosen.held_out.scores.flushes_many();
-        let is_least =
-            chosen.bound <= chosen.rule.shortest() || (self.advice.is_monotonic && chosen.earlier.flushed == 0);
-        let which = match self.request.target {
-            Target::Latency(_) => "the longest useful one within the budget on the earlier half",
-            _ if answer.engine == Engine::FlinkSql && chosen.bound == chosen.rule.unit() => {
-                "it meets the goal on the earlier half, and 0 would lose rows that come in order"
-            }
-            _ if is_least => "the least that meets the goal on the earlier half",
-            _ => {
-                "it meets the goal on the earlier half, and one step less does not. \
-                 A shorter one may meet it by luck, as a window that takes more events can get further from the truth"
-            }
-        };
-        format!("{} a {}: {which}.", if is_a_guess { "A first guess is" } else { "Configure" }, setting(chosen))
-    }
-
-    pub fn later_half(self, later: &Half, rule: Rule) -> String {
-        let range = |ends: Option<(f64, f64)>, show: fn(f64) -> String| {
-            ends.map_or(String::new(), |(low, high)| format!(" ({} to {})", show(low), show(high)))
-        };
-        format!(
-            "On the later half, with 95% intervals: {}{} of windows {}within {}, {}{} of events lost, {} of windows wrong (not exact), {} {}{}.",
-            within(later, self.request),
-            range(later.first_within_interval, percent),
-            if rule.is_batch() { "end up " } else { "" },
-            percent(self.request.tolerance),
-            shown(later.events_lost, percent),
-            range(later.events_lost_interval, percent),
-            shown(later.windows_wrong, percent),
-            if rule.is_batch() { "mean time to the final figure" } else { "mean latency" },
-            latency(later),
-            range(later.latency_mean_s_interval, human_duration),
-        )
-    }
-
-    /// Why the later half misses the goal, and what would meet it.
-    fn miss(self, answer: &EngineAdvice, chosen: &Choice) -> Option<String> {
-        let later = &chosen.held_out;
-        let is_partitioned =
-            self.advice.partitions.is_some() && !chosen.rule.is_batch() && answer.engine != Engine::Spark;
-        let open = percent(later.scores.flushed_share());
-        if is_partitioned && chosen.rule.idle().is_none() && later.scores.overdue_share() > 0.05 {
-            let remedy = match (&answer.safer, answer.engine) {
-                (_, Engine::KafkaStreams) => {
-                    "Kafka Streams has no idle timeout: send each partition a record now and then".into()
+    fn current(&self, answer: &Answer) -> Option<String> {
+        let goal = self.request.goal;
+        let current = answer.current.as_ref()?;
+        let lost = current.overall(|all| all.lost());
+        let mut figures = Vec::from_iter(goal.accuracy.map(|accuracy| {
+            let worse = current.halves().map(|half| Blocks(&[half]).misses(accuracy).value().unwrap_or(0.0));
+            let worse = worse[0].max(worse[1]);
+            let is_hidden = !current.is_accurate(accuracy)
+                && current.overall(|all| all.misses(accuracy).value()).is_some_and(|all| all <= accuracy.allowed());
+            match accuracy {
+                Accuracy::Loss(_) => {
+                    let half = is_hidden.then(|| format!(" ({} in one half of the export)", percent(worse)));
+                    format!(
+                        "it loses {} of {}{}",
+                        grouped(lost.part),
+                        counted(lost.all, "event"),
+                        half.unwrap_or_default()
+                    )
                 }
-                (Some(safer), _) => format!("A {} meets the goal on both halves", setting(safer)),
-                (None, _) => "Set an idle timeout too".into(),
-            };
-            return Some(format!(
-                "A partition falls silent, so {open} of the later windows never close, and are not in these figures. {remedy}."
-            ));
-        }
-        if later.scores.flushes_many() {
-            return Some(format!(
-                "The trace is short for such a {}: {open} of the later windows were still open at its end, and are not in these figures.",
-                dial(chosen.rule)
-            ));
-        }
-        let (goal, interval) = match self.request.target {
-            _ if later.meets_goal => return None,
-            Target::Accuracy(confidence) => (confidence, later.first_within_interval),
-            Target::Loss(share) => (share, later.events_lost_interval),
-            Target::Latency(budget) => (seconds(budget), later.latency_mean_s_interval),
+                Accuracy::Within(confidence) => format!(
+                    "{} of windows are within {} in the export's worse half",
+                    percent_beside(1.0 - worse, confidence),
+                    percent(goal.tolerance)
+                ),
+            }
+        }));
+        let slower = current.halves().into_iter().filter_map(|half| half.latency_mean_s).reduce(f64::max);
+        figures.extend(
+            goal.budget.and(slower).map(|slower| format!("its mean latency is up to {}", human_duration(slower))),
+        );
+        let outcome = match answer.gate(goal)? {
+            Gate::Misses if current.stalls() => format!("stalls: {}", self.stall(current)),
+            Gate::Misses => format!("misses the goal: {}", figures.join(", and ")),
+            Gate::Meets => format!("meets the goal: {}", figures.join(", and ")),
+            Gate::CannotShow => "cannot be judged on this export".into(),
         };
-        let why = match self.request.target {
-            _ if interval.is_some_and(|(low, high)| (low..=high).contains(&goal)) => "but by no more than chance would",
-            Target::Latency(_) => "because the later half's windows wait longer for the events that close them",
-            _ => "because more of the later half's events come too late",
-        };
-        Some(match &answer.safer {
-            Some(safer) => format!(
-                "That misses the goal, {why}. A {} meets it on both halves, but no data is left to test that one on.",
-                setting(safer)
-            ),
-            None => format!("That misses the goal, {why}. No {} meets it on both halves.", dial(chosen.rule)),
-        })
+        Some(format!("In {}, your current {} {outcome}.", job(answer), setting(current)))
     }
 
-    fn cautions(self, answer: &EngineAdvice, chosen: &Choice) -> Vec<String> {
-        let mut lines = Vec::new();
-        let later = &chosen.held_out;
-        if let Some((without, partitions)) = answer.without_idle.as_ref().zip(self.advice.partitions.as_ref()) {
-            lines.push(format!(
-                "The idle timeout is needed because a silent partition holds the watermark back: {} is silent for up to {}. Without it, the later half's mean latency is {}.",
-                quoted(&partitions.quietest),
-                human_duration(seconds(partitions.longest_silence)),
-                latency(&without.held_out)
-            ));
+    fn silence(&self) -> String {
+        let describe = |partitions: &super::Partitions| {
+            let silence = human_duration(seconds(partitions.longest_silence));
+            format!("partition {} is silent for up to {silence}", quoted(&partitions.quietest))
+        };
+        self.partitions.as_ref().map(describe).unwrap_or_default()
+    }
+
+    fn stall(&self, choice: &Choice) -> String {
+        format!("{} of the windows are held up, as {}", share(choice.overall(|all| all.held_up())), self.silence())
+    }
+
+    fn recommendation(&self, answer: &Answer, advised: &Choice, is_judged: bool) -> String {
+        let goal = self.request.goal;
+        let setting = setting(advised);
+        let current = answer.current.as_ref().filter(|_| is_judged);
+        let wait = |choice: &Choice| choice.overall(|all| all.latency()).unwrap_or(0.0);
+        match current {
+            _ if !answer.doubts.is_empty() && is_judged => format!("A first guess is a {setting}."),
+            _ if !answer.doubts.is_empty() => format!("In {}, a first guess is a {setting}.", job(answer)),
+            None => format!("In {}, set a {setting}, for {}.", job(answer), goal.describe()),
+            Some(_) if answer.gate(goal) != Some(Gate::Meets) => format!("Set a {setting}, for {}.", goal.describe()),
+            Some(current) if (current.rule, current.bound) == (advised.rule, advised.bound) => "Keep it.".into(),
+            Some(current) if !current.has_margin(goal) => {
+                format!("It has no margin, so it may miss on another day. Set a {setting}.")
+            }
+            Some(current) if current.bound > advised.bound || wait(current) > 1.1 * wait(advised) => {
+                format!("A {setting} would do too.")
+            }
+            Some(_) => format!("Keep it. For a new job, set a {setting}."),
+        }
+    }
+
+    /// What the margin costs.
+    fn margin(&self, advised: &Choice, edge: &Choice) -> Option<String> {
+        let goal = self.request.goal;
+        if !advised.has_margin(goal) {
+            return Some("There is no room for a margin, so it may miss the goal on another day.".into());
+        }
+        let [slow, fast] = [advised, edge].map(|choice| choice.overall(|all| all.latency()).unwrap_or(0.0));
+        let [more, fewer] = [advised, edge].map(|choice| choice.overall(|all| all.lost().part));
+        let cost = match advised.rule {
+            _ if advised.bound < edge.bound => format!("loses {} more", counted(more.saturating_sub(fewer), "event")),
+            Rule::Dbt(schedule) => {
+                let batches = (advised.bound - edge.bound) / advised.rule.unit();
+                format!("makes each run rebuild {} more", counted(batches.unsigned_abs(), schedule.batch_size.name()))
+            }
+            Rule::Cursor { .. } => {
+                format!("makes each run read {} more", human_duration(seconds(advised.bound - edge.bound)))
+            }
+            _ if slow <= fast => "adds no latency here".into(),
+            _ => format!("adds {} of latency", human_duration(slow - fast)),
+        };
+        let just = format!("Here a {} of {} just meets the goal", edge.rule.dial(), dial_value(edge));
+        (advised.bound != edge.bound).then(|| format!("{just}. The margin for other days {cost}."))
+    }
+
+    pub(super) fn stretch(&self, incident: &Incident) -> String {
+        let format = self.clock();
+        let unit = if incident.stretch.end - incident.stretch.start > 600 * SECOND { 60 * SECOND } else { SECOND };
+        let start = incident.stretch.start - incident.stretch.start.rem_euclid(unit);
+        let end = straggler_core::time::next_multiple(incident.stretch.end - 1, unit);
+        let has_dates = !matches!(format, TimeFormat::Seconds | TimeFormat::Elapsed);
+        let [start, end] = [start, end].map(|time| if has_dates { TimeFormat::Date } else { format }.show(time));
+        let same_day = end.split_once(' ').filter(|(day, _)| has_dates && start.starts_with(day));
+        format!("{start} to {}{}", same_day.map_or(&*end, |(_, time)| time), if has_dates { " UTC" } else { "" })
+    }
+
+    fn incident(&self, incident: &Incident) -> String {
+        let losses = &incident.without.losses;
+        let inside = losses.iter().filter(|time| incident.stretch.contains(time)).count();
+        let part = if inside == losses.len() { "all".into() } else { format!("{} of", grouped(inside as u64)) };
+        format!(
+            "One incident decides this, from {}. Without it, a {} would do. That loses {}, {part} {}in the incident.",
+            self.stretch(incident),
+            setting(&incident.without),
+            counted(losses.len() as u64, "event"),
+            if inside == losses.len() { "" } else { "them " }
+        )
+    }
+
+    /// Why no setting meets the goal. `edge` comes nearest.
+    fn obstacle(&self, edge: &Choice) -> String {
+        let goal = self.request.goal;
+        let dial = edge.rule.dial();
+        let is_slow = goal.budget.is_some_and(|budget| !edge.halves().iter().all(|half| half.is_in_time(budget)));
+        if edge.stalls() {
+            let remedy = match edge.rule {
+                Rule::KafkaStreams { .. } => "Kafka Streams has no idle timeout, so send",
+                _ => "No idle timeout meets the goal, so send",
+            };
+            return format!("{}. {remedy} each partition a record now and then", self.stall(edge));
+        }
+        if self.has_future_stamps && !is_slow {
+            return "stamps from the future drag the job ahead. `straggler profile` names their rows. Filter them"
+                .into();
+        }
+        if !is_slow {
+            return format!(
+                "a {dial} that is long enough would leave over 10% of the earlier windows open. \
+                 Export a longer time, relax the goal, or correct late results instead of waiting"
+            );
+        }
+        let remedy = match edge.rule {
+            _ if edge.bound > edge.rule.shortest() => {
+                "Relax one of the two, or correct late results instead of waiting".into()
+            }
+            Rule::Flink(Flink { interval, .. }) if goal.budget.is_some_and(|budget| budget < 2 * interval) => format!(
+                "Flink moves its watermark only every {}. Allow more, or shorten --watermark-interval",
+                exact_duration(interval)
+            ),
+            Rule::Flink(Flink { is_partitioned: true, .. }) => {
+                "The watermark waits for the slowest partition, and no idle timeout makes up for that. Allow more"
+                    .into()
+            }
+            Rule::Spark { .. } => "Spark's watermark lags by a batch or two. Allow more, or shorten --trigger".into(),
+            Rule::Dbt(_) | Rule::Cursor { .. } => {
+                "A figure waits for the next run. Allow more, or shorten --every".into()
+            }
+            _ => "A watermark moves only when an event arrives. Allow more".into(),
+        };
+        let slower = edge.halves().into_iter().filter_map(|half| half.latency_mean_s).fold(0.0, f64::max);
+        let which = if edge.bound > edge.rule.shortest() { "the accuracy takes a" } else { "even a" };
+        let that = if edge.bound > edge.rule.shortest() { ", which" } else { "" };
+        format!("{which} {}{that} has a mean latency of {}. {remedy}", setting(edge), human_duration(slower))
+    }
+
+    /// What could reverse the advice.
+    fn cautions(&self, answer: &Answer, advised: &Choice) -> Vec<String> {
+        let goal = self.request.goal;
+        let mut lines = Vec::from_iter(answer.incident.as_ref().map(|incident| self.incident(incident)));
+        if let Some(other) = answer.other_job.as_ref().filter(|other| other.bound != advised.bound) {
+            let setting = setting(other);
+            lines.push(match other.rule.is_partitioned() {
+                true => format!(
+                    "Keys span partitions, so this is for groupBy, which repartitions. \
+                     With groupByKey and a result for each partition, a {setting} would do."
+                ),
+                false => format!(
+                    "This is for groupByKey. A groupBy repartitions, and needs a {setting}: for that job, give --key."
+                ),
+            });
+        }
+        if let Rule::Spark { dedupes: true, .. } = advised.rule {
+            lines.push(
+                "Ids repeat, so this is for a job that dedupes. Spark then drops every row behind the watermark, \
+                 even in an open window. For a job that does not, give --id ''."
+                    .into(),
+            );
+        }
+        if let Rule::Dbt(Schedule { batch_size, .. }) = advised.rule
+            && let usual = adviser::batch_within(self.request.query.reach())
+            && self.request.batch_size.is_none()
+            && usual != batch_size
+        {
+            lines.push(format!("If your batch is one {0}, give --batch-size {0}.", usual.name()));
+        }
+        lines.extend(doubts::updates(&self.trace.stream, &self.request).filter(|_| self.request.names_id));
+        if advised.rule.idle().is_some() && !answer.current.as_ref().is_some_and(Choice::stalls) {
+            lines.push(format!("It needs the idle timeout, as {}.", self.silence()));
+        }
+        if goal.accuracy.is_none() && advised.overall(|all| all.missed().value()).is_some_and(|missed| missed > 0.5) {
+            lines.push("Most results are wrong at this latency. Allow more, or correct them afterwards.".into());
+        }
+        lines
+    }
+
+    /// What was simulated, where a real job may differ, and what else would help.
+    pub(super) fn remarks(&self, answer: &Answer) -> Vec<String> {
+        let trace = &self.trace;
+        let partitions = self.partitions.as_ref().zip(trace.source_column.as_ref());
+        let partitions = partitions
+            .map(|(all, column)| format!("each of the {} values of {}", grouped(all.count as u64), quoted(column)));
+        let start = |offset: Nanos| {
+            format!(
+                "Each run starts {} after a multiple of that time since 1970, in UTC (--run-offset).",
+                exact_duration(offset)
+            )
+        };
+        let mut lines = vec![match (answer.rule, partitions) {
+            (Rule::Flink(Flink { interval, .. }), partitions) => {
+                let simulated = format!("Simulated with a watermark every {}", exact_duration(interval));
+                match partitions {
+                    Some(partitions) => format!("{simulated} for {partitions}. For one over all, give --source ''."),
+                    None if trace.source_column.is_some() => format!("{simulated}."),
+                    None => format!(
+                        "{simulated}. Flink's Kafka source keeps one for each partition: name those with --source."
+                    ),
+                }
+            }
+            (Rule::KafkaStreams { is_partitioned: true }, Some(partitions)) => {
+                format!("Simulated with a stream time for {partitions}. If the job repartitions, give --source ''.")
+            }
+            (Rule::KafkaStreams { .. }, _) => {
+                "Simulated with one stream time. If the keys are spread over several tasks, fewer events may be lost."
+                    .into()
+            }
+            (Rule::Spark { trigger, .. }, _) => {
+                format!("Simulated with a trigger of {} (--trigger).", exact_duration(trigger))
+            }
+            (Rule::Dbt(schedule), _) => format!(
+                "For another schedule, give --every and --batch-size. {} \
+                 If a window spans batches, load the events here and aggregate in a later model.",
+                start(schedule.offset)
+            ),
+            (Rule::Cursor { offset, .. }, _) => format!("For another schedule, give --every. {}", start(offset)),
+        }];
+        if answer.engine == Engine::FlinkSql {
+            lines.push("Flink SQL's watermark is 1 ms ahead of the DataStream API's, so a bound of 0 loses rows that come in order.".into());
         }
         lines.extend(answer.lateness.map(|lateness| {
             format!(
-                "An allowed lateness of {} would win back {} of the {} that the later half loses. First results come no later, but readers must take corrections.",
+                "An allowed lateness of {} would win back {} of the {} lost in the later half, if readers take corrections.",
                 duration(lateness.allowed),
                 grouped(lateness.won_back),
                 counted(lateness.events_lost, "event")
             )
         }));
-        if matches!(self.request.target, Target::Latency(_)) && later.first_within.is_some_and(|within| within < 0.5) {
-            lines.push("Most results are wrong at this latency. Allow more, or correct them afterwards.".into());
+        lines
+    }
+
+    /// What holds for every engine.
+    pub(super) fn assumptions(&self) -> Vec<String> {
+        let trace = &self.trace;
+        let query = capitalised(&self.request.query.describe());
+        let mut lines = vec![match &trace.key_column {
+            Some(column) => {
+                let keys = counted(trace.stream.keys.len() as u64, "key");
+                format!("{query}. This groups by {} ({keys}). For one total, give --key ''.", quoted(column))
+            }
+            None => format!("{query}, as one total. To group by a column, give --key."),
+        }];
+        if !trace.stream.repeats.is_empty() {
+            lines.push("Each id counts once, as if the job removed the repeats.".into());
         }
-        if self.advice.has_future_stamps {
-            lines.push("Some events are stamped in the future, which distorts all of this. See the warnings, put that right, and tune again.".into());
+        if doubts::has_producer_stamps(trace) && trace.offsets.as_ref().is_some_and(|offsets| offsets.gives_order) {
+            lines.push("The arrival times are the producers' own stamps, so rows were read in the order of their offsets. Real latencies are longer.".into());
         }
-        let usual = 10.0 * seconds(chosen.bound.saturating_add(self.request.query.reach()));
-        if !chosen.rule.is_batch() && later.latency_mean_s.is_some_and(|latency| latency > usual) {
-            let cause = if matches!(chosen.rule, Rule::Partitions { .. }) {
-                "with the slowest partition"
-            } else {
-                "when an event arrives"
-            };
-            lines.push(format!(
-                "The latency is far above the {}, as a watermark moves only {cause}.",
-                dial(chosen.rule)
-            ));
-        }
-        if !answer.is_too_short(self.request)
-            && answer.evidence < self.request.target.evidence_needed().saturating_mul(3)
-        {
-            lines.push(format!(
-                "The trace is short for this goal: with {} in a half, a few misses decide the {}.",
-                counted(answer.evidence, self.unit()),
-                dial(chosen.rule)
-            ));
-        }
-        if matches!(self.request.target, Target::Accuracy(1.0) | Target::Loss(0.0)) {
+        if self.request.goal.accuracy.is_some_and(|accuracy| accuracy.allowed() == 0.0) {
             lines.push(
-                "No trace can promise that nothing will ever be later. Count or keep the late events too.".into(),
+                "No export can promise that nothing will ever be later. Count or keep the late events too.".into(),
             );
         }
         lines
-    }
-
-    fn assumptions(self, answer: &EngineAdvice) -> Vec<String> {
-        let mut lines = Vec::new();
-        if let Some(column) = &self.trace.key_column {
-            let keys = counted(self.trace.stream.keys.len() as u64, "key");
-            lines.push(format!(
-                "This groups by {} ({keys}): each has its own windows. For one total, give --key ''.",
-                quoted(column)
-            ));
-        }
-        if let Some((partitions, column)) = self.advice.partitions.as_ref().zip(self.trace.source_column.as_ref())
-            && matches!(answer.rule, Rule::Partitions { .. } | Rule::KafkaStreams)
-        {
-            lines.push(format!(
-                "Each of the {} values of {} is taken for a partition with its own watermark. If your job has one watermark for all, give --source ''.",
-                grouped(partitions.count as u64),
-                quoted(column),
-            ));
-        }
-        if self.advice.dedupes {
-            lines.push("The trace repeats ids. These figures count each id once, and assume that the pipeline removes the repeats.".into());
-        }
-        lines
-    }
-
-    /// What was simulated for an engine, where a real job may differ.
-    pub fn method(self, answer: &EngineAdvice) -> String {
-        match answer.rule {
-            _ if answer.engine == Engine::FlinkSql => {
-                "Flink SQL's watermark is 1 ms ahead of the DataStream API's, so its bound is 1 ms longer.".into()
-            }
-            Rule::KafkaStreams if self.advice.shares_keys => {
-                "Simulated with no repartition: each partition gives its own result for a window, and the figures are of those.".into()
-            }
-            Rule::KafkaStreams => "Simulated with no repartition, as with groupByKey.".into(),
-            Rule::Spark { trigger } => format!("Simulated with a trigger of {} (--trigger).", exact_duration(trigger)),
-            Rule::Dbt(size) => format!(
-                "Simulated with a run at the start of each {} in UTC (--every). \
-                 If a window spans batches, load the events here and aggregate in a later model.",
-                size.name()
-            ),
-            _ => "Simulated with a watermark after every event. Flink's default of one every 200 ms waits that much longer.".into(),
-        }
     }
 }

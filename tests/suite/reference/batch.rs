@@ -85,14 +85,22 @@ pub fn spark(stream: &Stream, pipeline: Pipeline, dedupe: bool, bound: Time, tri
     // The watermarks of the last batch and of the next.
     let mut previous = 0;
     let mut next = 0;
+    // Each input has a watermark of its own, and the least counts.
+    let inputs = pipeline.query.join().map_or(vec![None], |join| vec![Some(join.left), Some(join.right)]);
+    let mut own = vec![0; inputs.len()];
     let fate = |end: Time, previous: Time| if end <= previous { Fate::Dropped } else { Fate::OnTime };
     for now in stream.begin()..=stream.stop() {
         if is_multiple(now, trigger) && (!waiting.is_empty() || next > previous) {
             let watermark = next;
             for event in waiting.drain(..) {
                 job.take(event, |end| fate(end, previous));
-                next = next.max(event.time - bound);
+                for (own, _) in
+                    own.iter_mut().zip(&inputs).filter(|(_, side)| side.is_none_or(|side| side.contains(&event.source)))
+                {
+                    *own = (event.time - bound).max(*own);
+                }
             }
+            next = *own.iter().min().unwrap();
             job.publish(now, |end| mode == Mode::Update || end <= watermark);
             job.outlet.close_rollup(watermark);
             if mode == Mode::Update {

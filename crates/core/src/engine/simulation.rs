@@ -189,11 +189,6 @@ impl<'a> Simulation<'a> {
         self.operator().now()
     }
 
-    /// How many events the handler has passed or discarded.
-    pub fn events_dealt_with(&self) -> usize {
-        self.operator().events_dealt_with()
-    }
-
     /// How far the watermark is behind the arrival clock, if it follows that.
     pub fn trail(&self) -> Option<Nanos> {
         self.operator().trail()

@@ -16,7 +16,7 @@ pub use periods::{Block, Period, Periods};
 pub use scorer::{FirstResult, Progress, Scorer};
 pub use scores::{Score, Scores, Unit};
 pub use size::{KEY_WITH_WATERMARK, Retention, SPURIOUS_RESULT, Size, bytes_to_go_on, check_times};
-pub use sweep::{Closing, Sweep};
+pub use sweep::Sweep;
 pub use tally::{Breakdown, Scored};
 pub use truth::Truth;
 

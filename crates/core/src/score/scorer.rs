@@ -171,10 +171,6 @@ impl<'a> Scorer<'a> {
         answered.map(|(window, published)| (window, self.truth.latency(window.end, published.first_at)))
     }
 
-    pub fn set_scope(&mut self, scope: Scope) {
-        self.scope = scope;
-    }
-
     fn in_scope(&self) -> impl Iterator<Item = (&Window, Option<Published>)> {
         let all = self.truth.windows.iter().zip(&self.published).map(|((window, _), published)| (window, *published));
         all.filter(|(window, _)| self.scope.includes(window))

@@ -34,9 +34,9 @@ struct Steps {
 
 /// When a window closes, and how many rows have been passed by then.
 #[derive(Clone, Copy)]
-pub struct Closing {
-    pub at: Nanos,
-    pub rows: u32,
+struct Closing {
+    at: Nanos,
+    rows: u32,
 }
 
 pub struct Sweep<'a> {
@@ -132,13 +132,6 @@ impl<'a> Sweep<'a> {
         let goes_on = |last: FixedWait| last <= wait && std::mem::discriminant(&last) == std::mem::discriminant(&wait);
         let goes_on = self.last_wait.replace(wait).is_some_and(goes_on);
         self.pass_over_windows(goes_on, &closing, scope)
-    }
-
-    /// The same for any watermark that is never ahead of the newest event time. `closing` is asked with a window's
-    /// end, and gives `None` if the watermark never gets there.
-    pub fn score_closings(&mut self, closing: &dyn Fn(Nanos) -> Option<Closing>, scope: Scope) -> Scored {
-        self.last_wait = None;
-        self.pass_over_windows(false, closing, scope)
     }
 
     fn pass_over_windows(&mut self, goes_on: bool, closing: &dyn Fn(Nanos) -> Option<Closing>, scope: Scope) -> Scored {

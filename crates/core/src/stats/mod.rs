@@ -70,16 +70,35 @@ pub fn mean_and_interval(values: impl IntoIterator<Item = f64>) -> (Option<f64>,
     ((moments.count > 0.0).then_some(moments.mean), t.map(|t| t * (moments.variance() / freedom).sqrt()))
 }
 
-/// A 95% interval for the share of trues in a series. It covers both Wilson's interval and the Student-t interval
-/// over ten consecutive blocks, because misses come in runs.
-pub fn share_interval(series: &[bool]) -> Option<(f64, f64)> {
-    let share = |block: &[bool]| block.iter().filter(|hit| **hit).count() as f64 / block.len() as f64;
-    let count = Some(series.len()).filter(|count| *count > 0)? as f64;
-    let all = share(series);
+/// So many of so many.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Share {
+    pub part: u64,
+    pub all: u64,
+}
+
+impl Share {
+    pub fn value(self) -> Option<f64> {
+        (self.all > 0).then(|| self.part as f64 / self.all as f64)
+    }
+}
+
+impl std::iter::Sum for Share {
+    fn sum<I: Iterator<Item = Self>>(shares: I) -> Self {
+        shares.fold(Self::default(), |sum, next| Self { part: sum.part + next.part, all: sum.all + next.all })
+    }
+}
+
+/// A 95% interval for a share, from its consecutive blocks. It covers both Wilson's interval and the Student-t interval
+/// over the blocks, because misses come in runs.
+pub fn share_interval(blocks: &[Share]) -> Option<(f64, f64)> {
+    let whole: Share = blocks.iter().copied().sum();
+    let all = whole.value()?;
+    let count = whole.all as f64;
     let z = two_sided_z(0.95);
     let centre = (all + z * z / (2.0 * count)) / (1.0 + z * z / count);
     let wilson = z * (all * (1.0 - all) / count + z * z / (4.0 * count * count)).sqrt() / (1.0 + z * z / count);
-    let blocks = mean_and_interval(series.chunks(series.len().div_ceil(10)).map(share)).1.unwrap_or(0.0);
+    let blocks = mean_and_interval(blocks.iter().filter_map(|block| block.value())).1.unwrap_or(0.0);
     Some(((centre - wilson).min(all - blocks).max(0.0), (centre + wilson).max(all + blocks).min(1.0)))
 }
 
@@ -105,9 +124,9 @@ mod tests {
     #[test]
     fn a_run_of_misses_widens_the_interval() {
         // Wilson's lower end with no miss is n / (n + z^2).
-        assert!((share_interval(&[true; 100]).unwrap().0 - 100.0 / 103.841459).abs() < 1e-6);
+        assert!((share_interval(&[Share { part: 10, all: 10 }; 10]).unwrap().0 - 100.0 / 103.841459).abs() < 1e-6);
         // One block in ten is all misses: a standard error of 0.1, and t = 2.262157.
-        let series: Vec<_> = (0..1000).map(|index| index >= 100).collect();
+        let series: Vec<_> = (0..10).map(|block| Share { part: if block == 0 { 0 } else { 100 }, all: 100 }).collect();
         assert!((share_interval(&series).unwrap().0 - (0.9 - 0.2262157)).abs() < 1e-6);
     }
 

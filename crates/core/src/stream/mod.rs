@@ -17,7 +17,7 @@ use crate::collections::Keyed;
 use crate::event::{Event, Incoming, Sample};
 use crate::limits;
 use crate::memory::Memory;
-use crate::query::{Aggregate, Value};
+use crate::query::{Accumulator, Aggregate, Value};
 use crate::time::{EARLIEST, Nanos, seconds};
 use crate::units::counted;
 
@@ -81,6 +81,12 @@ pub struct Stream {
 
 impl Stream {
     pub const NO_ID: u32 = u32::MAX;
+
+    /// Adds the event in this row to `accumulator`.
+    #[inline(always)]
+    pub fn accumulate(&self, row: usize, accumulator: &mut Accumulator) {
+        accumulator.add(&self.event(row));
+    }
 
     #[inline(always)]
     pub(crate) fn event(&self, row: usize) -> Event {
@@ -222,6 +228,16 @@ impl Stream {
         cut
     }
 
+    /// Keeps these rows, in this order. The stream must then be [sealed](Self::seal).
+    pub fn pick(&mut self, order: &[u32]) {
+        self.rows = order.iter().map(|&index| self.rows.at(index as usize)).collect();
+        reorder(&mut self.volumes, order);
+        reorder(&mut self.sequences, order);
+        reorder(&mut self.ids, order);
+        reorder(&mut self.repeats, order);
+        reorder(&mut self.lines, order);
+    }
+
     /// Sorts by arrival, ties in the order given, and notes the repeats.
     pub fn seal(&mut self, memory: Memory) -> Result<(), String> {
         if !self.survey() {
@@ -235,12 +251,7 @@ impl Stream {
             keyed.sort_unstable();
             let order: Vec<u32> = keyed.iter().map(|entry| entry.1).collect();
             drop(keyed);
-            self.rows = order.iter().map(|&index| self.rows.at(index as usize)).collect();
-            reorder(&mut self.volumes, &order);
-            reorder(&mut self.sequences, &order);
-            reorder(&mut self.ids, &order);
-            reorder(&mut self.repeats, &order);
-            reorder(&mut self.lines, &order);
+            self.pick(&order);
             self.survey();
         }
         self.heartbeats.sort_by_key(|mark| mark.arrival);

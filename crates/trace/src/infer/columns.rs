@@ -170,6 +170,9 @@ pub(crate) fn find_role(names: &[String], options: &Options, role: Role) -> Resu
         Some(given) => return find_named(names, key, given).map(Some),
         None => closest(names, key, key, USUAL.get(role.slot()).copied())?,
     };
+    if role == Role::Source && found.is_none() {
+        return closest(names, key, "partition", None);
+    }
     // In a dump of a Kafka topic, `value` is the whole message.
     let has_fields = |&position: &usize| names.iter().any(|name| is_below(name, &names[position]));
     match found {

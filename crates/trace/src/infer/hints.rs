@@ -14,7 +14,7 @@ use crate::options::{Options, remedy};
 use crate::role::Role;
 use crate::selection::Selection;
 use crate::sink::Visitor;
-use crate::text::json::{self, Lister};
+use crate::text::json::{self, Listener, Lister};
 
 const ROWS: usize = 1000;
 const MOST_COLUMNS: usize = 2000;
@@ -23,16 +23,31 @@ const CELLS: usize = 10;
 
 /// The names of a file's fields, each with its first few cells.
 #[derive(Default, Clone)]
-pub(crate) struct Examples(IndexMap<String, Vec<String>>);
+pub(crate) struct Examples {
+    cells: IndexMap<String, Vec<String>>,
+    /// The steps to each field of JSON whose name has a dot.
+    paths: IndexMap<String, Vec<String>>,
+}
+
+impl Listener for &mut Examples {
+    fn field(&mut self, name: &str, step_ends: &[usize], text: &[u8]) {
+        let known = self.cells.len();
+        self.add(name, text);
+        if self.cells.len() > known && name.contains('.') {
+            let step = |start: &mut usize, &end: &usize| Some(name.get(std::mem::replace(start, end + 1)..end)?.into());
+            self.paths.insert(name.into(), step_ends.iter().scan(0, step).collect());
+        }
+    }
+}
 
 impl Examples {
     pub fn add(&mut self, name: &str, cell: &[u8]) {
-        if !self.0.contains_key(name)
-            && (self.0.len() < MOST_NAMES || VacantRoles::OPTIONAL.would_take(name.as_bytes()))
+        if !self.cells.contains_key(name)
+            && (self.cells.len() < MOST_NAMES || VacantRoles::OPTIONAL.would_take(name.as_bytes()))
         {
-            self.0.insert(name.into(), Vec::new());
+            self.cells.insert(name.into(), Vec::new());
         }
-        if let Some(cells) = self.0.get_mut(name).filter(|cells| cells.len() < CELLS) {
+        if let Some(cells) = self.cells.get_mut(name).filter(|cells| cells.len() < CELLS) {
             let text = String::from_utf8_lossy(cell);
             cells.extend(
                 Some(text.trim()).filter(|text| !is_missing(text) && !is_zero(text)).map(|text| shortened(text, 100)),
@@ -42,13 +57,23 @@ impl Examples {
 
     /// Adds those of `others` that are new and wanted.
     pub fn extend(&mut self, others: Self, is_wanted: impl Fn(&String) -> bool) {
-        for (name, cells) in others.0.into_iter().filter(|(name, _)| is_wanted(name)) {
-            self.0.entry(name).or_insert(cells);
+        for (name, cells) in others.cells.into_iter().filter(|(name, _)| is_wanted(name)) {
+            self.cells.entry(name).or_insert(cells);
         }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
-        self.0.keys()
+        self.cells.keys()
+    }
+
+    /// The first few of a field's cells that are neither missing nor zero.
+    pub fn cells(&self, name: &str) -> &[String] {
+        self.cells.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The steps to a field. One that stands beside the records is taken to have no dot in a step.
+    pub fn path(&self, name: &str) -> Vec<String> {
+        self.paths.get(name).cloned().unwrap_or_else(|| name.split('.').map(Into::into).collect())
     }
 
     /// What cannot be read gives no examples. It is refused later, if it is wanted.
@@ -69,7 +94,7 @@ impl Examples {
     pub fn number_columns(&self) -> impl Iterator<Item = &String> {
         let is_number =
             |cell: &&String| [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.normalise(cell).is_some());
-        self.0
+        self.cells
             .iter()
             .filter(move |(_, cells)| cells.iter().filter(is_number).count() * 2 > cells.len())
             .map(|(name, _)| name)
@@ -83,7 +108,7 @@ impl Examples {
             let is_later_item = name.split('.').skip(1).any(|step| step.parse().is_ok_and(|index: u64| index > 0));
             times.count() * 2 > cells.len() && !columns::names_a_counter(name) && !is_later_item
         };
-        self.0.iter().filter(holds_times).map(|(name, _)| name.clone()).collect()
+        self.cells.iter().filter(holds_times).map(|(name, _)| name.clone()).collect()
     }
 }
 
@@ -95,7 +120,7 @@ struct Sampler<'a> {
 
 impl Visitor for Sampler<'_> {
     fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
-        let mut lister = Lister::new(|name, cell| self.examples.add(name, cell));
+        let mut lister = Lister::to(&mut *self.examples);
         for (slot, name) in (0..SLOTS).filter_map(|slot| Some((slot, self.selection.name_in(slot)?))) {
             for row in 0..batch.len().min(ROWS) {
                 let _ = json::walk_field(&mut lister, name, &batch.text(row, slot));

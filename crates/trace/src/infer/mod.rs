@@ -4,6 +4,7 @@ pub mod columns;
 pub mod date;
 pub mod hints;
 pub mod number;
+pub mod record;
 pub mod survey;
 pub mod time_column;
 pub mod time_field;

@@ -3,15 +3,17 @@
 use straggler_core::time::Nanos;
 
 use crate::Reading;
+use crate::infer::record::Record;
 use crate::infer::survey::Survey;
 use crate::infer::time_column::TimeColumn;
 use crate::role::Role;
-use crate::selection::Origin;
 
 #[derive(Debug, Clone)]
 pub struct TimeField {
-    /// The column's name, or the steps to a nested field.
+    /// The steps to it in the record that a job reads. A name with a dot is one step.
     pub path: Vec<String>,
+    /// Whether it is the timestamp that Kafka keeps beside a record's value, and no field of that.
+    pub is_record_timestamp: bool,
     pub spelling: Spelling,
     /// Whether the file gives the column the type of a timestamp, where others have text or numbers.
     pub is_typed: bool,
@@ -29,23 +31,19 @@ pub enum Spelling {
 }
 
 impl TimeField {
-    pub(crate) fn of(reading: &Reading<'_>, clock: &TimeColumn, survey: &Survey<'_>) -> Self {
-        let table = &reading.first;
-        let name = reading.name(Role::EventTime);
+    pub(crate) fn of(reading: &Reading<'_>, record: &Record<'_>, clock: &TimeColumn, survey: &Survey<'_>) -> Self {
         let example = survey.first_event_time();
-        let is_inside = |field: &crate::selection::Field| matches!(field.origin, Origin::Inside { .. });
-        let is_nested =
-            table.file.separator.is_none() || table.selection.fields[Role::EventTime].as_ref().is_some_and(is_inside);
-        let path = if is_nested { name.split('.').map(Into::into).collect() } else { vec![name.into()] };
+        let place = record.place(Role::EventTime).unwrap_or_default();
         let zone = reading.options.zone.as_ref().and_then(|zone| zone.iana_name()).unwrap_or("UTC");
         let spelling = match (clock.unit, after_iso_time(example).map(str::as_bytes)) {
-            _ if clock.pattern.is_some() || clock.counts_spreadsheet_days => Spelling::Other,
+            _ if place.is_within_text || clock.pattern.is_some() || clock.counts_spreadsheet_days => Spelling::Other,
             (_, Some([])) => Spelling::Local(zone.into()),
             (_, Some([b'Z'] | [b'+' | b'-', _, _, b':', _, _])) => Spelling::Instant,
             (Some(unit), _) if example.parse::<f64>().is_ok() => Spelling::Count(unit),
             _ => Spelling::Other,
         };
-        Self { path, spelling, is_typed: survey.has_typed_event_times }
+        let is_record_timestamp = record.is_timestamp(Role::EventTime);
+        Self { path: place.path, is_record_timestamp, spelling, is_typed: survey.has_typed_event_times }
     }
 }
 

@@ -22,7 +22,8 @@ pub(super) struct Leaves(Vec<Leaf>);
 
 #[derive(Clone)]
 struct Leaf {
-    name: String,
+    /// The name of its column, and then of its field in each struct.
+    path: Vec<String>,
     /// The position of its column, and then of its field in each struct.
     steps: Vec<usize>,
     is_readable: bool,
@@ -30,18 +31,18 @@ struct Leaf {
 
 impl Leaves {
     pub fn of(schema: &Schema) -> Self {
-        fn add(fields: &Fields, prefix: &str, steps: &[usize], leaves: &mut Vec<Leaf>) {
+        fn add(fields: &Fields, outer: &[String], steps: &[usize], leaves: &mut Vec<Leaf>) {
             for (position, field) in fields.iter().enumerate() {
-                let name = format!("{prefix}{}", field.name());
+                let path = [outer, std::slice::from_ref(field.name())].concat();
                 let steps = [steps, &[position]].concat();
                 match field.data_type() {
-                    DataType::Struct(inner) => add(inner, &format!("{name}."), &steps, leaves),
-                    kind => leaves.push(Leaf { name, steps, is_readable: is_readable(kind) }),
+                    DataType::Struct(inner) => add(inner, &path, &steps, leaves),
+                    kind => leaves.push(Leaf { path, steps, is_readable: is_readable(kind) }),
                 }
             }
         }
         let mut leaves = Vec::new();
-        add(schema.fields(), "", &[], &mut leaves);
+        add(schema.fields(), &[], &[], &mut leaves);
         Self(leaves)
     }
 
@@ -49,7 +50,8 @@ impl Leaves {
         let unreadable = (0..self.0.len()).filter(|&position| !self.0[position].is_readable).collect();
         Opened {
             unreadable,
-            ..Opened::new(input, format, self.0.iter().map(|leaf| leaf.name.clone()).collect(), "row")
+            paths: self.0.iter().map(|leaf| leaf.path.clone()).collect(),
+            ..Opened::new(input, format, self.0.iter().map(|leaf| leaf.path.join(".")).collect(), "row")
         }
     }
 

@@ -38,7 +38,8 @@ pub(crate) fn open(input: &Input) -> Result<Opened> {
     let columns = metadata.file_metadata().schema_descr().columns();
     let names = columns.iter().map(|column| column.path().string()).collect();
     let unreadable = (0..columns.len()).filter(|&position| !is_readable(&columns[position])).collect();
-    Ok(Opened { unreadable, ..Opened::new(input, Parquet(file), names, "row") })
+    let paths = columns.iter().map(|column| column.path().parts().to_vec()).collect();
+    Ok(Opened { unreadable, paths, ..Opened::new(input, Parquet(file), names, "row") })
 }
 
 fn is_readable(column: &ColumnDescriptor) -> bool {

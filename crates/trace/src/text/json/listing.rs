@@ -50,9 +50,9 @@ impl Listing {
         {
             let found = match next {
                 Next::Record if is_enough => records.record(|json, _| Ok(json.next_skip()?))?,
-                Next::Record => records.record(|json, depth| {
-                    walk(json, &mut Lister::new(|name, cell| listing.examples.add(name, cell)), 0, depth)
-                })?,
+                Next::Record => {
+                    records.record(|json, depth| walk(json, &mut Lister::to(&mut listing.examples), 0, depth))?
+                }
                 Next::Beside(leaves) => {
                     leaves.iter().for_each(|leaf| listing.beside.add(&leaf.name, &leaf.text));
                     continue;

@@ -135,8 +135,7 @@ pub(crate) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Option<Opened>> 
     let mut lines = Lines::new(input)?;
     let mut examples = Examples::default();
     while let Some((number, line)) = lines.next()? {
-        let _ =
-            Line::split(&String::from_utf8_lossy(line)).walk(&mut Lister::new(|name, cell| examples.add(name, cell)));
+        let _ = Line::split(&String::from_utf8_lossy(line)).walk(&mut Lister::to(&mut examples));
         if has_seen_enough(number, &examples, wanted) {
             break;
         }

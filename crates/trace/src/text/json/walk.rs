@@ -144,24 +144,43 @@ pub(super) fn unescaped(raw: &[u8]) -> Cow<'_, [u8]> {
     if raw.contains(&b'\\') { unescape(raw).map_or(raw.into(), Cow::Owned) } else { raw.into() }
 }
 
+/// What a [`Lister`] hands its fields to.
+pub(crate) trait Listener {
+    /// `step_ends` tells the dots between the steps of a `name` from those within a step.
+    fn field(&mut self, name: &str, step_ends: &[usize], text: &[u8]);
+}
+
+impl<F: FnMut(&str, &[u8])> Listener for F {
+    fn field(&mut self, name: &str, _: &[usize], text: &[u8]) {
+        self(name, text);
+    }
+}
+
 /// Hands over every field, with its name and its text.
-pub(crate) struct Lister<F> {
-    take: F,
+pub(crate) struct Lister<L> {
+    listener: L,
     /// The last path entered, with a dot after each step.
     path: String,
+    step_ends: Vec<usize>,
+}
+
+impl<L: Listener> Lister<L> {
+    pub fn to(listener: L) -> Self {
+        Self { listener, path: String::new(), step_ends: Vec::new() }
+    }
 }
 
 impl<F: FnMut(&str, &[u8])> Lister<F> {
     pub fn new(take: F) -> Self {
-        Self::below("", take)
+        Self::to(take)
     }
 
     pub(super) fn below(path: &str, take: F) -> Self {
-        Self { take, path: path.into() }
+        Self { path: path.into(), ..Self::to(take) }
     }
 }
 
-impl<F: FnMut(&str, &[u8])> Fields for Lister<F> {
+impl<L: Listener> Fields for Lister<L> {
     /// Its length.
     type Path = usize;
     const IS_STRICT: bool = false;
@@ -173,6 +192,8 @@ impl<F: FnMut(&str, &[u8])> Fields for Lister<F> {
     fn enter(&mut self, path: usize, name: &[u8]) -> usize {
         self.path.truncate(path);
         self.path.extend([&String::from_utf8_lossy(&unescaped(name)), "."]);
+        self.step_ends.retain(|end| *end < path);
+        self.step_ends.push(self.path.len() - 1);
         self.path.len()
     }
 
@@ -185,7 +206,7 @@ impl<F: FnMut(&str, &[u8])> Fields for Lister<F> {
     }
 
     fn leaf(&mut self, path: usize, text: &[u8]) {
-        (self.take)(&self.path[..path.saturating_sub(1)], text);
+        self.listener.field(&self.path[..path.saturating_sub(1)], &self.step_ends, text);
     }
 
     fn null(&mut self, path: usize) {

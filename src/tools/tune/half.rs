@@ -1,0 +1,321 @@
+//! How a setting does on each half of a trace. A goal must hold on both, so that a good morning cannot hide a bad evening.
+
+use std::ops::Range;
+
+use serde::Serialize;
+use straggler_core::stats::{Moments, Share, mean_and_interval, share_interval};
+use straggler_core::stream::Stream;
+use straggler_core::time::{EARLIEST, Nanos, SECOND, seconds};
+
+use super::goal::{Accuracy, Goal};
+use super::outcome::{Cohort, Outcome};
+use super::rule::Rule;
+
+/// Each half is cut into so many, to see how much the figures vary.
+const BLOCKS: usize = 10;
+/// A job stalls if a partition holds up more than this share of a half's windows.
+const MOST_HELD_UP: f64 = 0.05;
+/// A shorter wait is a matter of latency, unless the trace is hardly longer.
+const LEAST_STALL: Nanos = 300 * SECOND;
+
+/// Each interval is a 95% one.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(super) struct Half {
+    pub windows: u64,
+    pub flushed: u64,
+    pub missing: u64,
+    pub first_within: Option<f64>,
+    pub first_within_interval: Option<(f64, f64)>,
+    /// The share of windows whose value is not exact.
+    pub windows_wrong: Option<f64>,
+    pub latency_mean_s: Option<f64>,
+    pub latency_mean_s_interval: Option<(f64, f64)>,
+    pub events: u64,
+    /// The events that some window of theirs never took, and their share.
+    pub lost: u64,
+    pub events_lost: Option<f64>,
+    pub events_lost_interval: Option<(f64, f64)>,
+    pub meets_goal: bool,
+    #[serde(skip)]
+    pub blocks: [Block; BLOCKS],
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Block {
+    lost: Share,
+    missed: Share,
+    inexact: u64,
+    answered: u64,
+    /// The sum over the answered windows, in seconds.
+    latency: f64,
+    /// Of all true windows: those that a partition kept waiting, and the others that the trace's end left open.
+    held_up: Share,
+    open: Share,
+    /// How many ends of windows it saw closed.
+    closings: u64,
+}
+
+/// Figures over some blocks.
+#[derive(Clone, Copy)]
+pub(super) struct Blocks<'a>(pub &'a [&'a Half]);
+
+impl Blocks<'_> {
+    fn each(self) -> impl Iterator<Item = Block> + Clone {
+        self.0.iter().flat_map(|half| half.blocks)
+    }
+
+    pub fn lost(self) -> Share {
+        self.each().map(|block| block.lost).sum()
+    }
+
+    pub fn missed(self) -> Share {
+        self.each().map(|block| block.missed).sum()
+    }
+
+    pub fn held_up(self) -> Share {
+        self.each().map(|block| block.held_up).sum()
+    }
+
+    pub fn open(self) -> f64 {
+        self.each().map(|block| block.open).sum::<Share>().value().unwrap_or(0.0)
+    }
+
+    pub fn closings(self) -> u64 {
+        self.each().map(|block| block.closings).sum()
+    }
+
+    pub fn latency(self) -> Option<f64> {
+        let answered = self.each().map(|block| block.answered).sum::<u64>();
+        (answered > 0).then(|| self.each().map(|block| block.latency).sum::<f64>() / answered as f64)
+    }
+
+    fn latencies(self) -> impl Iterator<Item = f64> {
+        self.each().filter(|block| block.answered > 0).map(|block| block.latency / block.answered as f64)
+    }
+
+    fn misses_of_each(self, accuracy: Accuracy) -> impl Iterator<Item = Share> + Clone {
+        self.each().map(move |block| if matches!(accuracy, Accuracy::Loss(_)) { block.lost } else { block.missed })
+    }
+
+    pub fn misses(self, accuracy: Accuracy) -> Share {
+        self.misses_of_each(accuracy).sum()
+    }
+
+    /// Whether a half of another such trace would be accurate enough, with so many standard deviations to spare.
+    pub fn has_spare_accuracy(self, accuracy: Accuracy, deviations: f64) -> bool {
+        let whole = self.misses(accuracy);
+        let Some(rate) = whole.value().filter(|rate| *rate > 0.0) else { return true };
+        let blocks = self.misses_of_each(accuracy).filter(|block| block.all > 0);
+        let surprise = |block: Share| (block.part as f64 - rate * block.all as f64).powi(2) / (rate * block.all as f64);
+        // Misses that come in runs vary more than independent ones. So few blocks can only show that they vary far less.
+        let seen = blocks.clone().map(surprise).sum::<f64>() / (blocks.count() - 1).max(1) as f64;
+        let dispersion = seen.max((2.5 * seen).min(1.0));
+        let expected = whole.part as f64 / 2.0;
+        // The new half varies, and so did the two that the rate was taken from.
+        let deviation = (1.5 * dispersion * expected).sqrt();
+        expected + deviations * deviation <= (accuracy.allowed() * whole.all as f64 / 2.0 + 1e-9).floor() + 0.5
+    }
+
+    /// The same for its latency.
+    pub fn has_spare_time(self, budget: Nanos, deviations: f64) -> bool {
+        let mut means = Moments::default();
+        self.latencies().for_each(|mean| means.add(mean));
+        let deviation = (1.5 * means.variance() / BLOCKS as f64).sqrt();
+        self.latency().is_some_and(|latency| latency + deviations * deviation <= seconds(budget))
+    }
+}
+
+/// A half with nothing to judge has not missed anything.
+impl Half {
+    pub fn is_accurate(&self, accuracy: Accuracy) -> bool {
+        Blocks(&[self]).misses(accuracy).value().is_none_or(|share| share <= accuracy.allowed() + 1e-12)
+    }
+
+    pub fn is_in_time(&self, budget: Nanos) -> bool {
+        self.latency_mean_s.is_none_or(|latency| latency <= seconds(budget))
+    }
+
+    pub fn stalls(&self) -> bool {
+        Blocks(&[self]).held_up().value().is_some_and(|share| share > MOST_HELD_UP)
+    }
+
+    pub fn misses(&self, goal: Goal) -> bool {
+        goal.accuracy.is_some_and(|accuracy| !self.is_accurate(accuracy))
+            || goal.budget.is_some_and(|budget| !self.is_in_time(budget))
+            || self.stalls()
+    }
+
+    /// The events or windows that the goal is judged on.
+    pub fn evidence(&self, goal: Goal) -> u64 {
+        if matches!(goal.accuracy, Some(Accuracy::Loss(_))) { self.events } else { self.windows }
+    }
+
+    fn summed(mut self, goal: Goal, least_latency: f64) -> Self {
+        let all = [&self];
+        let blocks = Blocks(&all);
+        let [lost, missed] = [blocks.lost(), blocks.missed()];
+        let inexact = self.blocks.iter().map(|block| block.inexact).sum();
+        let hits = |share: Share| Share { part: share.all - share.part, ..share };
+        let latency = blocks.latency();
+        let spread = mean_and_interval(blocks.latencies()).1;
+        self = Self {
+            first_within: hits(missed).value(),
+            first_within_interval: share_interval(&self.blocks.map(|block| hits(block.missed))),
+            windows_wrong: Share { part: inexact, ..missed }.value(),
+            latency_mean_s: latency,
+            latency_mean_s_interval: latency.zip(spread).map(|(mean, by)| ((mean - by).max(least_latency), mean + by)),
+            events: lost.all,
+            lost: lost.part,
+            events_lost: lost.value(),
+            events_lost_interval: share_interval(&self.blocks.map(|block| block.lost)),
+            ..self
+        };
+        Self { meets_goal: self.evidence(goal) > 0 && !self.misses(goal), ..self }
+    }
+}
+
+/// The latencies of a setting's answered cohorts, in seconds.
+struct Waits {
+    least: f64,
+    /// A window that has waited longer than this, and is still open, is overdue.
+    usual: f64,
+}
+
+impl Waits {
+    fn of(cohorts: &[Cohort]) -> Option<Self> {
+        let latencies = || cohorts.iter().filter_map(|cohort| cohort.latency);
+        let mean = latencies().sum::<f64>() / latencies().count() as f64;
+        Some(Self { least: latencies().reduce(f64::min)?, usual: latencies().fold(0.0, f64::max).min(10.0 * mean) })
+    }
+}
+
+/// Where a trace is cut. Windows are split at the median event time, and events at the median arrival.
+#[derive(Clone)]
+pub(super) struct Division<'a> {
+    stream: &'a Stream,
+    reach: Nanos,
+    median_time: Nanos,
+    pub earlier_rows: usize,
+    /// The last arrival that took a source further. Stragglers after it say nothing of a stall.
+    last_progress: Nanos,
+    /// A window that has waited this much longer than it need have is held up, even if it closes in the end.
+    patience: Nanos,
+    /// Most events from before this time had arrived when the export began. It has only their stragglers.
+    pub first_time: Nanos,
+    /// The event times that are not counted, and how many of each block's events are.
+    left_out: Range<Nanos>,
+    events: [u64; 2 * BLOCKS],
+}
+
+impl<'a> Division<'a> {
+    /// `reach` is the length of a window, and `usual_gap` the time between the events of the busiest partition.
+    pub fn of(stream: &'a Stream, reach: Nanos, usual_gap: Nanos) -> Self {
+        let middle = (stream.rows.len() - 1) / 2;
+        let mut newest = vec![EARLIEST; stream.schema.sources.len()];
+        let mut last_progress = EARLIEST;
+        let mut times = Vec::with_capacity(stream.rows.len());
+        for row in stream.rows.iter() {
+            let own = &mut newest[row.source as usize];
+            last_progress = if row.time > *own { row.arrival } else { last_progress };
+            *own = row.time.max(*own);
+            times.push(row.time);
+        }
+        let begin = stream.rows.at(0).arrival;
+        let some_rows = (0..times.len()).step_by(times.len().div_ceil(4096)).map(|row| stream.rows.at(row));
+        let mut delays = Vec::from_iter(some_rows.map(|row| row.arrival.saturating_sub(row.time)));
+        delays.sort_unstable();
+        let patience = LEAST_STALL.max(reach.saturating_mul(5)).max(usual_gap.saturating_mul(20));
+        let mut division = Self {
+            reach,
+            patience: patience.min(last_progress.saturating_sub(begin) / 4),
+            first_time: begin.saturating_sub(delays[delays.len() / 2]),
+            stream,
+            median_time: *times.select_nth_unstable(middle).1,
+            earlier_rows: stream.rows.arrived_by(stream.rows.at(middle).arrival),
+            last_progress,
+            left_out: 0..0,
+            events: Default::default(),
+        };
+        division.events = std::array::from_fn(|block| division.rows(block).len() as u64);
+        division
+    }
+
+    pub fn without(&self, left_out: Range<Nanos>) -> Self {
+        let counted = |block| self.stream.rows.range(self.rows(block)).filter(|row| !left_out.contains(&row.time));
+        let events = std::array::from_fn(|block| counted(block).count() as u64);
+        Self { left_out, events, ..self.clone() }
+    }
+
+    fn rows(&self, block: usize) -> Range<usize> {
+        let half = if block < BLOCKS { 0..self.earlier_rows } else { self.earlier_rows..self.stream.rows.len() };
+        let edge = |place: usize| half.start + half.len() * place / BLOCKS;
+        edge(block % BLOCKS)..edge(block % BLOCKS + 1)
+    }
+
+    /// Whether a window's true value is in the trace, and is wanted.
+    fn counts(&self, cohort: &Cohort) -> bool {
+        let is_left_out =
+            !self.left_out.is_empty() && cohort.end > self.left_out.start && cohort.start < self.left_out.end;
+        cohort.start.midpoint(cohort.end) >= self.first_time && !is_left_out
+    }
+
+    pub fn halves(&self, outcome: &Outcome, rule: Rule, bound: Nanos, goal: Goal) -> [Half; 2] {
+        let waits = Waits::of(&outcome.cohorts);
+        let least = waits.as_ref().map_or(seconds(bound), |waits| waits.least);
+        let expected = least + seconds(self.reach.saturating_add(rule.idle().unwrap_or(0)));
+        let overdue_after = expected.max(waits.map_or(0.0, |waits| waits.usual));
+        let held_up_after = expected + seconds(self.patience);
+        let (earlier, later) =
+            outcome.cohorts.split_at(outcome.cohorts.partition_point(|cohort| cohort.end <= self.median_time));
+        [0, 1].map(|side| {
+            let cohorts = [earlier, later][side];
+            let mut half = Half::default();
+            let mut last_closed = None;
+            for (place, block) in half.blocks.iter_mut().enumerate() {
+                block.lost = self.lost(&outcome.lost, side * BLOCKS + place);
+                let own = &cohorts[cohorts.len() * place / BLOCKS..cohorts.len() * (place + 1) / BLOCKS];
+                for cohort in own.iter().filter(|cohort| self.counts(cohort)) {
+                    let windows = u64::from(cohort.windows);
+                    let answerable = windows - u64::from(cohort.missing);
+                    let open = if cohort.latency.is_none() { answerable } else { 0 };
+                    let is_held_up = rule.is_partitioned()
+                        && cohort.latency.map_or_else(
+                            || {
+                                seconds(self.last_progress.saturating_sub(cohort.end))
+                                    > overdue_after.min(held_up_after)
+                            },
+                            |latency| latency > held_up_after,
+                        );
+                    // An overdue window is a miss. One that only the trace's end has left open is not judged.
+                    let overdue = if is_held_up { open } else { 0 };
+                    let judged = windows - open + overdue;
+                    let all = judged.max(cohort.missed.into());
+                    block.missed.all += all;
+                    block.missed.part += (u64::from(cohort.missed) + overdue).min(all);
+                    block.inexact += (u64::from(cohort.inexact) + overdue).min(all);
+                    block.answered += answerable - open;
+                    block.latency += cohort.latency.unwrap_or(0.0) * (answerable - open) as f64;
+                    block.held_up.all += windows;
+                    block.held_up.part += if is_held_up { answerable } else { 0 };
+                    block.open.all += windows;
+                    block.open.part += open - overdue;
+                    block.closings +=
+                        u64::from(answerable > open && last_closed.replace(cohort.end) != Some(cohort.end));
+                    half.windows += judged;
+                    half.flushed += open;
+                    half.missing += u64::from(cohort.missing);
+                }
+            }
+            half.summed(goal, least)
+        })
+    }
+
+    fn lost(&self, lost: &[u32], block: usize) -> Share {
+        let rows = self.rows(block);
+        let [first, last] = [rows.start, rows.end].map(|edge| lost.partition_point(|row| (*row as usize) < edge));
+        let is_counted = |row: &&u32| !self.left_out.contains(&self.stream.rows.at(**row as usize).time);
+        let part =
+            if self.left_out.is_empty() { last - first } else { lost[first..last].iter().filter(is_counted).count() };
+        Share { part: part as u64, all: self.events[block] }
+    }
+}
