@@ -231,7 +231,8 @@ def partitioned(partitions: int) -> Path:
     path = WORK / f"{partitions}-partitions.csv"
     if not path.exists():
         normal = "sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())"
-        sent = f"SELECT (random() * 1e7)::BIGINT AS event_time, i % {partitions} AS source FROM range({partitions}0000) t(i)"
+        events = f"range({partitions * 10_000}) numbers(number)"
+        sent = f"SELECT (random() * 1e7)::BIGINT AS event_time, number % {partitions} AS source FROM {events}"
         arrived = f"SELECT *, event_time + exp(5.5 + {normal})::BIGINT AS arrival_time FROM ({sent})"
         duckdb.sql(f"SET threads = 1; SELECT setseed(0); COPY ({arrived} ORDER BY arrival_time) TO '{path}'")
     return path

@@ -58,9 +58,9 @@ enum Command {
     /// Show a run step by step, or why one window is wrong or slow
     Explain(explain::Args),
     /// Describe the delay and disorder in a trace
-    Profile(profile::Args),
+    Profile(Box<profile::Args>),
     /// Find the setting to configure in your engine, from a trace
-    Tune(tune::Args),
+    Tune(Box<tune::Args>),
     /// Join the shards of a run
     Merge(merge::Args),
 }

@@ -57,11 +57,11 @@ def _tuned_bound(answer: object, seed: int) -> None:
     given = number(answer)
     roles = {"event_time": "taken", "arrival_time": "stored", "value": "litres", "id": "reading"}
     goal = {"window": "5s", "aggregate": "sum", "tolerance": "2%", "confidence": "90%"}
-    bound = straggler.tune(export(seed), **roles, **goal, engine="flink")["engines"]["flink"]["bound_s"]
+    bound = straggler.tune(export(seed), **roles, **goal, engine="flink")["both_halves"]["bound_s"]
     need(
         abs(given - bound) <= 0.01,
         f"Too {'long' if given > bound else 'short'}. Use the export as it came, and give the whole goal. "
-        "Name the value and id columns, and no source column.",
+        "Name the value and id columns, and no source column. Leave out the margin.",
     )
 
 

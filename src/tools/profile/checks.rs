@@ -72,7 +72,7 @@ fn future_stamps(trace: &Trace) -> Option<String> {
         if is_all {
             "Check whether the two time columns are swapped, or in different time zones or units"
         } else {
-            "One such stamp drags a watermark ahead and makes later events late: filter them, as `max_ahead` does"
+            "One such stamp drags a watermark ahead and makes later events late: filter them, as a handler's `max_ahead` does"
         }
     ))
 }

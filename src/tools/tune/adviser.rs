@@ -16,6 +16,7 @@ use super::incident::{self, Incident};
 use super::partitions::{self, Partitions};
 use super::rule::{Flink, Rule};
 use super::search::{Found, round_durations};
+use super::stall::Progress;
 use super::tuner::{Choice, Tuner};
 use super::{Advice, Engine, TuneRequest};
 use crate::scenario::judge_tuning;
@@ -74,11 +75,12 @@ pub(super) fn advise(trace: Trace, request: TuneRequest) -> Result<Advice> {
     let stream =
         if whole.repeats.is_empty() { Cow::Borrowed(whole) } else { Cow::Owned(partitions::without_repeats(whole)?) };
     let partitions = Partitions::of(&stream);
+    let progress = partitions.as_ref().map(|all| Progress::of(&stream, all, request.query.reach())).unwrap_or_default();
     let adviser = Adviser {
         request: &request,
         trace: &trace,
         stream: &stream,
-        division: &Division::of(&stream, request.query.reach(), partitions.as_ref().map_or(0, |all| all.usual_gap)),
+        division: &Division::of(&stream, &progress),
         partitions: partitions.as_ref(),
     };
     let engines = request.engine.map_or(Engine::NAMED.map(|(_, engine)| engine).to_vec(), |engine| vec![engine]);
@@ -232,10 +234,10 @@ impl<'a> Adviser<'a> {
         let stream = self.stream_for(rule)?;
         let Searched { mut tuner, found: Found { edge, advised } } =
             self.with_best_idle(self.searched(&stream, rule)?)?;
-        let doubts_of = |choice: &Choice| doubts::all(self.trace, self.request, choice);
-        answer.doubts = doubts_of(advised.as_ref().unwrap_or(&edge));
+        answer.doubts = doubts::all(self.trace, self.request, advised.as_ref().unwrap_or(&edge));
         answer.current = self.current(&tuner)?;
-        answer.current_doubts = answer.current.as_ref().map(doubts_of).unwrap_or_default();
+        answer.current_doubts =
+            answer.current.iter().flat_map(|current| doubts::all(self.trace, self.request, current)).collect();
         if doubts::has_one_arrival(self.stream) {
             return Ok(answer);
         }

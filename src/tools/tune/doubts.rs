@@ -1,7 +1,7 @@
 //! Why an export may be unable to show what a setting does.
 
 use straggler_core::error::quoted;
-use straggler_core::stream::Stream;
+use straggler_core::stream::{Row, Stream};
 use straggler_core::time::{DAY, EARLIEST, NEVER, Nanos, SECOND, seconds};
 use straggler_core::units::{counted, grouped, human_duration, percent};
 use straggler_trace::Trace;
@@ -45,9 +45,10 @@ pub(super) fn all(trace: &Trace, request: &TuneRequest, choice: &Choice) -> Vec<
     // Offsets give the order, and so what a stream engine loses. They do not say how long anything took.
     let needs_times = !is_ordered || choice.rule.is_batch() || request.goal.budget.is_some();
     let stamps = if has_producer_stamps(trace) {
-        let remedy = if is_ordered { "" } else { "Export `partition` and `offset` too, or " };
-        let remedy = format!("{remedy}{}se a topic with LogAppendTime", if is_ordered { "U" } else { "u" });
-        Some(format!("The arrival times are the producers' own stamps, which hide delays. {remedy}."))
+        let remedy = if is_ordered { "Use" } else { "Export `partition` and `offset` too, or use" };
+        Some(format!(
+            "The arrival times are the producers' own stamps, which hide delays. {remedy} a topic with LogAppendTime."
+        ))
     } else {
         let has_no_delay = trace.stream.rows.iter().all(|row| row.delay() == 0);
         has_no_delay.then(|| format!("Every row arrives at its own event time, which hides all delays. {export}."))
@@ -59,7 +60,7 @@ pub(super) fn all(trace: &Trace, request: &TuneRequest, choice: &Choice) -> Vec<
             .filter(|_| choice.rule.is_batch() || request.goal.budget.is_some())
             .map(doubt(Flaw::NoArrivals)),
         skipped(trace, request).map(doubt(Flaw::HidesLoss)),
-        sample(trace).map(doubt(Flaw::HidesLoss)),
+        sample(trace, request).map(doubt(Flaw::HidesLoss)),
         updates(&trace.stream, request).filter(|_| !request.names_id).map(doubt(Flaw::HidesLoss)),
         shortness(&trace.stream, request, choice).map(doubt(Flaw::TooShort)),
     ];
@@ -129,10 +130,10 @@ fn skipped(trace: &Trace, request: &TuneRequest) -> Option<String> {
     })
 }
 
-fn sample(trace: &Trace) -> Option<String> {
+fn sample(trace: &Trace, request: &TuneRequest) -> Option<String> {
     let of_offsets = trace.offsets.as_ref().and_then(|offsets| Some((quoted(&offsets.column), offsets.sampled_share?)));
-    let (column, share) =
-        of_offsets.or_else(|| Some(("the sequence numbers".into(), numbered_share(&trace.stream)?)))?;
+    let of_numbers = || numbered_share(&trace.stream).filter(|_| !request.filters_rows);
+    let (column, share) = of_offsets.or_else(|| Some(("the sequence numbers".into(), of_numbers()?)))?;
     Some(format!(
         "This looks like a sample: by the gaps in {column}, it has {} of the rows. A sample understates the loss, \
          so export every row of a shorter time.",
@@ -158,7 +159,7 @@ fn numbered_share(stream: &Stream) -> Option<f64> {
 
 pub(super) fn updates(stream: &Stream, request: &TuneRequest) -> Option<String> {
     let mut first_arrivals = vec![NEVER; if stream.repeats.is_empty() { 0 } else { stream.id_names.len() }];
-    let gap = |(&id, row): (&u32, straggler_core::stream::Row)| {
+    let gap = |(&id, row): (&u32, Row)| {
         let first = first_arrivals.get_mut(id as usize)?;
         *first = row.arrival.min(*first);
         Some(row.arrival.saturating_sub(*first)).filter(|gap| *gap > LONGEST_RETRY)
@@ -186,7 +187,7 @@ fn shortness(stream: &Stream, request: &TuneRequest, choice: &Choice) -> Option<
         return None;
     } else if choice.rule.is_batch() && rounds < LEAST_ROUNDS {
         format!("a job that runs so rarely: it covers {}. Export many more", counted(rounds, "run"))
-    } else if evidence < goal.evidence_needed() {
+    } else if evidence < goal.evidence_needed() && !(choice.outlasts_trace() && goal.unit() == "window") {
         let wanted = counted(goal.evidence_needed().saturating_mul(6), goal.unit());
         format!("this goal: a half of it has {}. Export at least {wanted}", counted(evidence, goal.unit()))
     } else if choice.outlasts_trace() || rounds < LEAST_ROUNDS {

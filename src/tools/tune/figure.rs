@@ -15,7 +15,7 @@ use straggler_plot::{Axis, Band, Figure, Label, Panel, Series};
 use super::Advice;
 use super::goal::Accuracy;
 use super::tuner::Choice;
-use super::verdict::{dial_value, setting};
+use super::words::{dial_value, setting};
 use crate::figures::NamedFigure;
 use crate::figures::axes::{self, AxisClock};
 use crate::tools::TraceRequest;
@@ -71,8 +71,8 @@ impl Advice {
         let without = &self.answers[0].incident.as_ref()?.without;
         let lost = self.slices(40).lost(without);
         let worst = lost.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let bar = |share: &f64| ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(share / worst * 7.0).ceil() as usize];
-        Some(format!("Its loss over time: {}", lost.iter().map(bar).collect::<String>()))
+        let bar = |share: &f64| ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(share / worst * 7.0).round() as usize];
+        Some(format!("Loss over time with {}: {}", dial_value(without), lost.iter().map(bar).collect::<String>()))
     }
 
     fn figure(&self, name: &str) -> Option<Figure> {

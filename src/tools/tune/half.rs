@@ -5,18 +5,17 @@ use std::ops::Range;
 use serde::Serialize;
 use straggler_core::stats::{Moments, Share, mean_and_interval, share_interval};
 use straggler_core::stream::Stream;
-use straggler_core::time::{EARLIEST, Nanos, SECOND, seconds};
+use straggler_core::time::{Nanos, seconds};
 
 use super::goal::{Accuracy, Goal};
 use super::outcome::{Cohort, Outcome};
 use super::rule::Rule;
+use super::stall::Progress;
 
 /// Each half is cut into so many, to see how much the figures vary.
 const BLOCKS: usize = 10;
 /// A job stalls if a partition holds up more than this share of a half's windows.
 const MOST_HELD_UP: f64 = 0.05;
-/// A shorter wait is a matter of latency, unless the trace is hardly longer.
-const LEAST_STALL: Nanos = 300 * SECOND;
 
 /// Each interval is a 95% one.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -174,32 +173,13 @@ impl Half {
     }
 }
 
-/// The latencies of a setting's answered cohorts, in seconds.
-struct Waits {
-    least: f64,
-    /// A window that has waited longer than this, and is still open, is overdue.
-    usual: f64,
-}
-
-impl Waits {
-    fn of(cohorts: &[Cohort]) -> Option<Self> {
-        let latencies = || cohorts.iter().filter_map(|cohort| cohort.latency);
-        let mean = latencies().sum::<f64>() / latencies().count() as f64;
-        Some(Self { least: latencies().reduce(f64::min)?, usual: latencies().fold(0.0, f64::max).min(10.0 * mean) })
-    }
-}
-
 /// Where a trace is cut. Windows are split at the median event time, and events at the median arrival.
 #[derive(Clone)]
 pub(super) struct Division<'a> {
     stream: &'a Stream,
-    reach: Nanos,
     median_time: Nanos,
     pub earlier_rows: usize,
-    /// The last arrival that took a source further. Stragglers after it say nothing of a stall.
-    last_progress: Nanos,
-    /// A window that has waited this much longer than it need have is held up, even if it closes in the end.
-    patience: Nanos,
+    progress: &'a Progress,
     /// Most events from before this time had arrived when the export began. It has only their stragglers.
     pub first_time: Nanos,
     /// The event times that are not counted, and how many of each block's events are.
@@ -208,31 +188,19 @@ pub(super) struct Division<'a> {
 }
 
 impl<'a> Division<'a> {
-    /// `reach` is the length of a window, and `usual_gap` the time between the events of the busiest partition.
-    pub fn of(stream: &'a Stream, reach: Nanos, usual_gap: Nanos) -> Self {
+    pub fn of(stream: &'a Stream, progress: &'a Progress) -> Self {
         let middle = (stream.rows.len() - 1) / 2;
-        let mut newest = vec![EARLIEST; stream.schema.sources.len()];
-        let mut last_progress = EARLIEST;
-        let mut times = Vec::with_capacity(stream.rows.len());
-        for row in stream.rows.iter() {
-            let own = &mut newest[row.source as usize];
-            last_progress = if row.time > *own { row.arrival } else { last_progress };
-            *own = row.time.max(*own);
-            times.push(row.time);
-        }
+        let mut times = Vec::from_iter(stream.rows.iter().map(|row| row.time));
         let begin = stream.rows.at(0).arrival;
         let some_rows = (0..times.len()).step_by(times.len().div_ceil(4096)).map(|row| stream.rows.at(row));
         let mut delays = Vec::from_iter(some_rows.map(|row| row.arrival.saturating_sub(row.time)));
         delays.sort_unstable();
-        let patience = LEAST_STALL.max(reach.saturating_mul(5)).max(usual_gap.saturating_mul(20));
         let mut division = Self {
-            reach,
-            patience: patience.min(last_progress.saturating_sub(begin) / 4),
+            progress,
             first_time: begin.saturating_sub(delays[delays.len() / 2]),
             stream,
             median_time: *times.select_nth_unstable(middle).1,
             earlier_rows: stream.rows.arrived_by(stream.rows.at(middle).arrival),
-            last_progress,
             left_out: 0..0,
             events: Default::default(),
         };
@@ -260,11 +228,8 @@ impl<'a> Division<'a> {
     }
 
     pub fn halves(&self, outcome: &Outcome, rule: Rule, bound: Nanos, goal: Goal) -> [Half; 2] {
-        let waits = Waits::of(&outcome.cohorts);
-        let least = waits.as_ref().map_or(seconds(bound), |waits| waits.least);
-        let expected = least + seconds(self.reach.saturating_add(rule.idle().unwrap_or(0)));
-        let overdue_after = expected.max(waits.map_or(0.0, |waits| waits.usual));
-        let held_up_after = expected + seconds(self.patience);
+        let least = outcome.cohorts.iter().filter_map(|cohort| cohort.latency).fold(f64::INFINITY, f64::min);
+        let is_held_up = self.progress.holds_up(&outcome.cohorts, rule, bound);
         let (earlier, later) =
             outcome.cohorts.split_at(outcome.cohorts.partition_point(|cohort| cohort.end <= self.median_time));
         [0, 1].map(|side| {
@@ -278,14 +243,7 @@ impl<'a> Division<'a> {
                     let windows = u64::from(cohort.windows);
                     let answerable = windows - u64::from(cohort.missing);
                     let open = if cohort.latency.is_none() { answerable } else { 0 };
-                    let is_held_up = rule.is_partitioned()
-                        && cohort.latency.map_or_else(
-                            || {
-                                seconds(self.last_progress.saturating_sub(cohort.end))
-                                    > overdue_after.min(held_up_after)
-                            },
-                            |latency| latency > held_up_after,
-                        );
+                    let is_held_up = is_held_up(cohort);
                     // An overdue window is a miss. One that only the trace's end has left open is not judged.
                     let overdue = if is_held_up { open } else { 0 };
                     let judged = windows - open + overdue;

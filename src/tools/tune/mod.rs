@@ -17,12 +17,15 @@ mod marks;
 pub mod options;
 mod outcome;
 mod partitions;
+mod remarks;
 mod rule;
 mod search;
 mod snippets;
+mod stall;
 mod text;
 mod tuner;
 mod verdict;
+mod words;
 
 use adviser::Answer;
 use doubts::Flaw;
@@ -59,6 +62,8 @@ struct TuneRequest {
     /// Whether the user has said what the job groups by, and what tells a repeat.
     names_key: bool,
     names_id: bool,
+    /// Whether `where` may have left out whole partitions, and numbers of a sequence.
+    filters_rows: bool,
 }
 
 /// What an export shows of the present setting. The later is the worse.

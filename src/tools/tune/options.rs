@@ -176,10 +176,10 @@ impl TuneOptions {
         Ok(Query::Grid(GridQuery::plain(grid, aggregate)))
     }
 
-    /// A flag that the engine has no use for would leave the user's job unsimulated.
-    fn check_engine(&self) -> Result<()> {
+    /// A setting that the engine does not have must not pass a check unseen. Another flag that it has no use for is
+    /// only warned of.
+    fn unused_flags(&self) -> Result<Vec<String>> {
         use Engine::*;
-        let Some(engine) = self.engine else { return Ok(()) };
         let flags: [(&str, bool, &[Engine]); 8] = [
             ("--current-idle", self.current_idle.is_some(), &[Flink, FlinkSql]),
             ("--current-lateness", self.current_lateness.is_some(), &[Flink]),
@@ -190,13 +190,18 @@ impl TuneOptions {
             ("--run-offset", self.run_offset.is_some(), &[Dbt, Cursor]),
             ("--batch-size", self.batch_size.is_some(), &[Dbt]),
         ];
-        match flags.into_iter().find(|(_, is_given, engines)| *is_given && !engines.contains(&engine)) {
-            Some((flag, _, engines)) => {
+        let mut warnings = Vec::new();
+        for (flag, is_given, engines) in flags {
+            if is_given && self.engine.is_some_and(|engine| !engines.contains(&engine)) {
                 let engines = Vec::from_iter(engines.iter().map(|engine| engine.flag())).join(" or ");
-                Err(Error::input(format!("{flag} is only for --engine {engines}. Remove it, or change the engine")))
+                let mistake = format!("{flag} is only for --engine {engines}. Remove it, or change the engine");
+                if flag.starts_with("--current") {
+                    return Err(Error::input(mistake));
+                }
+                warnings.push(mistake);
             }
-            None => Ok(()),
         }
+        Ok(warnings)
     }
 
     fn current(&self) -> Result<Current> {
@@ -242,7 +247,7 @@ impl TuneOptions {
     }
 
     pub fn tune(&self, trace: &TraceRequest, audience: &mut dyn Audience) -> Result<Advice> {
-        self.check_engine()?;
+        let unused = self.unused_flags()?;
         let names = |role: &str| trace.keys.iter().any(|(key, _)| *key == role);
         let request = TuneRequest {
             query: self.query()?,
@@ -256,10 +261,11 @@ impl TuneOptions {
             run_offset: self.run_offset.unwrap_or(0),
             names_key: names("key"),
             names_id: names("id"),
+            filters_rows: names("where"),
         };
         let mut trace = trace.read(Purpose::Tune, value_use(self.aggregate.unwrap_or(Aggregate::Count)))?;
-        let empty = if names("where") { None } else { partitions::add_empty(&mut trace) };
-        trace.warnings.extend(lone_keys(&trace).into_iter().chain(empty));
+        let empty = if request.filters_rows { None } else { partitions::add_empty(&mut trace) };
+        trace.warnings.extend(unused.into_iter().chain(lone_keys(&trace)).chain(empty));
         audience.tell(&trace.notes, &profile::warnings(&trace));
         let name = trace.name.clone();
         advise(trace, request).map_err(|error| error.within(&name))

@@ -120,7 +120,9 @@ impl Tuner<'_> {
             goal.budget.is_none_or(|budget| choice.halves().iter().all(|half| half.is_in_time(budget)))
         };
         // The windows that a long bound leaves open are not judged, which flatters it.
-        let fits = |choice: &Choice| is_in_time(choice) && Blocks(&[&choice.earlier]).open() <= 0.1;
+        let fits = |choice: &Choice| {
+            is_in_time(choice) && Blocks(&[&choice.earlier]).open() <= 0.1 && !choice.outlasts_trace()
+        };
         let edge = match goal.accuracy {
             Some(_) => least,
             None => {
@@ -137,8 +139,7 @@ impl Tuner<'_> {
             let spares = |choice: &Choice| {
                 goal.budget.is_none_or(|budget| choice.overall(|all| all.has_spare_time(budget, deviations)))
             };
-            let found =
-                self.longest_that(roomy, |choice| fits(choice) && spares(choice) && !choice.outlasts_trace())?;
+            let found = self.longest_that(roomy, |choice| fits(choice) && spares(choice))?;
             if let Some(advised) = found.filter(|choice| !choice.misses(goal)) {
                 return Ok(Found { edge, advised: Some(advised) });
             }

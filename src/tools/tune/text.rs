@@ -7,7 +7,7 @@ use super::Advice;
 use super::adviser::Answer;
 use super::goal::Accuracy;
 use super::tuner::Choice;
-use super::verdict::{dial_value, duration, latency};
+use super::words::{dial_value, duration, latency, setting};
 use crate::report::terminal::columns;
 
 fn indented(lines: impl IntoIterator<Item = impl AsRef<str>>, indent: &str) -> String {
@@ -20,12 +20,15 @@ impl Advice {
         let goal = self.request.goal;
         let edge = answer.edge.as_ref()?;
         let is_new = answer.advised.as_ref().is_none_or(|advised| advised.bound != edge.bound);
-        let other = answer.incident.as_ref().map(|incident| ("without it", &incident.without));
+        let other = answer.incident.as_ref().map(|incident| ("shorter", &incident.without));
         let other = other.or(is_new.then_some((if answer.advised.is_some() { "no margin" } else { "nearest" }, edge)));
         let named = [("advised", &answer.advised), ("yours", &answer.current)];
         let named = named.into_iter().filter_map(|(name, choice)| Some((name, choice.as_ref()?)));
         let mut choices: Vec<(&str, &Choice)> = other.into_iter().chain(named).collect();
         choices.sort_by_key(|(_, choice)| choice.bound);
+        choices.dedup_by(|later, earlier| {
+            later.0 == "yours" && earlier.0 == "advised" && setting(later.1) == setting(earlier.1)
+        });
         let confidence = if let Some(Accuracy::Within(confidence)) = goal.accuracy { confidence } else { 1.0 };
         let criterion = Criterion { tolerance: goal.tolerance, confidence };
         let rows = choices.iter().map(|(name, choice)| {

@@ -65,7 +65,7 @@ impl Choice {
 
 enum Method<'a> {
     Course(Course<'a>),
-    Replay(Replay<'a>),
+    Replay(Box<Replay<'a>>),
 }
 
 pub(super) struct Tuner<'a> {
@@ -91,7 +91,7 @@ impl<'a> Tuner<'a> {
         let tolerance = request.goal.tolerance;
         let method = match query {
             Query::Grid(grid) => Method::Course(Course::of(rule, stream, grid, tolerance, shortest)?),
-            _ => Method::Replay(Replay { stream, query, truth: Truth::of(stream, query), tolerance }),
+            _ => Method::Replay(Replay { stream, query, truth: Truth::of(stream, query), tolerance }.into()),
         };
         let lag = match &method {
             Method::Course(course) => course.lags(0..stream.rows.len()).max().map(i128::from),

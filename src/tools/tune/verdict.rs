@@ -2,9 +2,9 @@
 
 use straggler_core::error::quoted;
 use straggler_core::stats::Share;
-use straggler_core::time::{Nanos, SECOND, seconds};
+use straggler_core::time::{SECOND, next_multiple, seconds};
 use straggler_core::time_format::TimeFormat;
-use straggler_core::units::{capitalised, counted, exact_duration, grouped, human_duration, percent, percent_beside};
+use straggler_core::units::{counted, exact_duration, grouped, human_duration, percent, percent_beside};
 use straggler_handlers::schedule::Schedule;
 
 use super::adviser::{self, Answer};
@@ -13,35 +13,8 @@ use super::half::Blocks;
 use super::incident::Incident;
 use super::rule::{Flink, Rule};
 use super::tuner::Choice;
-use super::{Advice, Engine, Gate, doubts};
-
-/// Exact, and in larger units too where that is hard to read.
-pub(super) fn duration(nanos: Nanos) -> String {
-    let exact = exact_duration(nanos);
-    let is_plain = nanos < 600 * SECOND || exact.trim_end_matches(char::is_alphabetic).len() < 4;
-    if is_plain { exact } else { format!("{exact} ({})", human_duration(seconds(nanos))) }
-}
-
-pub(super) fn dial_value(choice: &Choice) -> String {
-    if let Rule::Dbt(_) = choice.rule {
-        (choice.bound / choice.rule.unit()).to_string()
-    } else {
-        duration(choice.bound)
-    }
-}
-
-/// Such as `bound of 2s with an idle timeout of 1m`.
-pub(super) fn setting(choice: &Choice) -> String {
-    let idle = choice.rule.idle().map(|idle| format!("an idle timeout of {}", duration(idle)));
-    let lateness = Some(choice.rule.lateness()).filter(|lateness| *lateness > 0);
-    let lateness = lateness.map(|lateness| format!("an allowed lateness of {}", duration(lateness)));
-    let rest = Vec::from_iter(idle.into_iter().chain(lateness)).join(" and ");
-    format!("{} of {}{}{rest}", choice.rule.dial(), dial_value(choice), if rest.is_empty() { "" } else { " with " })
-}
-
-pub(super) fn latency(choice: &Choice) -> String {
-    choice.overall(|all| all.latency()).map_or("-".into(), human_duration)
-}
+use super::words::{dial_value, setting};
+use super::{Advice, Gate, doubts};
 
 fn share(share: Share) -> String {
     share.value().map_or("-".into(), percent)
@@ -77,7 +50,11 @@ impl Advice {
             flaws.push(doubt.flaw);
         }
         if self.has_future_stamps && answer.advised.is_some() {
-            lines.push("Some events are stamped in the future, which distorts all of this. Filter them in the job and in the export, and tune again.".into());
+            lines.push(
+                "Some events are stamped in the future, which distorts all of this. \
+                 Filter them in the job and in the export, and tune again."
+                    .into(),
+            );
         }
         lines.extend(judged.iter().filter_map(|each| self.current(each)));
         let is_judged = judged.iter().any(|each| each.engine == answer.engine);
@@ -198,7 +175,7 @@ impl Advice {
         let format = self.clock();
         let unit = if incident.stretch.end - incident.stretch.start > 600 * SECOND { 60 * SECOND } else { SECOND };
         let start = incident.stretch.start - incident.stretch.start.rem_euclid(unit);
-        let end = straggler_core::time::next_multiple(incident.stretch.end - 1, unit);
+        let end = next_multiple(incident.stretch.end - 1, unit);
         let has_dates = !matches!(format, TimeFormat::Seconds | TimeFormat::Elapsed);
         let [start, end] = [start, end].map(|time| if has_dates { TimeFormat::Date } else { format }.show(time));
         let same_day = end.split_once(' ').filter(|(day, _)| has_dates && start.starts_with(day));
@@ -208,13 +185,12 @@ impl Advice {
     fn incident(&self, incident: &Incident) -> String {
         let losses = &incident.without.losses;
         let inside = losses.iter().filter(|time| incident.stretch.contains(time)).count();
-        let part = if inside == losses.len() { "all".into() } else { format!("{} of", grouped(inside as u64)) };
+        let part = if inside == losses.len() { "all".into() } else { format!("{} of them", grouped(inside as u64)) };
         format!(
-            "One incident decides this, from {}. Without it, a {} would do. That loses {}, {part} {}in the incident.",
+            "One incident decides this, from {}. Without it, a {} would do. That loses {}, {part} in the incident.",
             self.stretch(incident),
             setting(&incident.without),
             counted(losses.len() as u64, "event"),
-            if inside == losses.len() { "" } else { "them " }
         )
     }
 
@@ -236,7 +212,7 @@ impl Advice {
         }
         if !is_slow {
             return format!(
-                "a {dial} that is long enough would leave over 10% of the earlier windows open. \
+                "a {dial} that is long enough would leave too many windows open at the export's end. \
                  Export a longer time, relax the goal, or correct late results instead of waiting"
             );
         }
@@ -259,9 +235,11 @@ impl Advice {
             _ => "A watermark moves only when an event arrives. Allow more".into(),
         };
         let slower = edge.halves().into_iter().filter_map(|half| half.latency_mean_s).fold(0.0, f64::max);
-        let which = if edge.bound > edge.rule.shortest() { "the accuracy takes a" } else { "even a" };
-        let that = if edge.bound > edge.rule.shortest() { ", which" } else { "" };
-        format!("{which} {}{that} has a mean latency of {}. {remedy}", setting(edge), human_duration(slower))
+        let subject = match edge.bound > edge.rule.shortest() {
+            true => format!("the accuracy takes a {}, which", setting(edge)),
+            false => format!("even a {}", setting(edge)),
+        };
+        format!("{subject} has a mean latency of {}. {remedy}", human_duration(slower))
     }
 
     /// What could reverse the advice.
@@ -300,85 +278,6 @@ impl Advice {
         }
         if goal.accuracy.is_none() && advised.overall(|all| all.missed().value()).is_some_and(|missed| missed > 0.5) {
             lines.push("Most results are wrong at this latency. Allow more, or correct them afterwards.".into());
-        }
-        lines
-    }
-
-    /// What was simulated, where a real job may differ, and what else would help.
-    pub(super) fn remarks(&self, answer: &Answer) -> Vec<String> {
-        let trace = &self.trace;
-        let partitions = self.partitions.as_ref().zip(trace.source_column.as_ref());
-        let partitions = partitions
-            .map(|(all, column)| format!("each of the {} values of {}", grouped(all.count as u64), quoted(column)));
-        let start = |offset: Nanos| {
-            format!(
-                "Each run starts {} after a multiple of that time since 1970, in UTC (--run-offset).",
-                exact_duration(offset)
-            )
-        };
-        let mut lines = vec![match (answer.rule, partitions) {
-            (Rule::Flink(Flink { interval, .. }), partitions) => {
-                let simulated = format!("Simulated with a watermark every {}", exact_duration(interval));
-                match partitions {
-                    Some(partitions) => format!("{simulated} for {partitions}. For one over all, give --source ''."),
-                    None if trace.source_column.is_some() => format!("{simulated}."),
-                    None => format!(
-                        "{simulated}. Flink's Kafka source keeps one for each partition: name those with --source."
-                    ),
-                }
-            }
-            (Rule::KafkaStreams { is_partitioned: true }, Some(partitions)) => {
-                format!("Simulated with a stream time for {partitions}. If the job repartitions, give --source ''.")
-            }
-            (Rule::KafkaStreams { .. }, _) => {
-                "Simulated with one stream time. If the keys are spread over several tasks, fewer events may be lost."
-                    .into()
-            }
-            (Rule::Spark { trigger, .. }, _) => {
-                format!("Simulated with a trigger of {} (--trigger).", exact_duration(trigger))
-            }
-            (Rule::Dbt(schedule), _) => format!(
-                "For another schedule, give --every and --batch-size. {} \
-                 If a window spans batches, load the events here and aggregate in a later model.",
-                start(schedule.offset)
-            ),
-            (Rule::Cursor { offset, .. }, _) => format!("For another schedule, give --every. {}", start(offset)),
-        }];
-        if answer.engine == Engine::FlinkSql {
-            lines.push("Flink SQL's watermark is 1 ms ahead of the DataStream API's, so a bound of 0 loses rows that come in order.".into());
-        }
-        lines.extend(answer.lateness.map(|lateness| {
-            format!(
-                "An allowed lateness of {} would win back {} of the {} lost in the later half, if readers take corrections.",
-                duration(lateness.allowed),
-                grouped(lateness.won_back),
-                counted(lateness.events_lost, "event")
-            )
-        }));
-        lines
-    }
-
-    /// What holds for every engine.
-    pub(super) fn assumptions(&self) -> Vec<String> {
-        let trace = &self.trace;
-        let query = capitalised(&self.request.query.describe());
-        let mut lines = vec![match &trace.key_column {
-            Some(column) => {
-                let keys = counted(trace.stream.keys.len() as u64, "key");
-                format!("{query}. This groups by {} ({keys}). For one total, give --key ''.", quoted(column))
-            }
-            None => format!("{query}, as one total. To group by a column, give --key."),
-        }];
-        if !trace.stream.repeats.is_empty() {
-            lines.push("Each id counts once, as if the job removed the repeats.".into());
-        }
-        if doubts::has_producer_stamps(trace) && trace.offsets.as_ref().is_some_and(|offsets| offsets.gives_order) {
-            lines.push("The arrival times are the producers' own stamps, so rows were read in the order of their offsets. Real latencies are longer.".into());
-        }
-        if self.request.goal.accuracy.is_some_and(|accuracy| accuracy.allowed() == 0.0) {
-            lines.push(
-                "No export can promise that nothing will ever be later. Count or keep the late events too.".into(),
-            );
         }
         lines
     }
