@@ -3,7 +3,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.*;
 import java.util.function.Supplier;
-import java.util.regex.*;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.AbstractDeserializationSchema;
 import org.apache.flink.api.common.typeinfo.*;
@@ -28,9 +27,11 @@ public class FlinkAdvice {
             import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
             import org.apache.flink.streaming.api.windowing.assigners.*;
             public class Job implements java.util.function.Supplier<FlinkAdvice.Printed> {
+                // Flink's default. A printed variable of this name hides it.
+                final Duration lateness = Duration.ZERO;
                 public FlinkAdvice.Printed get() {
             %s
-                    return new FlinkAdvice.Printed(watermarks, windows, %s);
+                    return new FlinkAdvice.Printed(watermarks, windows, lateness);
                 }
             }
             """;
@@ -61,9 +62,7 @@ public class FlinkAdvice {
     }
 
     static List<String> run(Path folder, Pasted.Setup setup, List<Topic.Row> rows) throws Exception {
-        Matcher asked = Pattern.compile("// After .window\\(windows\\): .allowedLateness(.*)").matcher(setup.pasted());
-        String source = JOB.formatted(setup.pasted(), asked.find() ? asked.group(1) : "Duration.ZERO");
-        Printed printed = Pasted.<Supplier<Printed>>compile(folder, source).get();
+        Printed printed = Pasted.<Supplier<Printed>>compile(folder, JOB.formatted(setup.pasted())).get();
         // A cluster would be sent the strategy, and Replay is not.
         InstantiationUtil.serializeObject(printed.watermarks());
         DataStream<Tuple2<String, String>> results = events(folder, setup, rows, printed.watermarks())

@@ -44,7 +44,7 @@ def with_dlt(conf: Settings, events: Events, out: Path) -> list[int]:
 
     lag = re.search(r"\blag=(\d+(\.\d+)?)", conf["configuration"])
     assert lag, "the comment that gives dlt's lag has changed"
-    pipeline = dlt.pipeline(out.name, destination=dlt.destinations.duckdb(str(out / "target.duckdb")))
+    pipeline = dlt.pipeline(out.name, destination=dlt.destinations.duckdb(str(out / "d.duckdb")), dataset_name="data")
     for source in sources(conf, events):
         cursor = dlt.sources.incremental(conf["path"][0], lag=float(lag[1]) if lag[2] else int(lag[1]))
         pipeline.run(
