@@ -179,8 +179,8 @@ impl<'a> Course<'a> {
         self.late_rows.iter().filter(|late| late.lag >= limit).map(|late| late.row).collect()
     }
 
-    /// The results, if no lag from `limit` on is allowed.
-    pub fn cohorts(&self, limit: Nanos) -> Vec<Cohort> {
+    /// The results, if no lag from `limit` on is allowed. They are put into the empty list `cohorts`.
+    pub fn cohorts(&self, limit: Nanos, mut cohorts: Vec<Cohort>) -> Vec<Cohort> {
         let is_batch = self.watermarks.is_empty();
         let cohort = |&Group { start, end, windows, settling }: &Group| Cohort {
             start,
@@ -189,7 +189,7 @@ impl<'a> Course<'a> {
             latency: is_batch.then_some(settling),
             ..Cohort::default()
         };
-        let mut cohorts = Vec::from_iter(self.groups.iter().map(cohort));
+        cohorts.extend(self.groups.iter().map(cohort));
         for (watermark, dues) in self.watermarks.iter().zip(&self.dues) {
             let mut reaches = watermark.reaching();
             for &Due { end, cohort } in dues {
@@ -294,7 +294,7 @@ mod tests {
                 replayed.lost.retain(|&row| !grid.grid.windows(stream.rows.at(row as usize).time).is_empty());
                 prop_assert_eq!(course.lost(limit + rule.lateness()), replayed.lost, "{:?}", rule);
                 if !rule.is_batch() && rule.lateness() == 0 {
-                    prop_assert_eq!(totals(&course.cohorts(limit)), totals(&replayed.cohorts), "{:?}", rule);
+                    prop_assert_eq!(totals(&course.cohorts(limit, Vec::new())), totals(&replayed.cohorts), "{:?}", rule);
                 }
             }
         }

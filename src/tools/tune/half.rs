@@ -228,8 +228,8 @@ impl<'a> Division<'a> {
     }
 
     pub fn halves(&self, outcome: &Outcome, rule: Rule, bound: Nanos, goal: Goal) -> [Half; 2] {
-        let least = outcome.cohorts.iter().filter_map(|cohort| cohort.latency).fold(f64::INFINITY, f64::min);
-        let is_held_up = self.progress.holds_up(&outcome.cohorts, rule, bound);
+        let latencies = outcome.latencies();
+        let is_held_up = self.progress.holds_up(&latencies, rule, bound);
         let (earlier, later) =
             outcome.cohorts.split_at(outcome.cohorts.partition_point(|cohort| cohort.end <= self.median_time));
         [0, 1].map(|side| {
@@ -264,7 +264,7 @@ impl<'a> Division<'a> {
                     half.missing += u64::from(cohort.missing);
                 }
             }
-            half.summed(goal, least)
+            half.summed(goal, latencies.least)
         })
     }
 

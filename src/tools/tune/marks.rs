@@ -27,25 +27,26 @@ struct Rise {
 }
 
 /// The course of one watermark.
-#[derive(Clone, Default)]
-pub(super) struct Watermark(Vec<Rise>);
+#[derive(Clone)]
+pub(super) struct Watermark {
+    now: Nanos,
+    rises: Vec<Rise>,
+}
 
 impl Watermark {
-    #[inline]
-    fn now(&self) -> Nanos {
-        self.0.last().map_or(EARLIEST, |rise| rise.watermark)
-    }
+    const UNMOVED: Self = Self { now: EARLIEST, rises: Vec::new() };
 
     #[inline]
     fn raise(&mut self, watermark: Nanos, at: Nanos) {
-        if watermark > self.now() {
-            self.0.push(Rise { watermark, at });
+        if watermark > self.now {
+            self.now = watermark;
+            self.rises.push(Rise { watermark, at });
         }
     }
 
     /// Tells when it gets to each of some times, which must rise.
     pub fn reaching(&self) -> impl FnMut(Nanos) -> Option<Nanos> {
-        let mut rest = &self.0[..];
+        let mut rest = &self.rises[..];
         move |time| {
             // The next is seldom far, so the search starts near.
             let is_past = |reach: &usize| rest.get(*reach).is_none_or(|rise| rise.watermark >= time);
@@ -132,7 +133,7 @@ fn flink(job: Flink, stream: &Stream, visit: &mut dyn FnMut(Read)) -> Watermark 
         partitions: vec![Partition { newest: EARLIEST, last_spoke: stream.rows.at(0).arrival, is_active: true }; count],
         active: (0..count).map(|partition| Reverse(Reached { newest: EARLIEST, partition })).collect(),
         largest: EARLIEST,
-        watermark: Watermark::default(),
+        watermark: Watermark::UNMOVED,
     };
     let mut due = NEVER;
     let mut has_news = false;
@@ -141,7 +142,7 @@ fn flink(job: Flink, stream: &Stream, visit: &mut dyn FnMut(Read)) -> Watermark 
             due = splits.tick(due);
             has_news = false;
         }
-        visit(Read { row, mark: splits.watermark.now(), at: row.arrival });
+        visit(Read { row, mark: splits.watermark.now, at: row.arrival });
         splits.hear(&row);
         if !std::mem::replace(&mut has_news, true) {
             due = next_multiple(row.arrival, job.interval);
@@ -154,10 +155,10 @@ fn flink(job: Flink, stream: &Stream, visit: &mut dyn FnMut(Read)) -> Watermark 
 }
 
 fn kafka_streams(is_partitioned: bool, stream: &Stream, visit: &mut dyn FnMut(Read)) -> Vec<Watermark> {
-    let mut tasks = vec![Watermark::default(); if is_partitioned { stream.schema.sources.len() } else { 1 }];
+    let mut tasks = vec![Watermark::UNMOVED; if is_partitioned { stream.schema.sources.len() } else { 1 }];
     for row in stream.rows.iter() {
         let task = &mut tasks[if is_partitioned { row.source as usize } else { 0 }];
-        visit(Read { row, mark: task.now(), at: row.arrival });
+        visit(Read { row, mark: task.now, at: row.arrival });
         task.raise(row.time, row.arrival);
     }
     tasks
@@ -165,7 +166,7 @@ fn kafka_streams(is_partitioned: bool, stream: &Stream, visit: &mut dyn FnMut(Re
 
 /// A batch filters its rows by the watermark of the batch before. Its own is of the rows before it.
 fn spark(trigger: Nanos, stream: &Stream, visit: &mut dyn FnMut(Read)) -> Watermark {
-    let mut watermark = Watermark::default();
+    let mut watermark = Watermark::UNMOVED;
     let mut batch = EARLIEST;
     let mut before_batch = EARLIEST;
     let mut newest = EARLIEST;
@@ -179,7 +180,7 @@ fn spark(trigger: Nanos, stream: &Stream, visit: &mut dyn FnMut(Read)) -> Waterm
             batch = next_multiple(row.arrival.saturating_add(1), trigger);
             before_batch = newest;
         }
-        visit(Read { row, mark: watermark.now(), at: batch });
+        visit(Read { row, mark: watermark.now, at: batch });
         newest = newest.max(row.time);
     }
     watermark

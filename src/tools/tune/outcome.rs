@@ -40,6 +40,29 @@ pub(super) struct Outcome {
     pub cohorts: Vec<Cohort>,
 }
 
+/// The latencies of the cohorts that closed, in seconds.
+pub(super) struct Latencies {
+    pub least: f64,
+    pub longest: f64,
+    pub mean: f64,
+}
+
+impl Outcome {
+    pub fn latencies(&self) -> Latencies {
+        let mut all = Latencies { least: f64::INFINITY, longest: 0.0, mean: 0.0 };
+        let mut count = 0u32;
+        for latency in self.cohorts.iter().filter_map(|cohort| cohort.latency) {
+            all = Latencies {
+                least: all.least.min(latency),
+                longest: all.longest.max(latency),
+                mean: all.mean + latency,
+            };
+            count += 1;
+        }
+        Latencies { mean: all.mean / f64::from(count.max(1)), ..all }
+    }
+}
+
 /// Finds an outcome by running the rule's handler. A lost event splits a session, so sessions have no quicker way.
 pub(super) struct Replay<'a> {
     pub stream: &'a Stream,

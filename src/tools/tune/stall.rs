@@ -3,7 +3,7 @@
 use straggler_core::stream::Stream;
 use straggler_core::time::{EARLIEST, MILLISECOND, Nanos, SECOND, seconds};
 
-use super::outcome::Cohort;
+use super::outcome::{Cohort, Latencies};
 use super::partitions::Partitions;
 use super::rule::Rule;
 
@@ -42,10 +42,9 @@ impl Progress {
         Self { steps, reach, patience: patience.min(span / 4) }
     }
 
-    /// Tells of each of a setting's `cohorts` whether it is held up.
-    pub fn holds_up(&self, cohorts: &[Cohort], rule: Rule, bound: Nanos) -> impl Fn(&Cohort) -> bool {
-        let latencies = || cohorts.iter().filter_map(|cohort| cohort.latency);
-        let usual = latencies().fold(0.0, f64::max).min(10.0 * latencies().sum::<f64>() / latencies().count() as f64);
+    /// Tells of each of a setting's cohorts whether it is held up.
+    pub fn holds_up(&self, latencies: &Latencies, rule: Rule, bound: Nanos) -> impl Fn(&Cohort) -> bool {
+        let usual = latencies.longest.min(10.0 * latencies.mean);
         // The stragglers that come after the stream has ended say nothing of a stall.
         let now = self.steps.last().map_or(EARLIEST, |step| step.at);
         let [patience, brief] =

@@ -1,5 +1,6 @@
 //! Measures the settings of one rule on one trace.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -13,7 +14,7 @@ use super::TuneRequest;
 use super::course::Course;
 use super::goal::{Accuracy, Goal};
 use super::half::{Blocks, Division, Half};
-use super::outcome::{Outcome, Replay};
+use super::outcome::{Cohort, Outcome, Replay};
 use super::rule::Rule;
 
 /// A setting, and how it does.
@@ -74,6 +75,8 @@ pub(super) struct Tuner<'a> {
     pub rule: Rule,
     pub division: Division<'a>,
     method: Method<'a>,
+    /// The room of the last outcome's cohorts. Fresh memory for each step of a search would cost more than the step.
+    spare: Cell<Vec<Cohort>>,
     /// No longer bound changes a result.
     pub longest: Nanos,
 }
@@ -98,7 +101,7 @@ impl<'a> Tuner<'a> {
             Method::Replay(_) => stream.disorders().max(),
         };
         let longest = lag.unwrap_or(0).min((Nanos::MAX / 4).into()) as Nanos + rule.unit() + rule.lead();
-        Ok(Self { request, stream, rule, division: division.clone(), method, longest })
+        Ok(Self { request, stream, rule, division: division.clone(), method, spare: Cell::default(), longest })
     }
 
     /// A goal for the loss needs no windows, and is far quicker to judge without them.
@@ -107,25 +110,27 @@ impl<'a> Tuner<'a> {
         match &self.method {
             Method::Course(course) => Ok(Outcome {
                 lost: course.lost(limit.saturating_add(self.rule.lateness())),
-                cohorts: if with_windows { course.cohorts(limit) } else { Vec::new() },
+                cohorts: if with_windows { course.cohorts(limit, self.spare.take()) } else { Vec::new() },
             }),
             Method::Replay(replay) => replay.outcome(self.rule, bound),
         }
     }
 
-    fn choice(&self, bound: Nanos, outcome: &Outcome) -> Choice {
-        let [earlier, later] = self.division.halves(outcome, self.rule, bound, self.request.goal);
+    fn choice(&self, bound: Nanos, mut outcome: Outcome) -> Choice {
+        let [earlier, later] = self.division.halves(&outcome, self.rule, bound, self.request.goal);
+        outcome.cohorts.clear();
+        self.spare.set(outcome.cohorts);
         Choice { rule: self.rule, bound, earlier, later, losses: Vec::new() }
     }
 
     pub fn measure(&self, bound: Nanos) -> Result<Choice> {
         let outcome = self.outcome(bound, true)?;
-        Ok(Choice { losses: self.times(&outcome.lost), ..self.choice(bound, &outcome) })
+        Ok(Choice { losses: self.times(&outcome.lost), ..self.choice(bound, outcome) })
     }
 
     /// The same, with only the figures that `accuracy` is judged by.
     pub fn measure_for(&self, accuracy: Accuracy, bound: Nanos) -> Result<Choice> {
-        Ok(self.choice(bound, &self.outcome(bound, matches!(accuracy, Accuracy::Within(_)))?))
+        Ok(self.choice(bound, self.outcome(bound, matches!(accuracy, Accuracy::Within(_)))?))
     }
 
     pub fn times(&self, rows: &[u32]) -> Vec<Nanos> {
