@@ -38,7 +38,7 @@ def _given(trace: Trace) -> object:
 
 def _keywords(flags: dict[str, object]) -> list[tuple[str, str]]:
     return [
-        (flag.replace("-", "_"), duration(value) if isinstance(value, timedelta) else str(value))
+        (flag.replace("-", "_").removesuffix("_"), duration(value) if isinstance(value, timedelta) else str(value))
         for flag, values in flags.items()
         for value in (values if isinstance(values, list | tuple) else [values])
         if value is not None

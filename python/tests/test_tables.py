@@ -39,6 +39,8 @@ def test_every_library_gives_the_same_events(make):
     results = straggler.run(scenario, trace=make(), handlers=[{"kind": "watermark", "bound": 0}], detail=True)
     assert results.events[["key", "value", "fate"]].values.tolist()[2] == ["a", 2.0, "dropped"]
     assert straggler.tune(make(), window="10s", loss="1%")["too_short"]
+    with pytest.raises(ValueError, match="keep no row"):
+        straggler.tune(make(), window="10s", from_="2200-01-01")
 
 
 def test_datetimes_with_no_zone_beside_utc_ones_are_warned_of():

@@ -169,6 +169,14 @@ fn producer_stamps_show_the_loss_only_with_offsets_and_never_the_latency() {
     let flags = ["--loss 1%", "--loss 1% --order=", "--latency 10s"];
     assert_eq!(flags.map(|flags| status(&desk, &format!("{tune} {flags}"), "5s")), [0, 4, 4]);
 
+    // Offsets give no order across partitions, which matters only where they share a stream time.
+    let desk = each_second("", 3000, |number, at| {
+        format!("CreateTime:{}\tPartition:{}\tOffset:{}\t{{\"at\": {at}}}", at + 1, number % 2, number / 2)
+    });
+    let tune = "tune t.csv --event-time at --arrival-time CreateTime --engine kafka-streams --window 10s --loss 1%";
+    let warns = |key| desk.ok(&format!("{tune} --key={key}")).out.contains("can hide a slow partition");
+    assert_eq!(["", "Partition"].map(warns), [true, false]);
+
     for (label, expected) in [("CreateTime", 4), ("LogAppendTime", 0)] {
         let desk = each_second("", 3000, |_, at| format!("{label}:{}\t{{\"at\": {at}}}", at + 1));
         let tune = format!("tune t.csv --event-time at --arrival-time {label} --window 10s --loss 1%");

@@ -272,6 +272,15 @@ impl Advice {
         {
             lines.push(format!("If your batch is one {0}, give --batch-size {0}.", usual.name()));
         }
+        // A partition's own watermark goes by its offsets alone. Any other rule also compares one partition with another.
+        let compares_partitions = !advised.rule.is_partitioned() || advised.rule.idle().is_some();
+        if self.partitions.is_some()
+            && compares_partitions
+            && answer.doubts.is_empty()
+            && doubts::has_producer_stamps(&self.trace)
+        {
+            lines.push("The producers' own stamps can hide a slow partition, which would lose more.".into());
+        }
         lines.extend(doubts::updates(&self.trace.stream, &self.request).filter(|_| self.request.names_id));
         if advised.rule.idle().is_some() && !answer.current.as_ref().is_some_and(Choice::stalls) {
             lines.push(format!("It needs the idle timeout, as {}.", self.silence()));
