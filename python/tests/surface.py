@@ -66,7 +66,8 @@ def files():
             yield f"file {path.name}"
         yield from fields("manifest", json.loads(Path(folder, "out/manifest.json").read_text()))
         yield from fields("profile", json.loads(output("profile", "trace.csv", "--json", folder=folder)))
-        tune = ["tune", "trace.csv", "--window", "1s", "--current", "1s", "--json"]
+        # With so loose a goal, there are lost events for an allowed lateness to win back.
+        tune = ["tune", "trace.csv", "--window", "1s", "--loss", "20%", "--current", "1s", "--json"]
         yield from fields("tune", json.loads(output(*tune, folder=folder)))
 
 

@@ -44,7 +44,9 @@ def test_tune_advises_within_the_largest_delay_or_says_why_not(name):
     # The earthquakes' last revisions come weeks late in a file of one month.
     assert advice["reachable"] == ("earthquakes" not in name)
     if advice["reachable"]:
-        assert 0 <= advice["bound_s"] < longest / 2 and advice["held_out"]["first_within"] > 0.9
+        least = advice["both_halves"]["bound_s"]
+        assert 0 <= least < longest / 2 and least <= advice["bound_s"] < longest
+        assert advice["held_out"]["first_within"] >= 0.95
     else:
         assert "out of reach" in advice["verdict"][-1]
 
