@@ -242,7 +242,7 @@ impl<'a> Findings<'a> {
 }
 
 /// A latency, marked if many windows never got a result.
-pub fn marked_latency(latency: Option<f64>, scores: &Scores) -> String {
+fn marked_latency(latency: Option<f64>, scores: &Scores) -> String {
     let missing = scores.loses_windows().then(|| format!(" ({} missing)", percent(scores.missing_share())));
     latency.map_or("-".into(), human_duration) + &missing.unwrap_or_default()
 }

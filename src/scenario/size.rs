@@ -110,7 +110,7 @@ pub(super) fn judge(plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// For `tune`, which works out the truth twice, copies the earlier half, and runs up to three settings at once.
+/// For `tune`. It is judged like a run of up to three settings at once, with room for a copy of the stream.
 pub fn judge_tuning(stream: &Stream, query: &Query) -> Result<(), String> {
     let job = Job { query, retention: Retention::default(), stream_bytes: stream.bytes(), result_bytes: 0 };
     let Footprint { replication, setting } = job.judge_recorded(stream)?;

@@ -43,7 +43,7 @@ pub(super) fn all(trace: &Trace, request: &TuneRequest, choice: &Choice) -> Vec<
         return vec![doubt(Flaw::NoArrivals)(words)];
     }
     // Offsets give the order, and so what a stream engine loses. They do not say how long anything took.
-    let needs_times = !is_ordered || choice.rule.is_batch() || request.goal.budget.is_some();
+    let needs_clock = choice.rule.is_batch() || request.goal.budget.is_some();
     let stamps = if has_producer_stamps(trace) {
         let remedy = if is_ordered { "Use" } else { "Export `partition` and `offset` too, or use" };
         Some(format!(
@@ -54,14 +54,12 @@ pub(super) fn all(trace: &Trace, request: &TuneRequest, choice: &Choice) -> Vec<
         has_no_delay.then(|| format!("Every row arrives at its own event time, which hides all delays. {export}."))
     };
     let found = [
-        stamps.filter(|_| needs_times).map(doubt(Flaw::HidesLoss)),
-        ties(&trace.stream, request, choice).filter(|_| !is_ordered).map(doubt(Flaw::NoArrivals)),
-        misread_clock(&trace.stream)
-            .filter(|_| choice.rule.is_batch() || request.goal.budget.is_some())
-            .map(doubt(Flaw::NoArrivals)),
+        stamps.filter(|_| needs_clock || !is_ordered).map(doubt(Flaw::HidesLoss)),
+        (!is_ordered).then(|| ties(&trace.stream, request, choice)).flatten().map(doubt(Flaw::NoArrivals)),
+        needs_clock.then(|| misread_clock(&trace.stream)).flatten().map(doubt(Flaw::NoArrivals)),
         skipped(trace, request).map(doubt(Flaw::HidesLoss)),
         sample(trace, request).map(doubt(Flaw::HidesLoss)),
-        updates(&trace.stream, request).filter(|_| !request.names_id).map(doubt(Flaw::HidesLoss)),
+        (!request.names_id).then(|| updates(&trace.stream, request)).flatten().map(doubt(Flaw::HidesLoss)),
         shortness(&trace.stream, request, choice).map(doubt(Flaw::TooShort)),
     ];
     found.into_iter().flatten().collect()
@@ -104,7 +102,7 @@ fn ties(stream: &Stream, request: &TuneRequest, choice: &Choice) -> Option<Strin
         largest = largest.max(count as u64);
         first += count;
     }
-    (undecided as f64 > request.goal.decisive_share() * stream.rows.len() as f64).then(|| {
+    request.goal.could_be_decided_by(undecided, stream.rows.len()).then(|| {
         format!(
             "Up to {} rows share an arrival time, and their unknown order decides what is lost. \
              Export finer times, or name their order with --order.",
@@ -122,7 +120,7 @@ fn misread_clock(stream: &Stream) -> Option<String> {
 }
 
 fn skipped(trace: &Trace, request: &TuneRequest) -> Option<String> {
-    (trace.skipped as f64 > request.goal.decisive_share() * trace.stream.rows.len() as f64).then(|| {
+    request.goal.could_be_decided_by(trace.skipped, trace.stream.rows.len()).then(|| {
         format!(
             "The export has {} that could not be read, which is more than the goal can spare. Correct them.",
             counted(trace.skipped, "row")
@@ -166,7 +164,7 @@ pub(super) fn updates(stream: &Stream, request: &TuneRequest) -> Option<String> 
     };
     let mut gaps = Vec::from_iter(stream.ids.iter().zip(stream.rows.iter()).filter_map(gap));
     let count = gaps.len();
-    (count as f64 > request.goal.decisive_share() * stream.rows.len() as f64).then(|| {
+    request.goal.could_be_decided_by(count as u64, stream.rows.len()).then(|| {
         format!(
             "{} an id some {} later, and may be updates. They are left out as copies. \
              If the job must load them, give --id ''{}.",

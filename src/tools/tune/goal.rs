@@ -46,13 +46,14 @@ impl Goal {
         }
     }
 
-    /// Roughly the share of events that could decide whether it is met.
-    pub fn decisive_share(self) -> f64 {
-        match self.accuracy {
+    /// Roughly, whether so many `events` among `all` could decide if it is met.
+    pub fn could_be_decided_by(self, events: u64, all: usize) -> bool {
+        let share = match self.accuracy {
             Some(Accuracy::Loss(share)) => share,
             Some(within) => within.allowed() * self.tolerance.max(0.01),
             None => 0.01,
-        }
+        };
+        events as f64 > share * all as f64
     }
 
     pub fn describe(self) -> String {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 use straggler_core::stats::{Moments, Share, mean_and_interval, share_interval};
-use straggler_core::stream::Stream;
+use straggler_core::stream::{Row, Stream};
 use straggler_core::time::{Nanos, seconds};
 
 use super::goal::{Accuracy, Goal};
@@ -106,7 +106,8 @@ impl Blocks<'_> {
         let Some(rate) = whole.value().filter(|rate| *rate > 0.0) else { return true };
         let blocks = self.misses_of_each(accuracy).filter(|block| block.all > 0);
         let surprise = |block: Share| (block.part as f64 - rate * block.all as f64).powi(2) / (rate * block.all as f64);
-        // Misses that come in runs vary more than independent ones. So few blocks can only show that they vary far less.
+        // Misses that come in runs vary more than independent ones, whose dispersion is 1. Twenty blocks give only a
+        // rough figure, so one below 1 is believed only if it is far below.
         let seen = blocks.clone().map(surprise).sum::<f64>() / (blocks.count() - 1).max(1) as f64;
         let dispersion = seen.max((2.5 * seen).min(1.0));
         let expected = whole.part as f64 / 2.0;
@@ -173,6 +174,14 @@ impl Half {
     }
 }
 
+/// A figure of a few thousand evenly spaced rows, which stand for all.
+pub(super) fn sorted_sample(stream: &Stream, figure: impl Fn(Row) -> Nanos) -> Vec<Nanos> {
+    let rows = &stream.rows;
+    let mut sample = Vec::from_iter((0..rows.len()).step_by(rows.len().div_ceil(4096)).map(|row| figure(rows.at(row))));
+    sample.sort_unstable();
+    sample
+}
+
 /// Where a trace is cut. Windows are split at the median event time, and events at the median arrival.
 #[derive(Clone)]
 pub(super) struct Division<'a> {
@@ -192,9 +201,7 @@ impl<'a> Division<'a> {
         let middle = (stream.rows.len() - 1) / 2;
         let mut times = Vec::from_iter(stream.rows.iter().map(|row| row.time));
         let begin = stream.rows.at(0).arrival;
-        let some_rows = (0..times.len()).step_by(times.len().div_ceil(4096)).map(|row| stream.rows.at(row));
-        let mut delays = Vec::from_iter(some_rows.map(|row| row.arrival.saturating_sub(row.time)));
-        delays.sort_unstable();
+        let delays = sorted_sample(stream, |row| row.arrival.saturating_sub(row.time));
         let mut division = Self {
             progress,
             first_time: begin.saturating_sub(delays[delays.len() / 2]),

@@ -6,12 +6,11 @@ use straggler_core::error::Result;
 use straggler_core::time::Nanos;
 
 use super::goal::Accuracy;
+use super::half::sorted_sample;
 use super::tuner::{Choice, Tuner};
 
 /// Fewer misses than this fall together by chance.
 const LEAST_MISSES: usize = 5;
-/// So many events stand for all, to tell what share of them a stretch has.
-const SAMPLE: usize = 4096;
 
 #[derive(Clone)]
 pub(super) struct Incident {
@@ -73,9 +72,7 @@ pub(super) fn find(tuner: &mut Tuner<'_>, accuracy: Accuracy, least: Nanos) -> R
     if half < tuner.rule.shortest() || half == least {
         return Ok(None);
     }
-    let rows = &tuner.stream.rows;
-    let mut times = Vec::from_iter((0..rows.len()).step_by(rows.len().div_ceil(SAMPLE)).map(|row| rows.at(row).time));
-    times.sort_unstable();
+    let times = sorted_sample(tuner.stream, |row| row.time);
     let stands_out = |burst: &Burst| burst.misses >= LEAST_MISSES && burst.excess >= 0.4;
     let Some(Burst { mut stretch, .. }) = worst_burst(&misses(tuner, accuracy, half)?, &times).filter(stands_out)
     else {

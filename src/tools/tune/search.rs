@@ -8,7 +8,7 @@ use super::half::Blocks;
 use super::rule::Rule;
 use super::tuner::{Choice, Tuner};
 
-/// A margin of so many standard deviations fails on about one trace in fifty, and one of the fewer on one in six.
+/// Margins, in standard deviations. An ample one fails on about one fresh trace in fifty, and a fair one on one in six.
 const AMPLE: f64 = 2.5;
 const FAIR: f64 = 1.4;
 
@@ -89,8 +89,8 @@ impl Tuner<'_> {
             Ok(choice.is_accurate(accuracy) && choice.overall(|all| all.has_spare_accuracy(accuracy, deviations)))
         };
         let ample = first_passing(round.len(), |place| spares(round[place], AMPLE))?;
-        // In a long tail the last bit of safety is dear. It is not worth twice the wait.
         let ample = ample.map(|place| round[place]);
+        // In a long tail the last bit of safety is dear. It is not worth twice the wait.
         Ok(match round.iter().rfind(|bound| **bound < least.saturating_mul(2).max(1)) {
             Some(&cheap) if ample.is_none_or(|ample| ample > cheap) && spares(cheap, FAIR)? => cheap,
             _ => ample.unwrap_or(least),
@@ -116,12 +116,9 @@ impl Tuner<'_> {
         let Some(least) = self.least_accurate(accuracy)?.or(goal.accuracy.is_none().then_some(self.longest)) else {
             return Ok(Found { edge: self.measure(shortest)?, advised: None });
         };
-        let is_in_time = |choice: &Choice| {
-            goal.budget.is_none_or(|budget| choice.halves().iter().all(|half| half.is_in_time(budget)))
-        };
         // The windows that a long bound leaves open are not judged, which flatters it.
         let fits = |choice: &Choice| {
-            is_in_time(choice) && Blocks(&[&choice.earlier]).open() <= 0.1 && !choice.outlasts_trace()
+            choice.is_in_time(goal) && Blocks(&[&choice.earlier]).open() <= 0.1 && !choice.outlasts_trace()
         };
         let edge = match goal.accuracy {
             Some(_) => least,

@@ -50,6 +50,10 @@ impl Choice {
         self.halves().iter().all(|half| half.is_accurate(accuracy))
     }
 
+    pub fn is_in_time(&self, goal: Goal) -> bool {
+        goal.budget.is_none_or(|budget| self.halves().iter().all(|half| half.is_in_time(budget)))
+    }
+
     pub fn misses(&self, goal: Goal) -> bool {
         self.halves().iter().any(|half| half.misses(goal))
     }

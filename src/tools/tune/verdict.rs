@@ -198,7 +198,7 @@ impl Advice {
     fn obstacle(&self, edge: &Choice) -> String {
         let goal = self.request.goal;
         let dial = edge.rule.dial();
-        let is_slow = goal.budget.is_some_and(|budget| !edge.halves().iter().all(|half| half.is_in_time(budget)));
+        let is_slow = !edge.is_in_time(goal);
         if edge.stalls() {
             let remedy = match edge.rule {
                 Rule::KafkaStreams { .. } => "Kafka Streams has no idle timeout, so send",

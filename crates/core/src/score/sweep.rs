@@ -131,10 +131,6 @@ impl<'a> Sweep<'a> {
         };
         let goes_on = |last: FixedWait| last <= wait && std::mem::discriminant(&last) == std::mem::discriminant(&wait);
         let goes_on = self.last_wait.replace(wait).is_some_and(goes_on);
-        self.pass_over_windows(goes_on, &closing, scope)
-    }
-
-    fn pass_over_windows(&mut self, goes_on: bool, closing: &dyn Fn(Nanos) -> Option<Closing>, scope: Scope) -> Scored {
         let history = self.history;
         if !goes_on {
             self.cursors =
