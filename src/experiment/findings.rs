@@ -130,12 +130,23 @@ impl<'a> Findings<'a> {
 
     /// The answer, in a few sentences.
     pub fn headline(&self) -> String {
-        self.headline_sentences().join(" ")
+        let label = |best: &Summary<'_>| Aid::marked(&shortened(&best.setting.label, 80), &best.standing().aids());
+        self.answer(|curve| label(curve.best)).join(" ")
     }
 
-    /// The first is the answer itself.
-    pub fn headline_sentences(&self) -> Vec<String> {
-        self.answer(|curve| Aid::marked(&shortened(&curve.best.setting.label, 80), &curve.best.standing().aids()))
+    /// The same for a reader who does not know a scenario's syntax. The first sentence is the answer itself.
+    pub fn headline_for_a_screen(&self) -> Vec<String> {
+        let mut sentences = self.answer(|curve| format!("“{}”", curve.full_name()));
+        let winner = self.summary.winner().map(|winner| &self.summary.settings[winner]);
+        if let Some(curve) = self.curves.iter().find(|curve| winner.is_some_and(|best| std::ptr::eq(curve.best, best)))
+        {
+            let family = curve.best.setting.family.title().to_lowercase();
+            let name = Some(curve.shown_name()).filter(|name| *name != family).map(|name| format!(" “{name}”"));
+            let (name, latency) = (name.unwrap_or_default(), shown_latency(curve.best));
+            sentences[0] = format!("The {family} handler{name} meets the goal soonest, after {latency}.");
+            sentences.push(format!("The goal is {}.", curve.best.goal.describe(curve.best.standing().judged())));
+        }
+        sentences
     }
 
     /// The same for a figure, which names curves and not settings.

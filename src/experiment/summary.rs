@@ -53,6 +53,11 @@ impl VariantSummary<'_> {
         curve.iter().copied().min_by(|&a, &b| self.order(a, b)).expect("a curve has a point")
     }
 
+    /// The position of the fastest setting that meets the goal.
+    pub fn winner(&self) -> Option<usize> {
+        Some(self.ranked_bests()[0]).filter(|&best| self.settings[best].standing().is_accurate())
+    }
+
     /// The position of each curve's best setting, the best of them first.
     pub fn ranked_bests(&self) -> Vec<usize> {
         let mut bests: Vec<_> = self.curves().iter().map(|curve| self.best_of(curve)).collect();

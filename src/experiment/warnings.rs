@@ -40,8 +40,8 @@ impl Findings<'_> {
         let neglecting = Vec::from_iter(candidates.filter(|point| point.mean.neglected_key().is_some()));
         warnings.extend(warning(&neglecting, &|point| {
             format!(
-                "it gets {} of all first results {}, but only {} for its worst key. Run with --detail, and look for \
-                 that key in windows.csv",
+                "it gets {} of all first results {}, but only {} for its worst key. To find that key, look in \
+                 windows.csv after `straggler run --detail`",
                 point.goal.show(point.mean.count(Score::FirstWithin)),
                 self.closeness(),
                 percent(point.mean.count(Score::WorstKeyWithin))

@@ -7,16 +7,21 @@ use straggler_core::units::percent;
 
 use super::words::Words;
 
-/// A *place* is a share of the line, which just reaches around the interval and the truth.
+/// For a figure, a *place* is a share of a line that just reaches around the interval and the truth.
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Band {
     pub low: String,
     pub high: String,
+    #[serde(skip)]
     pub low_place: f64,
+    #[serde(skip)]
     pub high_place: f64,
-    /// It is null if this is not a true window.
+    /// It is `None` if this is not a true window.
+    #[serde(skip)]
     pub truth_place: Option<f64>,
+    /// How far each end is above the truth, or else above the interval's middle. The viewer has one scale for all.
+    pub offsets: [f64; 2],
     pub holds: bool,
     /// Such as `Its 95% interval holds the truth`.
     #[serde(skip)]
@@ -39,6 +44,17 @@ impl Band {
         let outcome = if holds { "holds the truth" } else { "misses the truth" };
         let (verdict, sentence) = (format!("{name} {outcome}"), format!("{name}, {low} to {high}, {outcome}."));
         let [low_place, high_place] = [interval.low, interval.high].map(place);
-        Some(Self { low, high, low_place, high_place, truth_place: truth.map(place), holds, verdict, sentence })
+        let offsets = [interval.low, interval.high].map(|end| end - truth.unwrap_or(from.midpoint(to)));
+        Some(Self {
+            low,
+            high,
+            low_place,
+            high_place,
+            truth_place: truth.map(place),
+            offsets,
+            holds,
+            verdict,
+            sentence,
+        })
     }
 }

@@ -33,6 +33,8 @@ use crate::scenario::{Plan, Variant};
 const MOST_MINOR_STEPS: usize = 60;
 /// So many settings are replayed together.
 pub const MOST_LANES: usize = 5;
+/// A stretch has so many windows of one key, unless the screen is narrow.
+pub const USUAL_WINDOWS: usize = 5;
 /// The report shows so many variants.
 pub const MOST_VARIANTS: usize = 40;
 
@@ -44,7 +46,8 @@ pub struct ReplayScope {
     /// The position among the true windows of the one to record. Without it, the first `stretches` on offer are.
     pub focus: Option<usize>,
     pub stretches: usize,
-    /// About so many events are drawn in each stretch.
+    /// Each stretch has so many windows of one key, and about so many events are drawn in it.
+    pub windows: usize,
     pub events: usize,
 }
 
@@ -53,14 +56,14 @@ impl Replay {
         let entries = &trial.variant.entries;
         let survey = Survey::of(trial, &Vec::from_iter(scope.shown.iter().map(|&setting| &entries[setting])), monitor)?;
         let words = Words::for_replay(trial);
-        let offers = stretch::offers(&words, &survey);
+        let offers = stretch::offers(&words, &survey, scope.windows);
         let focuses: Vec<_> = match scope.focus.filter(|focus| *focus < trial.truth.windows.len()) {
             Some(focus) => vec![focus],
             None => offers.iter().take(scope.stretches).map(|Offer { focus, .. }| *focus).collect(),
         };
         let settings = [&scope.shown[..], &scope.others].concat();
         let record = |&focus: &usize| {
-            let excerpt = Excerpt::around(trial, &survey, focus, scope.events);
+            let excerpt = Excerpt::around(trial, &survey, focus, scope);
             Ok(Stretch::of(&words, &excerpt, &record_lanes(trial, &settings, &excerpt, monitor)?))
         };
         let stretches = focuses.iter().map(record).collect::<Result<_>>()?;
@@ -98,11 +101,16 @@ fn record_lanes(
 }
 
 /// The settings to replay first: all if they are few, or else the best of each curve. Each family comes before any
-/// gets a second lane, and the winner always has one.
+/// gets a second lane. The winner has the first.
 pub fn first_shown(summary: &VariantSummary<'_>) -> Vec<usize> {
-    if summary.settings.len() <= MOST_LANES {
-        return (0..summary.settings.len()).collect();
-    }
+    let is_few = summary.settings.len() <= MOST_LANES;
+    let mut shown = if is_few { (0..summary.settings.len()).collect() } else { bests_to_show(summary) };
+    let winner = summary.winner();
+    shown.sort_unstable_by_key(|&setting| (Some(setting) != winner, setting));
+    shown
+}
+
+fn bests_to_show(summary: &VariantSummary<'_>) -> Vec<usize> {
     let ranked = summary.ranked_bests();
     let family = |rank: usize| summary.settings[ranked[rank]].setting.family;
     let mut ranks: Vec<_> = (0..ranked.len()).collect();
@@ -114,7 +122,6 @@ pub fn first_shown(summary: &VariantSummary<'_>) -> Vec<usize> {
             shown.push(curve[0]);
         }
     }
-    shown.sort_unstable();
     shown
 }
 
@@ -134,7 +141,8 @@ impl ReplayScope {
         let wanted = shown.iter().copied().chain(summary.ranked_bests()).chain(all).chain(spread);
         let wanted = indexmap::IndexSet::<usize>::from_iter(wanted).into_iter();
         let others = wanted.take((tracks / stretches).min(MOST_SETTINGS)).skip(shown.len()).collect();
-        Self { others, focus: None, stretches, events: (DRAWN_EVENTS / variants / shown.len()).clamp(40, 100), shown }
+        let events = (DRAWN_EVENTS / variants / shown.len()).clamp(40, 100);
+        Self { shown, others, focus: None, stretches, windows: USUAL_WINDOWS, events }
     }
 }
 

@@ -138,6 +138,34 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// The window from which errors are plainly larger than before, if a run of such leads up to the one at `peak`.
+    pub fn onset(&self, peak: usize) -> Option<usize> {
+        const RISE: f64 = 4.0;
+        /// Smaller errors than this share of the peak's are no part of its trouble.
+        const LEAST_SHARE: f64 = 0.15;
+        /// With a mean of this share of it, there has been trouble from the start.
+        const ALL_ALONG: f64 = 0.6;
+        let worst = self.spreads[peak].error.most;
+        let key = self.trial.truth.windows[peak].0.key_id();
+        let earlier = self.true_windows().enumerate().take(peak);
+        let earlier = earlier.filter(|(_, (window, _))| window.key_id() == key && self.trial.scope.includes(window));
+        let (positions, errors): (Vec<_>, Vec<_>) = earlier.map(|(at, (_, spread))| (at, spread.error.most)).unzip();
+        let mean = |errors: &[f64]| errors.iter().sum::<f64>() / errors.len() as f64;
+        let usual = mean(&errors);
+        if usual > ALL_ALONG * worst {
+            return positions.first().copied();
+        }
+        // The running sum of each error's shortfall from the mean is greatest just before they rise.
+        let sums = errors.iter().scan(0.0, |sum, error| {
+            *sum += usual - error;
+            Some(*sum)
+        });
+        let start = sums.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?.0 + 1;
+        let (calm, troubled) = errors.split_at(start);
+        let least = (RISE * mean(calm)).max(LEAST_SHARE * worst);
+        (mean(troubled) > least).then(|| positions[start])
+    }
+
     /// The scored window for which some setting took longest.
     pub fn slowest(&self) -> Option<usize> {
         self.greatest(|window, spread| self.trial.scope.includes(window).then_some(spread.latency.most))

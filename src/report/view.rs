@@ -59,7 +59,9 @@ pub struct Comparison {
     title: String,
     axes: [ScoreAxis; 2],
     is_sampled: bool,
+    /// The first of `all_variants`.
     variants: Vec<Variant>,
+    all_variants: usize,
 }
 
 #[derive(Serialize)]
@@ -192,11 +194,11 @@ impl Variant {
         Self {
             label: shortened(&summary.variant.label, 120),
             subject: findings.subject(),
-            headline: findings.headline_sentences(),
+            headline: findings.headline_for_a_screen(),
             goal: findings.goal(),
             costs: findings.costs(),
             confidence,
-            winner: summary.settings[winner].standing().is_accurate().then_some(winner),
+            winner: summary.winner(),
             shown: first_shown(summary),
             notes: findings.notes(),
             remarks: findings.coincidences(),
@@ -216,7 +218,8 @@ impl Comparison {
         Self {
             title: shortened(&layout.title, 600),
             axes: layout.axes,
-            is_sampled: stride > 1 || shown.len() < findings.len() || has_many_curves,
+            is_sampled: stride > 1 || has_many_curves,
+            all_variants: findings.len(),
             variants: shown.iter().map(|findings| Variant::of(findings, stride)).collect(),
         }
     }

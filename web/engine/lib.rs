@@ -4,6 +4,7 @@
 //! buffer's contents.
 
 mod document;
+mod file;
 mod messages;
 mod playground;
 

@@ -27,6 +27,10 @@ pub enum Request {
         scenario: String,
         edits: Vec<Edit>,
     },
+    /// Why a scenario cannot be run, as far as that shows without running it.
+    Check {
+        scenario: String,
+    },
     /// Runs every setting.
     Compare {
         scenario: String,
@@ -39,8 +43,10 @@ pub enum Request {
         shown: Option<Vec<usize>>,
         #[cfg_attr(test, ts(optional))]
         focus: Option<usize>,
+        /// How many windows a stretch has.
+        windows: usize,
     },
-    /// Writes a scenario for the attached file, which is read with these `[trace]` keys.
+    /// Reads the attached file with these `[trace]` keys, and writes a scenario for it.
     Start {
         file: String,
         #[cfg_attr(test, ts(type = "Record<string, string>"))]
@@ -61,9 +67,10 @@ pub enum Answer {
     Seconds(Option<f64>),
     Read(#[cfg_attr(test, ts(type = "unknown"))] Option<toml::Table>),
     Edit(Option<String>),
+    Check(Option<String>),
     Compare(Compared),
     Replay(Recorded),
-    Start(String),
+    Start(FileReading),
     Challenge(straggler::tools::challenge::Grade),
 }
 
@@ -74,7 +81,7 @@ pub struct Refusal {
     pub error: Problem,
 }
 
-#[derive(Serialize, Default)]
+#[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Problem {
     pub message: String,
@@ -82,10 +89,22 @@ pub struct Problem {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub at: Option<FaultyLine>,
-    /// The columns of a file whose times were not found, for the user to choose from.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
-    pub columns: Option<Vec<String>>,
+}
+
+/// A file's columns, and either the scenario for it or why there is none.
+#[derive(Serialize, Default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FileReading {
+    pub columns: Vec<String>,
+    pub number_columns: Vec<String>,
+    /// By its key in `[trace]`, the column that a role has or would get.
+    #[cfg_attr(test, ts(type = "Partial<Record<string, string>>"))]
+    pub taken: IndexMap<&'static str, String>,
+    pub scenario: Option<String>,
+    pub refusal: Option<String>,
+    /// How many events it has and how late they are, and then what was inferred.
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize)]

@@ -2,25 +2,24 @@
 
 use std::cell::RefCell;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use straggler::experiment::findings::Findings;
 use straggler::experiment::{self, Monitor, Options, Shard, Trial};
-use straggler::replay::{MOST_LANES, Replay, ReplayScope};
+use straggler::replay::{MOST_LANES, Replay, ReplayScope, USUAL_WINDOWS};
 use straggler::report::tables;
 use straggler::report::view::{Comparison, Glossary};
 use straggler::scenario::{Plan, Variant};
-use straggler::tools::profile::{Profile, starter};
 use straggler::{Registry, Scenario};
 use straggler_core::error::{Error, Result};
 use straggler_core::kind::{COMMON, Type};
 use straggler_core::time::seconds;
 use straggler_core::units::{capitalised, human_count, parse_duration};
-use straggler_trace::{Dataset, Input, Purpose, ValueUse};
+use straggler_trace::{Dataset, Input};
 
-use crate::document;
 use crate::messages::{
-    Answer, Catalogue, Compared, FaultyLine, Kind, Origin, Parameter, Problem, Recorded, Refusal, Request,
+    Answer, Catalogue, Compared, FaultyLine, FileReading, Kind, Origin, Parameter, Problem, Recorded, Refusal, Request,
 };
+use crate::{document, file};
 
 /// A browser takes a minute or two for so many updates of a window.
 const MOST_UPDATES: u64 = 1_000_000_000;
@@ -47,10 +46,10 @@ impl Playground {
     /// JSON in and JSON out. Meanwhile `progress` is told what share of a comparison is done.
     pub fn answer(&self, request: &[u8], progress: fn(f64)) -> Vec<u8> {
         let request = serde_json::from_slice(request);
-        let request = request.map_err(|cause| self.problem(Error::input(format!("{cause}. Reload the page"))));
+        let request = request.map_err(|cause| Error::input(format!("{cause}. Reload the page")));
         match request.and_then(|request| self.serve(request, progress)) {
             Ok(answer) => serde_json::to_vec(&answer),
-            Err(error) => serde_json::to_vec(&Refusal { error }),
+            Err(error) => serde_json::to_vec(&Refusal { error: self.problem(error) }),
         }
         .expect("its keys are text")
     }
@@ -62,29 +61,28 @@ impl Playground {
         Problem {
             message: if starts_with_file { message } else { capitalised(&message) },
             at: line.map(|line| FaultyLine { number: line.number, fault: line.fault.lines().take(1).collect() }),
-            columns: None,
         }
     }
 
-    fn serve(&self, request: Request, progress: fn(f64)) -> Result<Answer, Problem> {
-        match request {
-            Request::Catalogue => Ok(Answer::Catalogue(self.catalogue())),
-            Request::Seconds { text } => Ok(Answer::Seconds(parse_duration(&text).ok().map(seconds))),
-            Request::Read { scenario } => Ok(Answer::Read(document::read(&scenario))),
-            Request::Edit { scenario, edits } => Ok(Answer::Edit(document::edited(&scenario, &edits))),
-            Request::Compare { scenario } => {
-                self.plan(&scenario).and_then(|plan| compare(&plan, progress)).map(Answer::Compare)
+    fn serve(&self, request: Request, progress: fn(f64)) -> Result<Answer> {
+        Ok(match request {
+            Request::Catalogue => Answer::Catalogue(self.catalogue()),
+            Request::Seconds { text } => Answer::Seconds(parse_duration(&text).ok().map(seconds)),
+            Request::Read { scenario } => Answer::Read(document::read(&scenario)),
+            Request::Edit { scenario, edits } => Answer::Edit(document::edited(&scenario, &edits)),
+            Request::Check { scenario } => Answer::Check(self.plan(&scenario).err().map(|error| {
+                error.line().map_or_else(|| error.to_string(), |line| line.fault.lines().take(1).collect())
+            })),
+            Request::Compare { scenario } => Answer::Compare(self.compare(&scenario, progress)?),
+            Request::Replay { scenario, variant, shown, focus, windows } => {
+                let plan = self.plan(&scenario)?;
+                Answer::Replay(replay(&plan, &self.as_run(&plan, scenario, variant)?, shown, focus, windows)?)
             }
-            Request::Replay { scenario, variant, shown, focus } => self
-                .plan(&scenario)
-                .and_then(|plan| replay(&plan, &self.as_run(&plan, scenario, variant)?, shown, focus))
-                .map(Answer::Replay),
-            Request::Start { file, keys } => return self.start(&file, &keys).map(Answer::Start),
+            Request::Start { file, keys } => Answer::Start(self.start(&file, &keys)?),
             Request::Challenge { seed, attempt } => {
-                attempt.judge(seed, &self.registry).map(Answer::Challenge).map_err(|error| error.and("Start again"))
+                Answer::Challenge(attempt.judge(seed, &self.registry).map_err(|error| error.and("Start again"))?)
             }
-        }
-        .map_err(|error| self.problem(error))
+        })
     }
 
     fn catalogue(&self) -> Catalogue {
@@ -132,20 +130,17 @@ impl Playground {
         Ok(variant)
     }
 
-    fn start(&self, name: &str, keys: &IndexMap<String, String>) -> Result<String, Problem> {
-        let gone = || self.problem(Error::input("the page no longer has that file. Drop it on the page again"));
-        let file = self.file.as_ref().filter(|file| file.name == name).ok_or_else(gone)?;
-        let mut options = straggler_trace::Options::new(Purpose::Profile, ValueUse::Unused);
-        keys.iter()
-            .try_for_each(|(key, value)| options.set(key, value))
-            .map_err(|why| self.problem(Error::input(why)))?;
-        let trace = straggler_trace::read(file, &options).map_err(|error| Problem {
-            columns: straggler_trace::candidate_columns(file, &options),
-            ..self.problem(error)
-        })?;
-        let given = keys.iter().map(|(key, value)| (key.as_str(), value.clone()));
-        let keys: Vec<_> = [("path", name.into())].into_iter().chain(given).collect();
-        Ok(starter::replaying(name, &keys, &Profile::of(&trace), &trace.stream))
+    fn start(&self, name: &str, keys: &file::Keys) -> Result<FileReading> {
+        let gone = || Error::input("the page no longer has that file. Drop it on the page again");
+        Ok(file::reading(self.file.as_ref().filter(|file| file.name == name).ok_or_else(gone)?, keys))
+    }
+
+    fn compare(&self, scenario: &str, progress: fn(f64)) -> Result<Compared> {
+        let plan = self.plan(scenario)?;
+        let doubts = self.file.as_ref().map_or(Ok(Vec::new()), |file| file::doubts(file, scenario))?;
+        let mut compared = compare(&plan, progress)?;
+        compared.warnings.extend(doubts);
+        Ok(compared)
     }
 }
 
@@ -177,7 +172,13 @@ fn compare(plan: &Plan, progress: fn(f64)) -> Result<Compared> {
     })
 }
 
-fn replay(plan: &Plan, variant: &Variant, shown: Option<Vec<usize>>, focus: Option<usize>) -> Result<Recorded> {
+fn replay(
+    plan: &Plan,
+    variant: &Variant,
+    shown: Option<Vec<usize>>,
+    focus: Option<usize>,
+    windows: usize,
+) -> Result<Recorded> {
     // A link may name settings that an edit has since removed.
     let exists = |setting: &usize| *setting < variant.entries.len();
     let asked: IndexSet<_> = shown.into_iter().flatten().filter(exists).collect();
@@ -190,7 +191,14 @@ fn replay(plan: &Plan, variant: &Variant, shown: Option<Vec<usize>>, focus: Opti
         Origin { table: handlers.get_index_of(handler).unwrap_or(0), position }
     };
     let origins = shown.iter().map(origin).collect();
-    let scope = ReplayScope { shown, others: Vec::new(), focus, stretches: 1, events: DRAWN_EVENTS };
+    let scope = ReplayScope {
+        shown,
+        others: Vec::new(),
+        focus,
+        stretches: 1,
+        windows,
+        events: DRAWN_EVENTS * windows / USUAL_WINDOWS,
+    };
     let replay = Replay::record(&Trial::new(variant, 0)?, &scope, &Monitor::default())?;
     Ok(Recorded { replay, origins, settings: variant.entries.len(), warnings: plan.remarks.warnings.clone() })
 }

@@ -52,6 +52,7 @@ pub use order::Offsets;
 use reading::{Reading, SelectedFile};
 pub use repeats::{Duplicates, Twin};
 use role::Role;
+pub use selection::Columns;
 use selection::Wanted;
 use straggler_core::error::{Error, Result};
 use straggler_core::stream::Stream;
@@ -94,10 +95,10 @@ pub fn read(dataset: &Dataset, options: &Options) -> Result<Trace> {
     trace.ok_or_else(|| Error::input("it changed while it was read. Read a copy of it").within(&dataset.name))
 }
 
-/// For a user to choose from, if the times were not found: the columns that look like times, or else all.
-pub fn candidate_columns(dataset: &Dataset, options: &Options) -> Option<Vec<String>> {
+/// `None` if the first file cannot be opened.
+pub fn columns(dataset: &Dataset, options: &Options) -> Option<Columns> {
     let first = dataset.files.first()?;
-    Wanted { options, partitions: &first.partitions }.candidates(&first.open(options, None).ok()?)
+    Some(Wanted { options, partitions: &first.partitions }.columns(&first.open(options, None).ok()?))
 }
 
 /// `None` if the first records of some JSON file have not shown all of its columns.

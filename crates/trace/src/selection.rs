@@ -141,13 +141,24 @@ impl Wanted<'_> {
         Ok(fields.swap_remove(found.map_err(|miss| file.input.error(hints::explain(&miss, &names, &[])))?))
     }
 
-    /// `None` if all the wanted columns are found.
-    pub fn candidates(self, file: &Opened) -> Option<Vec<String>> {
+    pub fn columns(self, file: &Opened) -> Columns {
+        let examples = Examples::of(file);
         let mut fields = self.fields(&file.names);
-        self.select_among(&mut fields, file).err()?;
-        let times = Examples::of(file).time_columns(self.options);
-        Some(if times.len() >= Role::TIMES.len() { times } else { names_of(&fields) })
+        fields.extend(fields_inside(file, &examples));
+        let all = names_of(&fields);
+        let take = |role: Role| Some((role.key(), all[columns::find_role(&all, self.options, role).ok()??].clone()));
+        let taken = Role::ALL.into_iter().filter_map(take).collect();
+        Columns { numbers: examples.number_columns().cloned().collect(), taken, all }
     }
+}
+
+/// What a file has for a user to choose from.
+#[derive(Default)]
+pub struct Columns {
+    pub all: Vec<String>,
+    pub numbers: Vec<String>,
+    /// By its key in `[trace]`, the column that a role has or would get.
+    pub taken: Vec<(&'static str, String)>,
 }
 
 /// The fields in the JSON text of a file's cells.

@@ -42,7 +42,10 @@ pub(super) struct Stretch {
     focus: usize,
     earlier: Option<usize>,
     later: Option<usize>,
+    /// Whether it has every scored window, and all their events.
     is_whole: bool,
+    /// How many events of such a stream lie in its warm-up and its cool-down, and are not drawn.
+    unscored_events: usize,
     /// In seconds on the stream's clock.
     origin: i64,
     clock: Clock,
@@ -52,6 +55,8 @@ pub(super) struct Stretch {
     keys: usize,
     /// Empty unless there are a few, which can be told apart by colour.
     sources: Vec<String>,
+    /// What an event's face shows, if that is not simply its value.
+    face_meaning: Option<&'static str>,
     start: f64,
     end: f64,
     /// How many events arrive meanwhile, drawn or not.
@@ -115,14 +120,13 @@ struct ReplayStep {
 struct Track {
     setting: usize,
     label: String,
-    /// The label's two parts, such as `watermark` and `bound=2s`. A handler with a name may show no parameters.
+    /// The name that the scenario gives its handler, or else its kind.
     handler: String,
-    parameters: String,
     family: String,
     /// Its kind and all its parameters, as the scenario gives them.
     kind: String,
     arguments: String,
-    /// What it uses besides the events, such as ` + numbers`, unless its label says so.
+    /// What it uses besides the events, such as ` + numbers`, unless its name says so.
     marks: String,
     has_key_watermarks: bool,
     leaves_out_windows: bool,

@@ -109,6 +109,7 @@ impl Stretch {
             earlier: excerpt.earlier,
             later: excerpt.later,
             is_whole: excerpt.is_whole,
+            unscored_events: excerpt.unscored_events,
             origin: origin / SECOND,
             clock: match words.format {
                 TimeFormat::Seconds => Clock::Seconds,
@@ -121,6 +122,7 @@ impl Stretch {
             key: excerpt.recorded.key.map(|key| shortened(&stream.keys.get(key), 30)),
             keys: stream.keys.len(),
             sources: sources.map(|name| shortened(name, 30)).collect(),
+            face_meaning: writer.has_bars().then(|| if writer.shows_volumes() { "volume" } else { "price" }),
             start: writer.since(start),
             end: writer.since(*excerpt.times.end()),
             arrivals: excerpt.events,
@@ -139,6 +141,16 @@ impl Writer<'_> {
 
     fn tells_sources(&self) -> bool {
         (2..=MOST_SOURCES).contains(&self.words.trial.stream.schema.sources.len())
+    }
+
+    fn has_bars(&self) -> bool {
+        self.words.trial.variant.query.aggregate() == Some(Aggregate::Ohlc)
+    }
+
+    /// Where the results are volumes, the events show theirs, so that the figure adds up.
+    fn shows_volumes(&self) -> bool {
+        let is_volume = |spelling: &Spelling| spelling.field_name() == Some("volume");
+        self.has_bars() && !self.words.trial.stream.volumes.is_empty() && self.spellings.values().all(is_volume)
     }
 
     fn spelling(&self, window: &Window) -> Spelling {
@@ -162,6 +174,7 @@ impl Writer<'_> {
             face: match self.words.trial.variant.query.aggregate() {
                 None => shortened(stream.source(index), 4),
                 Some(Aggregate::Count) => String::new(),
+                Some(_) if self.shows_volumes() => self.words.number(stream.volumes[index]),
                 Some(_) => self.words.number(row.value),
             },
             source: self.tells_sources().then_some(row.source),
@@ -185,7 +198,6 @@ impl Writer<'_> {
             setting: lane.setting,
             label: shortened(label, 120),
             handler: shortened(&entry.handler, 120),
-            parameters: shortened(&entry.parameters, 120),
             family: kind.family.name(),
             kind: kind.name.clone(),
             arguments: shortened(entry.written[kind.name.len()..].trim(), 120),
@@ -218,14 +230,13 @@ impl Writer<'_> {
             }
         };
         let spelling = self.spelling(window);
-        let has_bars = trial.variant.query.aggregate() == Some(Aggregate::Ohlc);
         TrackWindow {
             name: self.words.window(window),
             short_names: self.words.short_names(window),
             key: shortened(&trial.stream.keys.get(window.key_id()), 20),
             start: self.since(window.start()),
             end: self.since(window.end()),
-            field: spelling.field_name().filter(|_| has_bars),
+            field: spelling.field_name().filter(|_| self.has_bars()),
             truth: trial.truth.value(window).map(|truth| spelling.unnamed(truth)),
             is_scored: trial.scope.includes(window),
             account: narration::account(self.words, window, emissions, story, compensates, spelling),

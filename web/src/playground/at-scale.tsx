@@ -1,32 +1,33 @@
 // A long stream and every setting on it: the tradeoff, the scorecard, and a replay of any point.
 
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
 import { go, numbersAt } from "../viewer/address";
 import { Finding, lanesWith, NO_REPLAY, showReplay, VariantMenu, variantAt } from "../viewer/comparison";
 import type { Point } from "../viewer/data";
 import { download } from "../viewer/figure";
+import { Message } from "../viewer/message";
 import { Scorecard } from "../viewer/scorecard";
 import { SettingsTable } from "../viewer/table";
-import { Editor } from "./editor";
+import { Editor, SaveScenario } from "./editor";
 import { useRun } from "./engine";
-import { chooseFile } from "./files";
+import { fileOf, opening } from "./files";
 import { FamilyChips, HandlerSettings } from "./handlers";
-import { Heading } from "./heading";
+import { Heading, StartAgain } from "./heading";
 import { LiveReplay, useRecording } from "./live";
-import { at, type Edit, edited, holding, read } from "./scenario";
-import { Marked, Status } from "./status";
+import { type Edit, edited, type Table } from "./scenario";
+import { Status } from "./status";
 import { QueryControls, SourceControls, TroubleControls } from "./stream";
+import { showEdited } from "./work";
+import { WorkerControls } from "./worker-controls";
 
-export function AtScale({ scenario }: { scenario: string }): JSX.Element {
-  const root = useMemo(() => read(scenario), [scenario]);
+export function AtScale({ scenario, root }: { scenario: string; root: Table }): JSX.Element {
   const run = useRun({ ask: "compare", scenario });
   const comparison = run.value?.comparison;
   const variant = comparison?.variants[variantAt(comparison)];
   const lanes = numbersAt("lanes") ?? variant?.shown ?? [];
   const recording = useRecording(run.isCurrent ? scenario : undefined, lanes);
 
-  const show = (text: string, gesture?: string) => go({ ...holding(text), ...NO_REPLAY, hide: null }, gesture);
+  const show = (text: string, gesture?: string) => showEdited(text, { ...NO_REPLAY, hide: null }, gesture);
   const onEdit = (edits: Edit[], gesture?: string) => show(edited(scenario, edits), gesture);
   const select = (point: number) =>
     variant && go({ point, lanes: lanesWith(point, lanes, variant).join("."), step: null, window: null });
@@ -41,41 +42,48 @@ export function AtScale({ scenario }: { scenario: string }): JSX.Element {
       </button>
     );
   };
-  const isGenerated = root.stream !== undefined;
+  const [isGenerated, file] = [root.stream !== undefined, fileOf(root)];
   return (
     <>
       <Heading scenario={scenario} root={root}>
-        <p class="quiet" id="subject">
-          {variant?.subject ?? "\u00a0"}
-        </p>
+        <div class="row">
+          <p class="quiet" id="subject">
+            {variant?.subject ?? "\u00a0"}
+          </p>
+          <StartAgain />
+        </div>
         {comparison && <VariantMenu comparison={comparison} />}
       </Heading>
       <div class="split">
         <aside class="card controls" aria-label="Controls">
           {isGenerated && <SourceControls root={root} onEdit={onEdit} />}
-          {at(root, "trace", "path") !== undefined && (
+          {file !== undefined && (
             <fieldset>
               <legend>Stream</legend>
-              <p class="note">
-                It is read from {String(at(root, "trace", "path"))}. The file stays in this page, and is not part of its
-                link.
-              </p>
+              <p class="note">It is read from {file}. The file stays in this page, and is not part of its link.</p>
               {run.value?.notes.map((note) => (
                 <p key={note} class="note">
-                  <Marked text={note} />
+                  <Message text={note} />
                 </p>
               ))}
-              <button type="button" onClick={chooseFile}>
-                Choose a file
+              <button
+                type="button"
+                class="tools"
+                onClick={() => {
+                  opening.value = { name: file, scenario };
+                }}
+              >
+                Change how it is read
               </button>
             </fieldset>
           )}
           <QueryControls root={root} onEdit={onEdit} />
+          <WorkerControls root={root} onEdit={onEdit} />
           {isGenerated && <TroubleControls root={root} onEdit={onEdit} />}
           <fieldset>
             <legend>Handlers</legend>
             <div class="row">
-              <FamilyChips root={root} sweeps onEdit={onEdit} />
+              <FamilyChips {...{ scenario, root, onEdit }} sweeps />
             </div>
           </fieldset>
         </aside>
@@ -88,7 +96,14 @@ export function AtScale({ scenario }: { scenario: string }): JSX.Element {
           >
             {comparison && variant && (
               <>
-                <Finding comparison={comparison} variant={variant} onSelect={select} action={action} />
+                <Finding
+                  comparison={comparison}
+                  variant={variant}
+                  onSelect={select}
+                  action={action}
+                  warnings={run.value?.warnings}
+                  tools={<SaveScenario scenario={scenario} />}
+                />
                 <Scorecard variant={variant} />
               </>
             )}
@@ -96,7 +111,7 @@ export function AtScale({ scenario }: { scenario: string }): JSX.Element {
         </div>
       </div>
       <div class={run.isCurrent ? undefined : "pending"}>
-        <LiveReplay run={recording} offers={recording.value?.replay.offers} roams />
+        <LiveReplay run={recording} offers={recording.value?.replay.offers} winner={variant?.winner} roams isAside />
       </div>
       <Editor scenario={scenario} problem={run.problem} onChange={(text) => show(text, "typing")} />
       <HandlerSettings root={root} sweeps onEdit={onEdit} />

@@ -1,20 +1,29 @@
 // Three challenges with a score. The engine sets and judges them: see `src/tools/challenge.rs`.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { address, adjust, go, LARGEST_NUMBER, linkTo, numberAt, numbersAt } from "../viewer/address";
 import { Menu } from "../viewer/controls";
 import type { Attempt, Grade } from "../viewer/data";
 import { download } from "../viewer/figure";
+import { rounded } from "../viewer/format";
+import { keep, kept } from "../viewer/kept";
+import { Marked } from "../viewer/message";
 import type { Editing } from "../viewer/replay/rails";
 import { kinds, type Run, useRun } from "./engine";
 import { scaleFor } from "./handlers";
 import { LiveReplay, useRecording } from "./live";
 import { evenDurations, Slider } from "./slider";
-import { Status } from "./status";
+import { Refusal, Status } from "./status";
+import { keptLink } from "./work";
 
-const seedAt = () => numberAt("seed") ?? 1;
-const restart = (seed = seedAt()) => linkTo({ view: "challenges", challenge: address.value.challenge, seed });
+/** The seed as it was given, which may be no seed at all. */
+const seedText = () => address.value.seed ?? kept.value.seed ?? "1";
+const isSeed = (text: string) => /^\d+$/.test(text) && Number(text) <= LARGEST_NUMBER;
+const seedAt = () => Number(seedText());
+const restart = (challenge = address.value.challenge, seed = seedText()) =>
+  linkTo({ view: "challenges", challenge, seed });
+const bestScore = (challenge: string) => kept.value[`score ${challenge} ${seedAt()}`];
 
 function useGrade(attempt: Attempt): Run<Grade> {
   return useRun({ ask: "challenge", seed: seedAt(), attempt });
@@ -22,9 +31,13 @@ function useGrade(attempt: Attempt): Run<Grade> {
 
 /** The points, and the file to hand in. It holds what was done, so that the points can be worked out again. */
 function Score({ run, attempt }: { run: Run<Grade>; attempt: Attempt }): JSX.Element | null {
-  const [student, setStudent] = useState("");
+  const student = kept.value.name ?? "";
   const { points = null, lines = [] } = run.value ?? {};
   const { challenge } = attempt;
+  useEffect(() => {
+    if (run.isCurrent && points !== null && !(Number(bestScore(challenge)) >= points))
+      keep(`score ${challenge} ${seedAt()}`, String(points));
+  }, [run.isCurrent, points, challenge]);
   const save = () => {
     const result = {
       program: "straggler",
@@ -55,13 +68,14 @@ function Score({ run, attempt }: { run: Run<Grade>; attempt: Attempt }): JSX.Ele
               type="text"
               class="wide"
               value={student}
-              onInput={(event) => setStudent(event.currentTarget.value)}
+              onInput={(event) => keep("name", event.currentTarget.value || null)}
             />
           </label>
           <button type="button" disabled={!run.isCurrent} onClick={save}>
             Save the result to hand in
           </button>
         </div>
+        <p class="note">{CHALLENGES[challenge]?.marking}</p>
       </div>
     </section>
   );
@@ -173,7 +187,9 @@ function MeetTheGoal(): JSX.Element {
             Try it on ten new streams
           </button>
         </div>
-        <p class="note">{kinds.find(({ name }) => name === kind)?.summary.replaceAll("`", "")}.</p>
+        <p class="note">
+          <Marked text={`${kinds.find(({ name }) => name === kind)?.summary}.`} />
+        </p>
         <p role="status" class="tools">
           {practice.value?.lines[0] ?? "\u00a0"}
         </p>
@@ -190,6 +206,8 @@ interface Challenge {
   title: string;
   gist: string;
   rules: string;
+  /** Whether a lecturer can give a mark for it, and how. */
+  marking: string;
   View: () => ComponentChildren;
 }
 
@@ -199,6 +217,7 @@ const CHALLENGES: Record<string, Challenge> = {
     gist: "You decide when each window closes, without seeing the future.",
     rules:
       "Close each of five windows once you think that all its events have arrived. Events happen about 2.5 s apart, and some take up to 11 s to arrive. A right sum earns 20 points, less one for each second that you waited past the window’s end. A wrong sum earns none.",
+    marking: "This is practice, and earns no mark: the same stream can be played again.",
     View: BeTheWatermark,
   },
   "break-it": {
@@ -206,6 +225,7 @@ const CHALLENGES: Record<string, Challenge> = {
     gist: "It gets everything right. Move one event, and do the most harm.",
     rules:
       "This watermark is 3 s behind the newest event, and gets all five windows right. Move one event, at either end of its line. If you move another, the first goes back. Each of the five windows that goes wrong earns 20 points. All five can be had.",
+    marking: "This is practice, and earns no mark: one answer fits every seed.",
     View: BreakIt,
   },
   "meet-the-goal": {
@@ -213,58 +233,83 @@ const CHALLENGES: Record<string, Challenge> = {
     gist: "Tune a handler on one stream. It is judged on ten that you have not seen.",
     rules:
       "The goal is 90% of first results within 2% of the truth, with the least latency. That is the mean wait for a result. Tune on the stream below. Then try your setting on ten new streams of the same kind. Each on which it meets the goal earns up to 10 points: the best fixed wait for that stream, divided by your latency, times 10.",
+    marking: "Your lecturer marks the setting on streams that only they have. So a lucky try here gains nothing.",
     View: MeetTheGoal,
   },
 };
 
+function SeedField(): JSX.Element {
+  return (
+    <label class="menu">
+      <span>Seed</span>
+      <input
+        type="text"
+        inputMode="numeric"
+        class="seed"
+        key={seedText()}
+        defaultValue={seedText()}
+        aria-invalid={!isSeed(seedText())}
+        onChange={(event) => location.assign(restart(address.value.challenge, event.currentTarget.value.trim()))}
+      />
+    </label>
+  );
+}
+
+function Tiles(): JSX.Element {
+  return (
+    <div class="tiles">
+      {Object.entries(CHALLENGES).map(([key, { title, gist, marking }]) => (
+        <a key={key} class="card" href={keptLink(`attempt ${key} ${seedAt()}`) ?? restart(key)}>
+          <h2>{title}</h2>
+          <p class="quiet">{gist}</p>
+          <p class="note">{marking}</p>
+          {bestScore(key) !== undefined && (
+            <p>
+              <b>Your best: {bestScore(key)} of 100</b>
+            </p>
+          )}
+        </a>
+      ))}
+    </div>
+  );
+}
+
 export function Challenges(): JSX.Element {
   const [name, challenge] = Object.entries(CHALLENGES).find(([key]) => key === address.value.challenge) ?? [];
-  if (!challenge) {
-    return (
-      <>
-        <div class="heading">
-          <div>
-            <h1>Challenges</h1>
-            <p class="quiet">
-              Each gives up to 100 points, and a small file to hand in. Its stream depends on a seed, which your
-              lecturer may give you.
-            </p>
-          </div>
-        </div>
-        <div class="tiles">
-          {Object.entries(CHALLENGES).map(([key, { title, gist }]) => (
-            <a key={key} class="card" href={linkTo({ view: "challenges", challenge: key, seed: address.value.seed })}>
-              <h2>{title}</h2>
-              <p class="quiet">{gist}</p>
-            </a>
-          ))}
-        </div>
-      </>
-    );
-  }
-  const setSeed = (seed: number) =>
-    Number.isInteger(seed) && seed >= 0 && seed <= LARGEST_NUMBER && location.assign(restart(seed));
+  const [seed, link] = [seedText(), linkTo({ ...address.value, seed: seedText() })];
+  useLayoutEffect(() => {
+    if (!isSeed(seed)) return;
+    // A copied link must lead to the same streams.
+    if (address.value.seed === undefined) adjust({ seed });
+    keep("seed", seed);
+    if (name) keep(`attempt ${name} ${Number(seed)}`, link);
+  }, [seed, name, link]);
   return (
     <>
       <div class="heading">
         <div>
-          <h1>{challenge.title}</h1>
-          <p class="quiet">{challenge.rules}</p>
+          <h1>{challenge?.title ?? "Challenges"}</h1>
+          <p class="quiet">
+            {challenge?.rules ??
+              "Each gives up to 100 points, and a small file to hand in. Its stream depends on a seed, which your lecturer may give you."}
+          </p>
         </div>
-        <label class="menu">
-          <span>Seed</span>
-          <input
-            type="number"
-            min={0}
-            value={seedAt()}
-            onChange={(event) => setSeed(event.currentTarget.valueAsNumber)}
-          />
-        </label>
-        <a class="button" href={restart()}>
-          Start again
-        </a>
+        <SeedField />
+        {challenge && (
+          <a class="button" href={restart()}>
+            Start again
+          </a>
+        )}
       </div>
-      <challenge.View key={`${name} ${seedAt()}`} />
+      {!isSeed(seed) ? (
+        <Refusal
+          message={`“${seed.slice(0, 40)}” is not a seed. Enter a whole number from 0 to ${rounded(LARGEST_NUMBER)}, in digits alone.`}
+        />
+      ) : challenge ? (
+        <challenge.View key={`${name} ${seed}`} />
+      ) : (
+        <Tiles />
+      )}
     </>
   );
 }

@@ -71,6 +71,14 @@ function Text({ scenario, problem, onChange }: Props): JSX.Element {
   return <div ref={parent} />;
 }
 
+export function SaveScenario({ scenario }: { scenario: string }): JSX.Element {
+  return (
+    <button type="button" class="plain" onClick={() => download("scenario.toml", scenario, "application/toml")}>
+      Save the scenario
+    </button>
+  );
+}
+
 export function Editor(props: Props): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   return (
@@ -78,14 +86,9 @@ export function Editor(props: Props): JSX.Element {
       <summary>The scenario as text</summary>
       {isOpen && (
         <>
-          <div class="row tools">
-            <button type="button" onClick={() => download("scenario.toml", props.scenario, "application/toml")}>
-              Save the scenario
-            </button>
-            <span class="quiet">
-              Then <code>straggler run scenario.toml</code> gives the same numbers.
-            </span>
-          </div>
+          <p class="note tools">
+            Save it, and <code>straggler run scenario.toml</code> gives the same numbers.
+          </p>
           <Text {...props} />
           {props.problem && <Refusal message={props.problem.message} />}
         </>

@@ -11,6 +11,9 @@ import type { News, Task } from "./worker";
 /** A run that is out of date may take so many milliseconds to finish. Else a slider that keeps moving would show nothing. */
 const PATIENCE = 600;
 
+/** A refusal stays for so many milliseconds of the next run. Else it would flicker with each key that is typed. */
+const LINGERING = 150;
+
 export const kinds: Kind[] = [];
 /** The file that the user has dropped on the page. It is in memory alone. */
 export const attachment = signal<Attachment | undefined>(undefined);
@@ -100,6 +103,12 @@ class Runner<T> {
     this.running = { job, since: performance.now() };
     this.progress.value = 0;
     this.state.value = { ...this.state.peek(), isBusy: true, isStopped: false };
+    const { problem } = this.state.peek();
+    const clear = () => {
+      if (this.running && this.state.peek().problem === problem)
+        this.state.value = { ...this.state.peek(), problem: undefined };
+    };
+    if (problem) setTimeout(clear, LINGERING);
   }
 
   private hear(job: Job, news: News): void {

@@ -1,25 +1,40 @@
-// Opens a file of the user's own: a scenario, or a trace, for which a scenario is written.
+// Opens a file of the user's own: a scenario, or a trace, whose form is in file-form.tsx.
 
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { address, type Changes, go } from "../viewer/address";
-import { Menu } from "../viewer/controls";
-import { attachment, useRun } from "./engine";
-import { at, holding, read, scenarioAt } from "./scenario";
-import { Refusal, Status } from "./status";
+import { address } from "../viewer/address";
+import { attachment } from "./engine";
+import { at, read, scenarioAt, type Table } from "./scenario";
+import { showEdited } from "./work";
 
 /** The engine holds a file twice over, and its events besides. */
 const LARGEST_MB = 200;
 
-/** The trace that is being opened, or why it cannot be. */
-export const opening = signal<{ name: string; refusal?: string } | undefined>(undefined);
+export interface Opening {
+  name: string;
+  /** Why it cannot be opened. */
+  refusal?: string;
+  /** The scenario that reads it so far. */
+  scenario?: string;
+}
+
+/** The file of events whose form is shown. */
+export const opening = signal<Opening | undefined>(undefined);
+
+export function viewFor(root: Table): string {
+  return at(root, "trace", "rows") === undefined ? "scale" : "hands";
+}
+
+export function fileOf(root: Table): string | undefined {
+  const path = at(root, "trace", "path");
+  return typeof path === "string" ? path.split(/[/\\]/).at(-1) : undefined;
+}
 
 /** Shows a scenario in the view that suits it, with nothing else left in the address. */
-export function openScenario(text: string, where: Changes): void {
-  const cleared = Object.fromEntries(Object.keys(address.value).map((key) => [key, null]));
+export function openScenario(text: string): void {
+  const cleared = Object.keys(address.value).flatMap((key) => (key === "toml" ? [] : [[key, null]]));
   opening.value = undefined;
-  go({ ...cleared, view: at(read(text), "trace", "rows") === undefined ? "scale" : "hands", ...where });
+  showEdited(text, { ...Object.fromEntries(cleared), view: viewFor(read(text)) });
 }
 
 async function open(file: File): Promise<void> {
@@ -32,11 +47,11 @@ async function open(file: File): Promise<void> {
     };
   } else if (name.endsWith(".toml")) {
     const text = (await file.text()).replaceAll("\r\n", "\n");
-    openScenario(text, holding(text));
+    openScenario(text);
   } else {
-    const wanted = String(at(read(scenarioAt("") ?? ""), "trace", "path") ?? "");
+    const wanted = absentFile(read(scenarioAt("") ?? ""));
     attachment.value = { name, bytes: new Uint8Array(await file.arrayBuffer()) };
-    opening.value = wanted.split(/[/\\]/).at(-1) === name ? undefined : { name };
+    opening.value = wanted === name ? undefined : { name };
   }
 }
 
@@ -72,58 +87,21 @@ export function acceptDrops(): void {
   });
 }
 
-const READINGS = [
-  { key: "unit", label: "Unit of times that are numbers", choices: ["ns", "us", "ms", "s", "m", "h", "d"] },
-  { key: "date_order", label: "Order of day and month", choices: ["dmy", "mdy"] },
-  { key: "decimal", label: "Decimal mark", choices: ["point", "comma"] },
-  { key: "bad_rows", label: "Rows that cannot be read", choices: ["error", "skip"] },
-];
+/** The file that a scenario reads, unless the page has it. */
+export function absentFile(root: Table): string | undefined {
+  const name = fileOf(root);
+  return name === attachment.value?.name ? undefined : name;
+}
 
-/** Asks only for what the engine cannot work out from the file. */
-export function OpenTrace({ name, refusal }: { name: string; refusal?: string }): JSX.Element {
-  const [keys, setKeys] = useState<Record<string, string>>({});
-  const run = useRun(refusal ? undefined : { ask: "start", file: name, keys });
-  const columns = useRef<string[]>([]);
-  if (run.problem?.columns?.length) columns.current = run.problem.columns;
-  useEffect(() => {
-    if (run.isCurrent && run.value) openScenario(run.value, holding(run.value));
-  }, [run.isCurrent, run.value]);
-  const times = [
-    { key: "event_time", label: "Column that says when an event happened", choices: columns.current },
-    { key: "arrival_time", label: "Column that says when it arrived", choices: columns.current },
-  ];
-  const lacksTimes = Boolean(run.problem?.columns?.length) && !(keys.event_time && keys.arrival_time);
-  const set = (key: string, value: string) =>
-    setKeys(Object.fromEntries(Object.entries({ ...keys, [key]: value }).filter(([, text]) => text)));
+export function AskForFile({ name }: { name: string }): JSX.Element {
   return (
     <section class="card form">
-      <h1>Opening {name}</h1>
-      <p class="quiet">The file is read in this page. It is sent nowhere.</p>
-      {refusal && <Refusal message={refusal} />}
-      {lacksTimes ? (
-        <p>Two columns are needed, and their names do not say which they are. Please choose them.</p>
-      ) : (
-        <Status run={run} />
-      )}
-      {run.problem &&
-        [...(columns.current.length > 0 ? times : []), ...(lacksTimes ? [] : READINGS)].map(
-          ({ key, label, choices }) => (
-            <Menu
-              key={key}
-              label={label}
-              value={keys[key] ?? ""}
-              options={[{ value: "", text: "work it out" }, ...choices.map((text) => ({ value: text, text }))]}
-              onChange={(value) => set(key, value)}
-            />
-          ),
-        )}
-      <button
-        type="button"
-        onClick={() => {
-          opening.value = undefined;
-        }}
-      >
-        Cancel
+      <p>
+        This scenario reads its events from the file <b>{name}</b>. A file is never kept, and is not part of a link.
+        Drop it on the page, or choose it.
+      </p>
+      <button type="button" class="main" onClick={chooseFile}>
+        Choose {name}
       </button>
     </section>
   );

@@ -1,13 +1,16 @@
 // Controls for a scenario's handlers: which families take part, and each one's parameters.
 
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { MOST_LANES } from "../viewer/comparison";
 import { Menu, Toggle } from "../viewer/controls";
 import type { Parameter } from "../viewer/data";
 import { DAY } from "../viewer/format";
 import { familyOf } from "../viewer/glossary";
+import { Marked, Message } from "../viewer/message";
 import { markColour } from "../viewer/theme";
-import { kinds } from "./engine";
-import { at, type Edit, END, isTable, seconds, type Table, type Toml, tablesAt } from "./scenario";
+import { askNow, kinds } from "./engine";
+import { at, type Edit, END, edited, isTable, seconds, type Table, type Toml, tablesAt } from "./scenario";
 import { numbers, type Scale, shares, spelt } from "./slider";
 
 /** The handler that stands for each of the five families. */
@@ -58,7 +61,7 @@ function fresh(kind: string, { root, sweeps }: HandlerProps): Table {
   const wait = (share: number): Toml => (sweeps ? sweep : spelt(size * share));
   const tolerance = at(root, "score", "tolerance") || "1%";
   const own: Partial<Record<string, Table>> = {
-    "k-slack": { slack: wait(0.5) },
+    "k-slack": { slack: wait(0.6) },
     "count-buffer": { capacity: sweeps ? [1, 3, 10, 30, 100, 300] : 2 },
     watermark: { bound: wait(0.2) },
     timeout: { wait: wait(0.2) },
@@ -86,29 +89,63 @@ export function removals(tables: Table[], path: string[], isGone: (table: Table)
     .reverse();
 }
 
-export function FamilyChips(props: HandlerProps): JSX.Element {
-  const tables = tablesAt(props.root, "handler");
+/** Why the engine would refuse a scenario after these edits, if it takes it as it is. */
+function refusalOf(scenario: string, edits: Edit[]): string | undefined {
+  const refusal = askNow({ ask: "check", scenario: edited(scenario, edits) });
+  return refusal && !askNow({ ask: "check", scenario }) ? refusal.replace(/^.*?the handler `.*?`: /, "") : undefined;
+}
+
+/** The families in a row, each in its own place. One that cannot be turned says why, under the row. */
+export function FamilyChips(props: HandlerProps & { scenario: string; isFull?: boolean }): JSX.Element {
+  const { scenario, root, sweeps, isFull, onEdit } = props;
+  const [asked, setAsked] = useState<string>();
+  const tables = tablesAt(root, "handler");
+  const chips = Object.entries(FAMILIES).map(([family, kind]) => {
+    const isOfFamily = (table: Table) => kinds.find(({ name }) => name === table.kind)?.family === family;
+    const members = [kind, ...(sweeps ? [ADAPTIVE[family] ?? []].flat() : [])];
+    const isOn = tables.some(isOfFamily);
+    const edits = isOn
+      ? removals(tables, ["handler"], isOfFamily)
+      : members.map((member): Edit => ({ path: ["handler", END], value: fresh(member, props) }));
+    const { title, colour } = familyOf(family);
+    const refusal = isOn ? undefined : refusalOf(scenario, edits);
+    const obstacle = tables.every(isOfFamily)
+      ? `${title} is the only family left. Add another before you take it away.`
+      : !isOn && isFull && `There is room for ${MOST_LANES} lanes. Take one away before you add ${title}.`;
+    return {
+      family,
+      kind,
+      title,
+      colour,
+      isOn,
+      edits,
+      refusal: refusal && `${title} cannot be used here: ${refusal}.`,
+      obstacle,
+    };
+  });
+  const reasons = chips.flatMap(({ family, refusal, obstacle }) => refusal || (family === asked && obstacle) || []);
   return (
     <>
-      {Object.entries(FAMILIES).map(([family, kind]) => {
-        const isOfFamily = (table: Table) => kinds.find(({ name }) => name === table.kind)?.family === family;
-        const members = [kind, ...(props.sweeps ? [ADAPTIVE[family] ?? []].flat() : [])];
-        const additions = () =>
-          members.map((member): Edit => ({ path: ["handler", END], value: fresh(member, props) }));
-        const toggle = (isOn: boolean) => props.onEdit(isOn ? additions() : removals(tables, ["handler"], isOfFamily));
-        return (
-          <Toggle
-            key={family}
-            isOn={tables.some(isOfFamily)}
-            isDisabled={tables.every(isOfFamily)}
-            title={kinds.find(({ name }) => name === kind)?.summary}
-            onChange={toggle}
-          >
-            <i class="dot" style={{ background: markColour(familyOf(family).colour) }} />
-            {familyOf(family).title}
-          </Toggle>
-        );
-      })}
+      {chips.map(({ family, kind, title, colour, isOn, edits, refusal, obstacle }) => (
+        <Toggle
+          key={family}
+          isOn={isOn}
+          isBarred={Boolean(refusal)}
+          title={kinds.find(({ name }) => name === kind)?.summary.replaceAll("`", "")}
+          onChange={() => {
+            setAsked(obstacle ? family : undefined);
+            if (!refusal && !obstacle) onEdit(edits);
+          }}
+        >
+          <i class="dot" style={{ background: markColour(colour) }} />
+          {title}
+        </Toggle>
+      ))}
+      {reasons.map((reason) => (
+        <p key={reason} class="note reason" role="status">
+          <Message text={reason} />
+        </p>
+      ))}
     </>
   );
 }
@@ -134,7 +171,7 @@ function Field({
           : text;
   const isSwept = Array.isArray(value) || isTable(value);
   return (
-    <span title={parameter.help}>
+    <span title={parameter.help.replaceAll("`", "")}>
       {choices.length > 1 && !isSwept ? (
         <Menu
           label={parameter.name}
@@ -169,7 +206,9 @@ export function HandlerSettings(props: HandlerProps): JSX.Element {
         return (
           <fieldset key={position}>
             <legend>{String(table.name ?? table.kind)}</legend>
-            <p class="note">{kind?.summary.replaceAll("`", "")}.</p>
+            <p class="note">
+              <Marked text={`${kind?.summary}.`} />
+            </p>
             <div class="row">
               {kind?.parameters.map((parameter) => (
                 <Field

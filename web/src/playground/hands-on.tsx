@@ -1,65 +1,69 @@
-// A few events, which can be moved, and a slider for each handler.
+// A few events, which can be moved, and a lane for each family, which says what that pays.
 
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
-import { address, go, linkTo } from "../viewer/address";
+import { address, linkTo } from "../viewer/address";
 import { MOST_LANES, NO_REPLAY } from "../viewer/comparison";
-import { Editor } from "./editor";
+import { Editor, SaveScenario } from "./editor";
 import { FamilyChips, HandlerSettings } from "./handlers";
-import { Heading } from "./heading";
+import { Heading, StartAgain } from "./heading";
 import { LiveReplay, laneSliders, useEventEditing, useRecording } from "./live";
-import { type Edit, edited, holding, read } from "./scenario";
-import { FEW_EVENTS } from "./starters";
+import { type Edit, edited, type Table } from "./scenario";
+import { OPENING_TITLE } from "./starters";
+import { showEdited } from "./work";
 
-export function HandsOn({ scenario }: { scenario: string }): JSX.Element {
-  const root = useMemo(() => read(scenario), [scenario]);
+/** How each family's first handler works, in one line. */
+const WAYS = {
+  "k-slack": "holds events back, and sorts them",
+  watermark: "closes a window, drops the late",
+  speculation: "answers at once, then corrects",
+  histogram: "guesses what is still missing",
+  quality: "learns from the past how long to wait",
+};
+
+export function HandsOn({ scenario, root }: { scenario: string; root: Table }): JSX.Element {
   const run = useRecording(scenario);
   const { editing, tools } = useEventEditing(scenario, run);
-  const onEdit = (edits: Edit[]) => go({ ...holding(edited(scenario, edits)), window: null });
+  const onEdit = (edits: Edit[]) => showEdited(edited(scenario, edits), { window: null });
   const [settings, stretch] = [run.value?.settings ?? 0, run.value?.replay.stretches[0]];
-  const learns =
-    stretch?.is_whole && stretch.tracks.some(({ family }) => family === "approximation" || family === "quality");
+  const learns = stretch?.tracks.some(({ family }) => family === "approximation" || family === "quality");
   return (
     <>
       <Heading scenario={scenario} root={root}>
-        {root.title === read(FEW_EVENTS).title && (
+        {root.title === OPENING_TITLE && (
           <p class="quiet">
-            A <b>handler</b> adds up the values in each 10 s <b>window</b>. Its <b>watermark</b> is the newest event
-            time that it has seen, less a margin called the <b>bound</b>. When that passes a window’s end, it publishes
-            the sum. Move the slider, or drag an event.
+            We add up the events of each 10 s <b>window</b>. Some arrive <b>late</b>. Each lane is one <b>family</b> of
+            ways to handle that. <a href={linkTo({ view: "lessons" })}>Take the lessons</a>
           </p>
         )}
       </Heading>
+      <div class="row families">
+        <FamilyChips {...{ scenario, root, onEdit }} sweeps={false} isFull={settings >= MOST_LANES} />
+        <StartAgain />
+        {settings > MOST_LANES && (
+          <p class="note reason">
+            There are lanes for the first {MOST_LANES} of its {settings} settings.{" "}
+            <a href={linkTo({ ...address.value, ...NO_REPLAY, view: "scale" })}>Compare them all</a>
+          </p>
+        )}
+        {learns && stretch?.is_whole && stretch.unscored_events === 0 && (
+          <p class="note reason">
+            Approximation and quality-driven handlers learn from earlier windows, and this stream has too few.
+          </p>
+        )}
+      </div>
       <LiveReplay
         run={run}
         editing={editing}
         control={run.value && laneSliders(scenario, run.value)}
         offers={run.value?.replay.offers}
+        introduces={WAYS}
+        tools={<SaveScenario scenario={scenario} />}
         roams
       >
         {tools}
       </LiveReplay>
-      <div class="card row">
-        <b>Compare families</b>
-        <FamilyChips root={root} sweeps={false} onEdit={onEdit} />
-        <a class="aside" href={linkTo({ view: "lessons" })}>
-          New to this? Take the lessons
-        </a>
-        {learns && (
-          <p class="note">
-            Approximation and quality-driven handlers learn from earlier windows, and so few are not enough. Their
-            lessons show them at work.
-          </p>
-        )}
-        {settings > MOST_LANES && (
-          <p class="note">
-            There are lanes for the first {MOST_LANES} of its {settings} settings.{" "}
-            <a href={linkTo({ ...address.value, ...NO_REPLAY, view: "scale" })}>Compare them all</a>
-          </p>
-        )}
-      </div>
       <HandlerSettings root={root} sweeps={false} onEdit={onEdit} />
-      <Editor scenario={scenario} problem={run.problem} onChange={(text) => go(holding(text), "typing")} />
+      <Editor scenario={scenario} problem={run.problem} onChange={(text) => showEdited(text, {}, "typing")} />
     </>
   );
 }

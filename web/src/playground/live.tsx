@@ -3,30 +3,36 @@
 import { max } from "d3-array";
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { type Changes, go, numberAt } from "../viewer/address";
-import { Warnings } from "../viewer/comparison";
+import { type Changes, numberAt } from "../viewer/address";
 import type { Origin, Recorded, StreamEvent, Stretch, Track } from "../viewer/data";
 import { clock, roundStep } from "../viewer/format";
 import { familyOf } from "../viewer/glossary";
+import { Warnings } from "../viewer/message";
 import { Player, type PlayerProps } from "../viewer/replay/player";
 import type { Editing } from "../viewer/replay/rails";
 import { markColour } from "../viewer/theme";
 import { type Run, useRun } from "./engine";
 import { mainParameter, scaleFor } from "./handlers";
 import { Rows } from "./rows";
-import { at, edited, holding, isTable, type Path, read, type Table } from "./scenario";
+import { at, edited, isTable, type Path, read, type Table } from "./scenario";
 import { evenDurations, Slider } from "./slider";
 import { Status } from "./status";
+import { showEdited } from "./work";
+
+/** A phone has room for the values of three windows. */
+const windowsThatFit = () => (innerWidth < 640 ? 3 : 5);
 
 export function useRecording(scenario: string | undefined, shown?: number[], focus = numberAt("focus")): Run<Recorded> {
   return useRun(
-    scenario === undefined ? undefined : { ask: "replay", scenario, variant: numberAt("variant") ?? 0, shown, focus },
+    scenario === undefined
+      ? undefined
+      : { ask: "replay", scenario, variant: numberAt("variant") ?? 0, shown, focus, windows: windowsThatFit() },
   );
 }
 
 /** Puts a changed scenario into the address. The replay stays on its stretch. */
 export function change(scenario: string, stretch: Stretch | undefined, gesture = "", more: Changes = {}): void {
-  go({ ...holding(scenario), focus: stretch?.is_whole ? null : stretch?.focus, ...more }, gesture);
+  showEdited(scenario, { focus: stretch?.is_whole ? null : stretch?.focus, ...more }, gesture);
 }
 
 /** The path of the one value that sets a lane's main parameter, if there is one. */
@@ -133,7 +139,8 @@ export function useEventEditing(scenario: string, run: Run<Recorded>): { editing
         </>
       ) : (
         <span class="quiet">
-          Drag either end of an event’s line. Select an event to change its value, or to delete it.
+          A ring is when an event arrives, and a disc is when it happened. Drag either. Select an event to change its
+          value, or to delete it.
         </span>
       )}
     </div>
@@ -141,14 +148,19 @@ export function useEventEditing(scenario: string, run: Run<Recorded>): { editing
   return { editing, tools };
 }
 
-type Props = { run: Run<Recorded> } & Omit<PlayerProps, "replay" | "stretch" | "tracks" | "scoresOf">;
+/** A replay `isAside` if it stands under a result, which has the warnings. */
+type Props = { run: Run<Recorded>; isAside?: boolean } & Omit<
+  PlayerProps,
+  "replay" | "stretch" | "tracks" | "scoresOf"
+>;
 
-export function LiveReplay({ run, children, ...rest }: Props): JSX.Element {
+export function LiveReplay({ run, isAside, children, ...rest }: Props): JSX.Element {
   const replay = run.value?.replay;
   const stretch = replay?.stretches[0];
   return (
     <>
       <Status run={run} />
+      {!isAside && <Warnings warnings={run.value?.warnings ?? []} />}
       <div class={run.problem || run.isStopped ? "outdated" : undefined} aria-busy={run.isBusy}>
         {replay && stretch && (
           <Player
@@ -159,7 +171,6 @@ export function LiveReplay({ run, children, ...rest }: Props): JSX.Element {
             {...rest}
           >
             {children}
-            <Warnings warnings={run.value?.warnings ?? []} />
           </Player>
         )}
       </div>

@@ -2,37 +2,22 @@
 
 import { type JSX, render } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type Address, address, linkTo } from "../viewer/address";
-import { Menu, ThemeButton } from "../viewer/controls";
+import { address, linkTo } from "../viewer/address";
+import { ThemeButton } from "../viewer/controls";
 import { AtScale } from "./at-scale";
 import { Challenges } from "./challenges";
 import { startEngine } from "./engine";
-import { acceptDrops, chooseFile, OpenTrace, opening, openScenario } from "./files";
+import { FileForm } from "./file-form";
+import { AskForFile, absentFile, acceptDrops, opening } from "./files";
 import { HandsOn } from "./hands-on";
+import { Heading, StartAgain } from "./heading";
+import { Keeping, Welcome } from "./keeping";
 import { Lessons } from "./lessons/view";
-import { scenarioAt, shipped } from "./scenario";
-import { FEW_EVENTS, MANY_EVENTS } from "./starters";
+import { OpenMenu } from "./open-menu";
+import { read, scenarioAt } from "./scenario";
+import { FIVE_LANES, MANY_EVENTS } from "./starters";
 import { Refusal } from "./status";
-
-const VIEWS = { hands: "Hands on", scale: "At scale", lessons: "Lessons", challenges: "Challenges" };
-/** Where each of the first two views was left, so that its tab leads back there. */
-const visited: Partial<Record<string, Address>> = {};
-
-function OpenMenu(): JSX.Element {
-  const options = [
-    { value: "", text: "Open…" },
-    { value: "file", text: "a CSV or scenario of your own…" },
-    ...Object.keys(SHIPPED).map((name) => ({ value: name, text: name })),
-  ];
-  const [, redraw] = useState({});
-  const open = (name: string) => {
-    const text = shipped(name);
-    if (text === undefined) chooseFile();
-    else openScenario(text, { scenario: name });
-    redraw({});
-  };
-  return <Menu label="Open" hidesLabel value="" options={options} onChange={open} />;
-}
+import { linkToView, resume, VIEWS, type ViewName, viewOf } from "./work";
 
 function ShareButton(): JSX.Element {
   const [text, setText] = useState<string>();
@@ -54,25 +39,41 @@ function ShareButton(): JSX.Element {
 }
 
 function View({ view }: { view: string }): JSX.Element {
-  if (opening.value) return <OpenTrace key={opening.value.name} {...opening.value} />;
+  if (opening.value) return <FileForm key={opening.value.name} {...opening.value} />;
   if (view === "lessons") return <Lessons />;
   if (view === "challenges") return <Challenges />;
-  const scenario = scenarioAt(view === "scale" ? MANY_EVENTS : FEW_EVENTS);
+  const scenario = scenarioAt(view === "scale" ? MANY_EVENTS : FIVE_LANES);
   if (scenario === undefined)
     return (
       <Refusal message="The scenario in this link cannot be read. The link may have been cut short: copy all of it, or choose a view above" />
     );
-  visited[view] = address.value;
+  const root = read(scenario);
+  const absent = absentFile(root);
+  if (absent !== undefined)
+    return (
+      <>
+        <Heading scenario={scenario} root={root}>
+          <StartAgain />
+        </Heading>
+        <AskForFile name={absent} />
+      </>
+    );
   // Another scenario starts afresh, so that the figures of the last one are not shown under its title.
   return view === "scale" ? (
-    <AtScale key={address.value.scenario} scenario={scenario} />
+    <AtScale key={address.value.scenario} scenario={scenario} root={root} />
   ) : (
-    <HandsOn key={address.value.scenario} scenario={scenario} />
+    <HandsOn key={address.value.scenario} scenario={scenario} root={root} />
   );
 }
 
-function App(): JSX.Element {
-  const view = Object.keys(VIEWS).find((name) => name === address.value.view) ?? "hands";
+/** Lessons and challenges open on their lists, which lead on to where they were left. */
+function linkOfTab(tab: ViewName): string {
+  return tab === "hands" || tab === "scale" ? linkToView(tab) : linkTo({ view: tab });
+}
+
+function App({ lastPlace }: { lastPlace: string | undefined }): JSX.Element {
+  const view = viewOf(address.value.view);
+  const [opened] = useState(address.value);
   const screen = [view, address.value.lesson, address.value.part, address.value.challenge].join();
   useEffect(() => {
     if (screen) scrollTo(0, 0);
@@ -80,7 +81,7 @@ function App(): JSX.Element {
   return (
     <>
       <header class="top">
-        <a class="brand" href={linkTo({ view: "hands" })}>
+        <a class="brand" href={linkToView("hands")}>
           <svg width="38" height="12" aria-hidden="true">
             <circle cx="5" cy="6" r="4.5" fill="#d55e00" />
             <circle cx="22" cy="6" r="4.5" fill="currentColor" />
@@ -90,11 +91,7 @@ function App(): JSX.Element {
         </a>
         <nav>
           {Object.entries(VIEWS).map(([name, title]) => (
-            <a
-              key={name}
-              href={linkTo({ ...(name === view ? {} : visited[name]), view: name })}
-              aria-current={name === view ? "page" : undefined}
-            >
+            <a key={name} href={linkOfTab(viewOf(name))} aria-current={name === view ? "page" : undefined}>
               {title}
             </a>
           ))}
@@ -106,7 +103,9 @@ function App(): JSX.Element {
         </div>
       </header>
       <main>
+        {lastPlace && address.value === opened && <Welcome link={lastPlace} />}
         <View view={view} />
+        <Keeping />
       </main>
     </>
   );
@@ -116,7 +115,7 @@ const root = document.getElementById("app") ?? document.body;
 startEngine().then(
   () => {
     acceptDrops();
-    render(<App />, root);
+    render(<App lastPlace={resume()} />, root);
   },
   (cause) =>
     render(

@@ -29,8 +29,13 @@ export function edited(scenario: string, edits: Edit[]): string {
   return askNow({ ask: "edit", scenario, edits }) ?? scenario;
 }
 
-export function seconds(text: Toml | undefined): number | undefined {
-  return askNow({ ask: "seconds", text: String(text) });
+/** Each slider measures all its stops whenever it is drawn. */
+const knownSeconds = new Map<string, number | undefined>();
+
+export function seconds(value: Toml | undefined): number | undefined {
+  const text = String(value);
+  if (!knownSeconds.has(text)) knownSeconds.set(text, askNow({ ask: "seconds", text }));
+  return knownSeconds.get(text);
 }
 
 export function isTable(value: Toml | undefined): value is Table {

@@ -2,7 +2,8 @@
 
 import { leastIndex, range } from "d3-array";
 import type { JSX } from "preact";
-import { DAY, HOUR, MINUTE, roundStep } from "../viewer/format";
+import { useState } from "preact/hooks";
+import { DAY, HOUR, MINUTE, roundStep, spokenValue } from "../viewer/format";
 import { seconds, type Toml } from "./scenario";
 
 export interface Scale {
@@ -19,10 +20,14 @@ export function spelt(time: number): string {
   return `${Number((time / unit).toFixed(3))}${name}`;
 }
 
-/** From zero to at least `most`, in round steps. */
+/** From zero to at least `most`, in round steps. Steps of some seconds get finer ones near zero. */
 export function evenDurations(most: number): Scale {
   const step = roundStep(most / 30);
-  return { stops: range(Math.ceil(most / step) + 1).map((count) => spelt(count * step)), measure: seconds };
+  const fine = step <= MINUTE / 2 ? [1, 2, 5].filter((time) => time < step) : [];
+  return {
+    stops: [0, ...fine, ...range(1, Math.ceil(most / step) + 1).map((count) => count * step)].map(spelt),
+    measure: seconds,
+  };
 }
 
 function widening(least: number, most: number): number[] {
@@ -68,11 +73,15 @@ interface Props {
 }
 
 export function Slider({ label, of, value, scale, colour, onChange }: Props): JSX.Element {
-  const now = scale.measure(value) ?? 0;
-  const position = leastIndex(scale.stops, (stop: string | number) => Math.abs((scale.measure(stop) ?? 0) - now)) ?? 0;
-  const text = String(value)
-    .replace(/^([\d.]+)(ms|s|h|d)$/, "$1 $2")
-    .replace(/^([\d.]+)m$/, "$1 min");
+  const measure = (stop: Toml) => scale.measure(stop) ?? 0;
+  // Where it started is always a stop, so that it can return there.
+  const [first] = useState(typeof value === "number" ? value : String(value));
+  const start = measure(first);
+  const isStop = scale.stops.some((stop) => measure(stop) === start);
+  const stops = isStop ? scale.stops : [...scale.stops, first].sort((a, b) => measure(a) - measure(b));
+  const now = measure(value);
+  const position = leastIndex(stops, (stop: string | number) => Math.abs(measure(stop) - now)) ?? 0;
+  const text = spokenValue(String(value));
   return (
     <label class="slider" style={{ "--tint": colour }}>
       <span>{label}</span>
@@ -81,9 +90,9 @@ export function Slider({ label, of, value, scale, colour, onChange }: Props): JS
         aria-label={of ? `${label} of ${of}` : label}
         aria-valuetext={text}
         min={0}
-        max={scale.stops.length - 1}
+        max={stops.length - 1}
         value={position}
-        onInput={(event) => onChange(scale.stops[event.currentTarget.valueAsNumber] ?? 0)}
+        onInput={(event) => onChange(stops[event.currentTarget.valueAsNumber] ?? 0)}
       />
       <output>{text}</output>
     </label>

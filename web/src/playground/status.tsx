@@ -1,17 +1,13 @@
 // Says how a run is going: its progress, that it was stopped, or why it was refused.
 
 import type { JSX } from "preact";
+import { type Labels, Message } from "../viewer/message";
 import type { Run } from "./engine";
 
-/** The engine marks names and commands with backticks. */
-export function Marked({ text }: { text: string }): JSX.Element {
-  return <>{text.split("`").map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}</>;
-}
-
-export function Refusal({ message }: { message: string }): JSX.Element {
+export function Refusal({ message, labels }: { message: string; labels?: Labels }): JSX.Element {
   return (
     <p class="refusal" role="alert">
-      <Marked text={message} />
+      <Message text={message} labels={labels} />
     </p>
   );
 }

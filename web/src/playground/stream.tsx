@@ -3,11 +3,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Menu, Toggle } from "../viewer/controls";
+import { spokenValue } from "../viewer/format";
 import { removals } from "./handlers";
 import { at, type Edit, END, isTable, type Path, seconds, type Table, type Toml, tablesAt } from "./scenario";
 import { numbers, RATES, type Scale, Slider, spelt, wideDurations } from "./slider";
 
-interface Props {
+export interface ControlProps {
   root: Table;
   onEdit: (edits: Edit[], gesture?: string) => void;
 }
@@ -72,7 +73,7 @@ function PathSlider({
   path,
   label,
   scale,
-}: Props & { path: Path; label: string; scale: Scale }): JSX.Element | null {
+}: ControlProps & { path: Path; label: string; scale: Scale }): JSX.Element | null {
   const value = at(root, ...path);
   if (value === undefined || typeof value === "object") return null;
   return (
@@ -85,7 +86,7 @@ function PathSlider({
   );
 }
 
-export function SourceControls(props: Props): JSX.Element {
+export function SourceControls(props: ControlProps): JSX.Element {
   const sources = tablesAt(props.root, ...SOURCES);
   const [chosen, choose] = useState(0);
   const index = chosen < sources.length ? chosen : 0;
@@ -123,7 +124,7 @@ export function SourceControls(props: Props): JSX.Element {
   );
 }
 
-export function QueryControls(props: Props): JSX.Element | null {
+export function QueryControls(props: ControlProps): JSX.Element | null {
   const aggregate = at(props.root, "query", "aggregate");
   if (aggregate === undefined) return null;
   const name = String(isTable(aggregate) ? aggregate.kind : aggregate);
@@ -168,13 +169,13 @@ function troubles(root: Table): Trouble[] {
   return [
     {
       title: "Outage",
-      meaning: `Some senders go offline for ${part(1 / 16)}, and then send all that has piled up.`,
+      meaning: `Some senders go offline for ${spokenValue(part(1 / 16))}, and then send all that has piled up.`,
       source: { name: "offline", ...like, outage: { from: part(0.4), lasts: part(1 / 16) } },
       handlers: [],
     },
     {
       title: "Idle source",
-      meaning: `A source is silent for ${part(1 / 4)}. Only a watermark that is kept per source waits for it.`,
+      meaning: `A source is silent for ${spokenValue(part(1 / 4))}. Only a watermark that is kept per source waits for it.`,
       source: { name: "idle", ...like, silence: { from: part(0.25), lasts: part(1 / 4) } },
       handlers: [{ name: "per source", ...watermark, scope: "source" }],
     },
@@ -199,7 +200,7 @@ function troubles(root: Table): Trouble[] {
   ];
 }
 
-export function TroubleControls({ root, onEdit }: Props): JSX.Element {
+export function TroubleControls({ root, onEdit }: ControlProps): JSX.Element {
   const [sources, handlers, all] = [tablesAt(root, ...SOURCES), tablesAt(root, "handler"), troubles(root)];
   const isOn = (trouble: Trouble) =>
     sources.slice(1).some(({ name, ...rest }) => name === trouble.source.name && Object.keys(rest).length > 0);
@@ -243,7 +244,8 @@ export function TroubleControls({ root, onEdit }: Props): JSX.Element {
       </div>
       {spell !== undefined && (
         <p class="note">
-          In the spell from {String(at(phase, 0, "from"))} on, a typical delay is {spelt(described(spell).typical)}.
+          In the spell from {spokenValue(String(at(phase, 0, "from")))} on, a typical delay is{" "}
+          {spokenValue(spelt(described(spell).typical))}.
         </p>
       )}
       {all.filter(isOn).map((trouble) => (

@@ -27,7 +27,7 @@ function RecordedReplay({ variant, replay, stretch, lanes }: RecordedProps): JSX
   const options = stretch.tracks
     .toSorted((a, b) => a.setting - b.setting)
     .map((track) => ({ value: String(track.setting), text: track.label }));
-  const free = (own?: number) => options.filter(({ value }) => Number(value) === own || !lanes.includes(Number(value)));
+  const free = options.filter(({ value }) => !lanes.includes(Number(value)));
   const show = (settings: number[]) => go({ lanes: settings.join("."), step: null, window: null });
   const points = variant.curves.flatMap((curve) => curve.points);
   return (
@@ -35,6 +35,7 @@ function RecordedReplay({ variant, replay, stretch, lanes }: RecordedProps): JSX
       replay={replay}
       stretch={stretch}
       tracks={tracks}
+      winner={variant.winner}
       offers={replay.offers.filter((offer) => replay.stretches.some((other) => other.focus === offer.focus))}
       scoresOf={(track) => points.find((point) => point.setting === track.setting)?.mean}
       control={({ setting }) =>
@@ -43,17 +44,21 @@ function RecordedReplay({ variant, replay, stretch, lanes }: RecordedProps): JSX
             label={`Lane ${lanes.indexOf(setting) + 1}`}
             hidesLabel
             value={String(setting)}
-            options={[...free(setting), ...(lanes.length > 1 ? [{ value: "", text: "Remove this lane" }] : [])]}
+            options={[
+              { value: String(setting), text: "Change…" },
+              ...free,
+              ...(lanes.length > 1 ? [{ value: "", text: "Remove this lane" }] : []),
+            ]}
             onChange={(value) => show(lanes.flatMap((lane) => (lane !== setting ? lane : value ? Number(value) : [])))}
           />
         ) : undefined
       }
     >
-      {lanes.length < MOST_LANES && free().length > 0 && (
+      {lanes.length < MOST_LANES && free.length > 0 && (
         <Menu
           label="Add a lane"
           value=""
-          options={[{ value: "", text: "choose a setting" }, ...free()]}
+          options={[{ value: "", text: "choose a setting" }, ...free]}
           onChange={(value) => show([...lanes, Number(value)])}
         />
       )}

@@ -5,22 +5,26 @@ import { signal } from "@preact/signals";
 export type Address = Partial<Record<string, string>>;
 export type Changes = Record<string, string | number | null | undefined>;
 
-/** Browsers refuse to change the address much more often than this in ten seconds. */
-const MOST_WRITES = 25;
+/** Browsers limit how often the address may change, so a drag writes it once in so many milliseconds. */
+const WRITE_GAP = 300;
 /** Changes of one gesture that come within so many milliseconds are one step for Back. */
 const PAUSE = 1000;
 
-const read = (): Address => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-export const address = signal(read());
+export function addressOf(link: string): Address {
+  return Object.fromEntries(new URLSearchParams(link.slice(1)));
+}
 
-let writes: number[] = [];
+export const address = signal(addressOf(location.hash));
+
+let writtenAt = -Infinity;
 let delayed = 0;
 let latest = { gesture: "", at: 0 };
 
 addEventListener("popstate", () => {
   clearTimeout(delayed);
+  delayed = 0;
   latest = { gesture: "", at: 0 };
-  address.value = read();
+  address.value = addressOf(location.hash);
 });
 
 function hash(of: Address): string {
@@ -29,14 +33,14 @@ function hash(of: Address): string {
 
 function write(): void {
   clearTimeout(delayed);
-  writes = writes.filter((time) => time > performance.now() - 10_000);
-  if (writes.length >= MOST_WRITES) {
-    delayed = setTimeout(write, 300);
-    return;
-  }
-  writes.push(performance.now());
+  delayed = 0;
+  writtenAt = performance.now();
   history.replaceState(null, "", hash(address.value));
 }
+
+// The last state of a gesture must be in the address before the user can reload, or go back.
+for (const end of ["pointerup", "touchend", "keyup", "change", "beforeunload"])
+  addEventListener(end, () => delayed && write(), { capture: true });
 
 function changed(changes: Changes, from: Address): Address {
   const entries = Object.entries({ ...from, ...changes }).filter(([, value]) => value !== null && value !== undefined);
@@ -51,7 +55,9 @@ export function linkTo(keys: Changes): string {
 /** Changes the address where it stands, so that Back passes over it. A null removes its key. */
 export function adjust(changes: Changes): void {
   address.value = changed(changes, address.value);
-  write();
+  const wait = writtenAt + WRITE_GAP - performance.now();
+  if (wait <= 0) write();
+  else delayed ||= setTimeout(write, wait);
 }
 
 /** Changes the address as a step that Back undoes. The changes of one `gesture`, such as a drag, are one step. */
@@ -62,8 +68,7 @@ export function go(changes: Changes, gesture = ""): void {
     adjust(changes);
     return;
   }
-  clearTimeout(delayed);
-  if (location.hash !== hash(address.value)) history.replaceState(null, "", hash(address.value));
+  if (delayed) write();
   address.value = changed(changes, address.value);
   history.pushState(null, "", hash(address.value));
 }

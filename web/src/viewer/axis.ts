@@ -7,6 +7,8 @@ import { quantity, roundStep } from "./format";
 
 export interface ScoreAxis {
   place: (value: number) => number;
+  /** A log scale has a floor. What lies below is placed on that. */
+  covers: (value: number) => boolean;
   ticks: { at: number; text: string }[];
   isLog: boolean;
 }
@@ -34,6 +36,7 @@ export function scoreAxis(
   const isLog = (log ?? (!score.more_is_better && most / smallest > WIDE)) && most > 0;
   const linear = scaleLinear([Math.min(least, 0), most > least || most > 0 ? most : most + 1], [from, to]);
   let place = (value: number) => linear(value);
+  let floor = -Infinity;
   let candidates = linear.nice().ticks(Math.abs(to - from) / gap);
   if (isLog) {
     // A log scale has no place for zero, which is where a perfect handler is.
@@ -42,6 +45,7 @@ export function scoreAxis(
         ? scaleLog([least / 1.3, most * 1.3], [from, to])
         : scaleSymlog([Math.min(least, 0), most * 1.3], [from, to]).constant(smallest / 2);
     const [low = 0, high = 1] = scale.domain();
+    floor = low;
     place = (value) => scale(Math.max(low, value));
     const round = roundValues(score, smallest, Math.max(most, -least));
     candidates = [0, ...round, ...round.map((value) => -value)].filter((value) => low <= value && value <= high);
@@ -55,5 +59,5 @@ export function scoreAxis(
     if (ticks.every((tick) => Math.abs(tick.at - at) >= 0.7 * gap))
       ticks.push({ at, text: quantity(value, score.unit) });
   }
-  return { place, ticks, isLog };
+  return { place, covers: (value) => value >= floor, ticks, isLog };
 }

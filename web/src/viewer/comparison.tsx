@@ -3,11 +3,13 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { address, type Changes, go, numberAt, numbersAt } from "./address";
+import type { ChosenAxis } from "./chart";
 import { Menu, Toggle } from "./controls";
 import type { Comparison, Point, ScoreAxis, Variant } from "./data";
 import { SaveFigure } from "./figure";
 import { glossary, scoreNamed } from "./glossary";
-import { type ChosenAxis, Marker, Tradeoff } from "./tradeoff";
+import { Warnings } from "./message";
+import { Marker, Tradeoff } from "./tradeoff";
 
 export const MOST_LANES = 5;
 /** What a replay's address holds. It means nothing for other settings or another stream. */
@@ -21,7 +23,14 @@ export function VariantMenu({ comparison }: { comparison: Comparison }): JSX.Ele
   const options = comparison.variants.map((variant, index) => ({ value: String(index), text: variant.label }));
   const choose = (variant: string) => go({ ...NO_REPLAY, variant });
   return options.length > 1 ? (
-    <Menu label="Variant" value={String(variantAt(comparison))} options={options} onChange={choose} />
+    <div>
+      <Menu label="Variant" value={String(variantAt(comparison))} options={options} onChange={choose} />
+      {comparison.all_variants > options.length && (
+        <p class="warnings" id="left-out">
+          This page has only the first {options.length} of {comparison.all_variants} variants. All are in summary.csv.
+        </p>
+      )}
+    </div>
   ) : null;
 }
 
@@ -69,9 +78,13 @@ interface Props {
   variant: Variant;
   onSelect: (setting: number) => void;
   action: (point: Point) => JSX.Element;
+  /** Those that are not the variant's own. */
+  warnings?: string[];
+  /** What stands beside the button that saves the figure. */
+  tools?: JSX.Element;
 }
 
-export function Finding({ comparison, variant, onSelect, action }: Props): JSX.Element {
+export function Finding({ comparison, variant, onSelect, action, warnings = [], tools }: Props): JSX.Element {
   const [x, y] = [useAxis("x", comparison.axes[0]), useAxis("y", comparison.axes[1])];
   const hidden = numbersAt("hide") ?? [];
   const hiddenText = hidden.join(".");
@@ -82,22 +95,26 @@ export function Finding({ comparison, variant, onSelect, action }: Props): JSX.E
   const hide = (index: number, isShown: boolean) =>
     go({ hide: (isShown ? hidden.filter((other) => other !== index) : [...hidden, index]).join(".") || null });
   const notes = [
-    `Each point is one setting. Pale ones miss the goal of ${variant.goal}. Bars are 95% intervals. A cross marks a setting that stalled, was overloaded, or never answered over 5% of the windows.`,
+    `Each point is one setting. Pale ones miss the goal of ${variant.goal}. A label gives the least wait at which a handler meets it, and ★ marks the least of all. Grey curves are the other families. Bars are 95% intervals. A cross marks a setting that stalled, was overloaded, or never answered over 5% of the windows.`,
     "The hindsight bound is the best that waiting could do, if it knew the future. An estimate can cross it.",
     ...variant.notes,
   ];
   const [answer, ...rest] = variant.headline;
   return (
     <section class="card" id="tradeoff">
+      <Warnings warnings={[...warnings, ...variant.warnings]} />
       <header>
         <h2 id="finding">
           {answer} <span>{rest.join(" ")}</span>
         </h2>
-        <SaveFigure
-          name="tradeoff"
-          title={variant.headline.join(" ")}
-          notes={[`${variant.subject}.`, ...variant.remarks, ...notes]}
-        />
+        <div class="saves">
+          {tools}
+          <SaveFigure
+            name="tradeoff"
+            title={variant.headline.join(" ")}
+            notes={[`${variant.subject}.`, ...variant.remarks, ...notes]}
+          />
+        </div>
       </header>
       <Tradeoff
         variant={variant}
@@ -127,21 +144,6 @@ export function Finding({ comparison, variant, onSelect, action }: Props): JSX.E
           ))}
         </div>
       </details>
-      <Warnings warnings={variant.warnings} />
     </section>
-  );
-}
-
-export function Warnings({ warnings }: { warnings: string[] }): JSX.Element | null {
-  if (warnings.length === 0) return null;
-  return (
-    <details class="warnings" open={warnings.length < 3}>
-      <summary>{warnings.length === 1 ? "A warning" : `${warnings.length} warnings`}</summary>
-      <ul>
-        {warnings.map((warning) => (
-          <li key={warning}>{warning}</li>
-        ))}
-      </ul>
-    </details>
   );
 }

@@ -1,6 +1,7 @@
 // Small controls that both pages use.
 
 import type { JSX } from "preact";
+import { keep } from "./kept";
 import { isDark } from "./theme";
 
 export interface Option {
@@ -39,18 +40,18 @@ export function Menu({ label, value, options, onChange, hidesLabel }: MenuProps)
 interface ToggleProps {
   isOn: boolean;
   onChange: (isOn: boolean) => void;
-  isDisabled?: boolean;
+  /** It can still be pressed, so that it can say why. */
+  isBarred?: boolean;
   title?: string;
   children: JSX.Element | string | (JSX.Element | string)[];
 }
 
-export function Toggle({ isOn, onChange, isDisabled, title, children }: ToggleProps): JSX.Element {
+export function Toggle({ isOn, onChange, isBarred, title, children }: ToggleProps): JSX.Element {
   return (
     <button
       type="button"
-      class="chip"
+      class={isBarred ? "chip barred" : "chip"}
       aria-pressed={isOn}
-      disabled={isDisabled}
       title={title}
       onClick={() => onChange(!isOn)}
     >
@@ -95,8 +96,6 @@ export function IconButton({ icon, label, onClick, isMain, isDisabled }: IconBut
 }
 
 export function ThemeButton(): JSX.Element {
-  const toggle = () => {
-    isDark.value = !isDark.value;
-  };
+  const toggle = () => keep("theme", isDark.value ? "light" : "dark");
   return <IconButton icon="theme" label={isDark.value ? "Light colours" : "Dark colours"} onClick={toggle} />;
 }

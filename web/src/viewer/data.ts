@@ -3,18 +3,18 @@
 /**
  * The answer to each kind of request.
  */
-export type Answer = { "ask": "catalogue", "ok": Catalogue } | { "ask": "seconds", "ok": number | null } | { "ask": "read", "ok": unknown } | { "ask": "edit", "ok": string | null } | { "ask": "compare", "ok": Compared } | { "ask": "replay", "ok": Recorded } | { "ask": "start", "ok": string } | { "ask": "challenge", "ok": Grade };
+export type Answer = { "ask": "catalogue", "ok": Catalogue } | { "ask": "seconds", "ok": number | null } | { "ask": "read", "ok": unknown } | { "ask": "edit", "ok": string | null } | { "ask": "check", "ok": string | null } | { "ask": "compare", "ok": Compared } | { "ask": "replay", "ok": Recorded } | { "ask": "start", "ok": FileReading } | { "ask": "challenge", "ok": Grade };
 
 export type Attempt = { "challenge": "be-the-watermark", closes: Array<number>, } | { "challenge": "break-it", moved: Moved | null, } | { "challenge": "meet-the-goal", kind: string, parameter: string, value: string, round: number, };
 
 /**
- * A *place* is a share of the line, which just reaches around the interval and the truth.
+ * For a figure, a *place* is a share of a line that just reaches around the interval and the truth.
  */
-export type Band = { low: string, high: string, low_place: number, high_place: number,
+export type Band = { low: string, high: string,
 /**
- * It is null if this is not a true window.
+ * How far each end is above the truth, or else above the interval's middle. The viewer has one scale for all.
  */
-truth_place: number | null, holds: boolean,
+offsets: [number, number], holds: boolean,
 /**
  * Such as `Its 95% interval, 49 to 56, holds the truth.`
  */
@@ -31,7 +31,11 @@ export type Colour = [number, number, number];
 
 export type Compared = { comparison: Comparison, summary_csv: string, notes: Array<string>, warnings: Array<string>, };
 
-export type Comparison = { title: string, axes: [ScoreAxis, ScoreAxis], is_sampled: boolean, variants: Array<Variant>, };
+export type Comparison = { title: string, axes: [ScoreAxis, ScoreAxis], is_sampled: boolean,
+/**
+ * The first of `all_variants`.
+ */
+variants: Array<Variant>, all_variants: number, };
 
 /**
  * A column of the scorecard.
@@ -72,6 +76,19 @@ export type FamilyTerm = { title: string, colour: Colour, };
 export type Fate = "on_time" | "corrected" | "quarantined" | "forwarded" | "dropped" | "partial" | "duplicate" | "outside";
 
 export type FaultyLine = { number: number, fault: string, };
+
+/**
+ * A file's columns, and either the scenario for it or why there is none.
+ */
+export type FileReading = { columns: Array<string>, number_columns: Array<string>,
+/**
+ * By its key in `[trace]`, the column that a role has or would get.
+ */
+taken: Partial<Record<string, string>>, scenario: string | null, refusal: string | null,
+/**
+ * How many events it has and how late they are, and then what was inferred.
+ */
+notes: Array<string>, warnings: Array<string>, };
 
 /**
  * The state of a track after a step, and what has happened since the step before.
@@ -158,11 +175,7 @@ export type Problem = { message: string,
 /**
  * If it is in a line of the scenario.
  */
-at?: FaultyLine,
-/**
- * The columns of a file whose times were not found, for the user to choose from.
- */
-columns?: Array<string>, };
+at?: FaultyLine, };
 
 export type Recorded = { replay: Replay,
 /**
@@ -205,7 +218,11 @@ export type Report = { glossary: Glossary, comparison: Comparison,
  */
 replays: Array<Replay>, };
 
-export type Request = { "ask": "catalogue" } | { "ask": "seconds", text: string, } | { "ask": "read", scenario: string, } | { "ask": "edit", scenario: string, edits: Array<Edit>, } | { "ask": "compare", scenario: string, } | { "ask": "replay", scenario: string, variant: number, shown?: Array<number>, focus?: number, } | { "ask": "start", file: string, keys: Record<string, string>, } | { "ask": "challenge", seed: number, attempt: Attempt, };
+export type Request = { "ask": "catalogue" } | { "ask": "seconds", text: string, } | { "ask": "read", scenario: string, } | { "ask": "edit", scenario: string, edits: Array<Edit>, } | { "ask": "check", scenario: string, } | { "ask": "compare", scenario: string, } | { "ask": "replay", scenario: string, variant: number, shown?: Array<number>, focus?: number,
+/**
+ * How many windows a stretch has.
+ */
+windows: number, } | { "ask": "start", file: string, keys: Record<string, string>, } | { "ask": "challenge", seed: number, attempt: Attempt, };
 
 export type ScoreAxis = { score: string,
 /**
@@ -241,7 +258,15 @@ is_followed: boolean, time: number, arrival: number, };
 /**
  * All times in it are seconds since `origin`, as JavaScript's numbers cannot hold a date in nanoseconds.
  */
-export type Stretch = { focus: number, earlier: number | null, later: number | null, is_whole: boolean,
+export type Stretch = { focus: number, earlier: number | null, later: number | null,
+/**
+ * Whether it has every scored window, and all their events.
+ */
+is_whole: boolean,
+/**
+ * How many events of such a stream lie in its warm-up and its cool-down, and are not drawn.
+ */
+unscored_events: number,
 /**
  * In seconds on the stream's clock.
  */
@@ -253,7 +278,11 @@ key: string | null, keys: number,
 /**
  * Empty unless there are a few, which can be told apart by colour.
  */
-sources: Array<string>, start: number, end: number,
+sources: Array<string>,
+/**
+ * What an event's face shows, if that is not simply its value.
+ */
+face_meaning: string | null, start: number, end: number,
 /**
  * How many events arrive meanwhile, drawn or not.
  */
@@ -275,15 +304,15 @@ size: number, filled: boolean, };
 
 export type Track = { setting: number, label: string,
 /**
- * The label's two parts, such as `watermark` and `bound=2s`. A handler with a name may show no parameters.
+ * The name that the scenario gives its handler, or else its kind.
  */
-handler: string, parameters: string, family: string,
+handler: string, family: string,
 /**
  * Its kind and all its parameters, as the scenario gives them.
  */
 kind: string, arguments: string,
 /**
- * What it uses besides the events, such as ` + numbers`, unless its label says so.
+ * What it uses besides the events, such as ` + numbers`, unless its name says so.
  */
 marks: string, has_key_watermarks: boolean, leaves_out_windows: boolean, windows: Array<TrackWindow>, frames: Array<Frame>, };
 

@@ -16,7 +16,11 @@ export function rounded(value: number, digits = 3): string {
 export function duration(seconds: number): string {
   const size = Math.abs(seconds);
   if (size < 1e-9) return "0 s";
-  if (size >= DAY) return `${rounded(seconds / DAY)} d`;
+  if (size >= DAY) {
+    // In a backfill, all that differs between two waits is what follows the whole days.
+    const rest = size % DAY;
+    return `${rounded(Math.trunc(seconds / DAY))} d${rest >= 1 ? ` ${duration(rest)}` : ""}`;
+  }
   if (size >= HOUR) return `${rounded(seconds / HOUR)} h`;
   if (size >= 2 * MINUTE) return `${rounded(seconds / MINUTE)} min`;
   if (size >= 0.9995) return `${rounded(seconds)} s`;
@@ -40,6 +44,22 @@ export function counted(count: number, noun: string): string {
 
 export function listed(items: string[]): string {
   return new Intl.ListFormat("en-GB").format(items);
+}
+
+/** A value as a scenario spells it, such as `5m`, for a person. */
+export function spokenValue(text: string): string {
+  return text.replace(
+    /^(-?[\d.]+)(us|ms|s|m|h|d)$/,
+    (_, count, unit) => `${count} ${{ m: "min", us: "µs" }[unit as string] ?? unit}`,
+  );
+}
+
+/** `bound=2s late=correct` becomes `bound 2 s, late correct`. */
+export function spokenSetting(text: string): string {
+  const pairs = text.split(/ (?=\w+=)/).filter(Boolean);
+  return pairs
+    .map((pair) => pair.replace(/^(\w+)=(.*)/, (_, name, value) => `${name} ${spokenValue(value)}`))
+    .join(", ");
 }
 
 export function capitalised(text: string): string {

@@ -4,6 +4,7 @@ import { max } from "d3-array";
 import type { JSX } from "preact";
 import type { Curve, Variant } from "./data";
 import { Canvas, fitted, SaveFigure, Text, useWidth, wrapped } from "./figure";
+import { spokenSetting } from "./format";
 import { scoreOf, shownScore } from "./glossary";
 import { markColour, palette, textColour } from "./theme";
 
@@ -67,7 +68,7 @@ export function Scorecard({ variant }: { variant: Variant }): JSX.Element {
                     {fitted([(point.setting === variant.winner ? "★ " : "") + curve.name], room, 13, true)}
                   </Text>
                   <Text x={0} y={29} size={11.5} colour={point.doubts.length > 0 ? wrong : quiet}>
-                    {fitted([[...point.doubts, point.tag].filter(Boolean).join("; ")], room, 11.5)}
+                    {fitted([[...point.doubts, spokenSetting(point.tag)].filter(Boolean).join("; ")], room, 11.5)}
                   </Text>
                   {variant.costs.map(({ score }, index) => {
                     const largest = max(rows, (other) => scoreOf(other.point.mean, judged(other.curve, score))) || 1;

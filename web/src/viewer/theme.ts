@@ -3,6 +3,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { hcl, rgb } from "d3-color";
 import type { Colour } from "./data";
+import { kept } from "./kept";
 
 const LIGHT = {
   page: "#f5f4f0",
@@ -35,10 +36,12 @@ const DARK: typeof LIGHT = {
 };
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-export const isDark = signal(prefersDark.matches);
+const isDarkUsual = signal(prefersDark.matches);
 prefersDark.addEventListener("change", () => {
-  isDark.value = prefersDark.matches;
+  isDarkUsual.value = prefersDark.matches;
 });
+
+export const isDark = computed(() => (kept.value.theme ? kept.value.theme === "dark" : isDarkUsual.value));
 
 export const palette = computed(() => (isDark.value ? DARK : LIGHT));
 

@@ -1,6 +1,7 @@
 // Lesson 1: when an event happens, when it arrives, and what makes it late.
 
 import { FEW_EVENTS } from "../starters";
+import { least, once } from "./goal";
 import { DRAG, type Lesson, SECONDS, slider } from "./lesson";
 
 export const TWO_CLOCKS: Lesson = {
@@ -23,9 +24,13 @@ export const TWO_CLOCKS: Lesson = {
           options: ["0 to 10 s, when it happened", "10 to 20 s, when it arrived", "In neither"],
           answer: 1,
           explanation:
-            "So one slow event spoils two windows. The first has 10 where the truth is 17, and the second has 12 where the truth is 8. The truth is the sum by event time, once everything has arrived. Sums by arrival tell you about the network as much as about the shop.",
+            "This handler never looks at when a sale happened. The 7 arrives at 15 s, so it goes into 10 to 20 s. That spoils two windows: the first lacks it, and the second has it by mistake. The truth is the sum by event time, once everything has arrived.",
           control: DRAG,
           task: "The rings on the top line are arrivals. Drag that of the 7 to before 10 s. Which window is right now?",
+          goal: once(
+            (seen) => seen.result(0, 0).isRight,
+            "The first window is right, but only because the 7 was quick. The second still lacks its 3, which arrives in the third.",
+          ),
         },
       ],
     },
@@ -48,6 +53,10 @@ export const TWO_CLOCKS: Lesson = {
             "The first window closes at 14 s, a second before the 7 arrives. The second closes at 24 s, so the 3 is in time. Delay and order belong to the stream. Whether an event is late also depends on the handler.",
           control: slider(0, "wait", SECONDS),
           task: "Find the least wait at which no event is late. How many windows needed that wait, and how many pay it?",
+          goal: least(
+            (seen) => seen.score(0, "dropped") === 0,
+            "The 7 needs a wait of 5 s. Only the first window needed so long, but all three pay it.",
+          ),
         },
       ],
     },

@@ -1,6 +1,7 @@
 // Lesson 2: the two families that wait, and three ways for a watermark to go wrong.
 
 import { FEW_EVENTS } from "../starters";
+import { choosing, once } from "./goal";
 import { DRAG, fromFile, type Lesson, menu, SECONDS, slider } from "./lesson";
 
 export const BUFFERS_AND_WATERMARKS: Lesson = {
@@ -26,6 +27,10 @@ export const BUFFERS_AND_WATERMARKS: Lesson = {
             "The watermark moves to 12 − 2 = 10 s, so the window closes with 3 + 5 + 2 = 10. The event with the value 7 belongs in it too, but arrives at 15 s. It is late, and is dropped.",
           control: slider(0, "bound", SECONDS),
           task: "Raise the bound until the first window is right. What happens to the wait?",
+          goal: once(
+            (seen) => seen.result(0, 0).isRight,
+            "The window now stays open for the 7. Its result waited 3 s before, and now waits 7 s or more.",
+          ),
         },
         {
           story:
@@ -43,6 +48,10 @@ export const BUFFERS_AND_WATERMARKS: Lesson = {
             "To reach 10 s, the watermark needs an event that happened at 15 s or later. The first is that of 16 s, which arrives at 17 s. So the wait is 7 s, and not 5. On a quiet stream, a watermark waits for the next event.",
           control: DRAG,
           task: "Drag the ring at which the value 1 arrives to the right. The result waits with it.",
+          goal: once(
+            (seen) => seen.result(0, 0).wait > 7,
+            "Nothing was missing, and yet the result came later. It waits for whichever event next moves the watermark.",
+          ),
         },
       ],
     },
@@ -68,6 +77,10 @@ export const BUFFERS_AND_WATERMARKS: Lesson = {
             "The event of 12 s is still held, so nothing has closed the first window. The straggler goes in ahead of the held events, and the sum is the true 17. The price is a wait, and memory for the held events.",
           control: slider(0, "slack", SECONDS),
           task: "Lower the slack. Even half a second saves the 7, as the event of 12 s is then held until a newer one comes. At what slack is the 7 lost?",
+          goal: once(
+            (seen) => !seen.result(0, 0).isRight,
+            "Only with no slack at all. The event of 12 s is then released at once, and closes the window.",
+          ),
         },
         {
           story:
@@ -84,6 +97,10 @@ export const BUFFERS_AND_WATERMARKS: Lesson = {
             "Punctuation closes it at 17 s, on seeing the event of 16 s. The buffer must release the event of 12 s, and that takes one of 18 s or later, which arrives at 22 s. A sum does not need its events in order. A buffer is for queries that do, such as patterns.",
           control: DRAG,
           task: "Drag the value 4 from 12 s back to 10 s. Now the buffer can release it sooner.",
+          goal: once(
+            (seen) => seen.result(0, 0).wait < 12,
+            "The event of 16 s now releases the 4, and that closes the window. The buffer is as quick as punctuation.",
+          ),
         },
       ],
     },
@@ -109,6 +126,10 @@ export const BUFFERS_AND_WATERMARKS: Lesson = {
             "The timeout publishes after 5 s, the watermark after 7 s, and the buffer after 12 s. The last two must wait for an event that moves them on. On a busy stream such an event comes at once, and the three behave almost alike.",
           control: DRAG,
           task: "Drag the ring of the 7 to 16 s. Which handler loses it?",
+          goal: once(
+            (seen) => !seen.result(0, 0).isRight,
+            "The timeout loses it first, as it closes at 15 s whatever happens. The other two are still waiting for an event.",
+          ),
         },
       ],
     },
@@ -131,6 +152,10 @@ export const BUFFERS_AND_WATERMARKS: Lesson = {
             "The handler cannot tell a silent source from a slow one. Its watermark stands still until “quiet” speaks again. All results are right, but three minutes of them come at once.",
           control: menu(0, "idle", { never: null, "after 5 s": "5s", "after 20 s": "20s", "after 1 min": "1m" }),
           task: "With “idle”, a source that has been silent for that long no longer counts. Turn it on.",
+          goal: once(
+            (seen) => seen.choice !== undefined,
+            "Results now go on without the silent source. The risk is that it was only slow, and its events then come late.",
+          ),
         },
       ],
     },
@@ -152,7 +177,11 @@ export const BUFFERS_AND_WATERMARKS: Lesson = {
           explanation:
             "The watermark jumps an hour ahead. From then on every event is late, and is dropped. The handler goes on running, and publishes nothing.",
           control: menu(0, "max_ahead", { "no limit": null, "1 min": "1m", "2 h": "2h" }),
-          task: "With “max_ahead”, an event stamped further ahead than that moves no watermark. Which limit helps?",
+          task: "With “max ahead”, an event stamped further ahead than that moves no watermark. Which limit helps?",
+          goal: choosing(
+            "1m",
+            "A limit of 1 min ignores the stamp, and the results go on. One of 2 h lets it through.",
+          ),
         },
       ],
     },
@@ -173,7 +202,11 @@ export const BUFFERS_AND_WATERMARKS: Lesson = {
           explanation:
             "The watermark follows the fast reader. So each window closes long before the slow reader gets there, and has half of its events. Two sorted streams do not add up to a sorted one.",
           control: menu(0, "scope", { stream: null, source: "source" }),
-          task: "Set the scope to “source”, which keeps a watermark for each reader and goes by the lesser. Nothing is dropped then. How long does each window wait instead?",
+          task: "Set the scope to “source”, which keeps a watermark for each reader and goes by the lesser. How much longer does each window wait?",
+          goal: choosing(
+            "source",
+            "Nothing is dropped now. Each window waits 30 s longer, for the slow reader. The whole day in each wait is just the age of the data.",
+          ),
         },
       ],
     },

@@ -1,6 +1,7 @@
 // Lesson 6: what each family pays, and punctuation that the senders put into the stream.
 
 import { evenDurations } from "../slider";
+import { once } from "./goal";
 import { DRAG, fromFile, type Lesson, menu, SECONDS, slider } from "./lesson";
 import type { Column } from "./tables";
 
@@ -60,7 +61,7 @@ kind = "watermark"
 bound = "2s"
 
 [[handler]]
-name = "sequence"
+name = "sequence + numbers"
 kind = "sequence"
 `;
 
@@ -77,9 +78,8 @@ export const FIVE_FAMILIES: Lesson = {
       questions: [
         {
           story:
-            "The window from 60 to 70 s has a true sum of 55. Three of its events arrive after its end: at 71.2 s, 73 s and 74.4 s. The earlier windows are only there to learn from, and are not scored.\nThe buffer holds each event until it sees one that is 6 s newer. Punctuation closes the window after 2 s. Speculation answers at once, and revises. Approximation guesses after 2 s. The quality-driven handler has learned its wait from earlier windows.",
+            "The window from 60 to 70 s has a true sum of 55. Three of its events arrive after its end: at 71.2 s, 73 s and 74.4 s. Earlier windows, which are not drawn, were like it.\nThe buffer holds each event until it sees one that is 6 s newer. Punctuation closes the window after 2 s. Speculation answers at once, and revises. Approximation guesses after 2 s. The quality-driven handler sets its wait by the delays that it has seen.",
           handlers: ON_ONE_WINDOW,
-          focus: 6,
           heldAt: 70,
           question: "Which gives 55 as its first answer, within 2 s of the window’s end?",
           options: ["Speculation", "Approximation", "The quality-driven handler", "None of them"],
@@ -88,6 +88,10 @@ export const FIVE_FAMILIES: Lesson = {
             "The last event is still on its way then, so each family gives something up. The buffer and the quality-driven handler give up time. Punctuation gives up two events, and stays at 45. Speculation starts at 40, and revises three times. Approximation is near, but not exact.",
           control: slider(1, "bound", SECONDS),
           task: "Raise punctuation’s bound until it has 55. What does it pay now, in place of the error?",
+          goal: once(
+            (seen) => seen.result(1, -1).isExact,
+            "It pays in time, as the buffer does. It holds no events, so it still needs the least memory.",
+          ),
         },
       ],
     },
@@ -110,7 +114,11 @@ export const FIVE_FAMILIES: Lesson = {
             "Speculation’s first results are no better than those of the buffer or of punctuation. But those two drop the late events, and speculation pays with thousands of revisions. Approximation has by far the nearest first results, as it guesses at what is missing. But it never corrects them.",
           scores: ["latency_mean_s", "first_error", "final_within", "revisions"],
           control: slider(2, "wait", evenDurations(14)),
-          task: "Raise speculation’s wait, and watch its revisions. What wait halves them?",
+          task: "Raise speculation’s wait until it needs under 3,000 revisions.",
+          goal: once(
+            (seen) => seen.score(2, "revisions") < 3000,
+            "Each second of waiting saves some revisions. But every first result comes that much later, in the calm part too.",
+          ),
         },
         {
           story:
@@ -125,6 +133,10 @@ export const FIVE_FAMILIES: Lesson = {
           scores: PRICES,
           control: slider(0, "slack", evenDurations(14)),
           task: "Halve the buffer’s slack. What happens to its memory, and to its share of right results?",
+          goal: once(
+            (seen) => seen.amount <= 6,
+            "Its memory and its wait are about halved. In the slow spell it now drops events, so it misses the goal of 95%.",
+          ),
         },
         {
           story:
@@ -142,6 +154,10 @@ export const FIVE_FAMILIES: Lesson = {
           scores: PRICES,
           control: slider(1, "bound", evenDurations(14)),
           task: "Lower punctuation’s bound until it is as quick as the quality-driven handler. How many of its results are right then?",
+          goal: once(
+            (seen) => seen.score(1, "latency_mean_s") <= seen.score(4, "latency_mean_s"),
+            "Only about three in four. A fixed bound that is as quick on average is far too short for the slow spell.",
+          ),
         },
       ],
     },
@@ -168,6 +184,10 @@ export const FIVE_FAMILIES: Lesson = {
           scores: ["latency_mean_s", "first_within"],
           control: slider(1, "bound", SECONDS),
           task: "A heartbeat can overtake an event, so it needs a bound too. Raise that until both handlers are right equally often. Which is quicker then?",
+          goal: once(
+            (seen) => seen.score(1, "first_within") >= seen.score(0, "first_within"),
+            "The one that hears heartbeats is still the quicker, and is now right just as often.",
+          ),
         },
       ],
     },
@@ -188,6 +208,10 @@ export const FIVE_FAMILIES: Lesson = {
             "It knows that one event is missing, so it waits for just that one, and publishes the true 17. The next window has no gap, and goes out after 2 s. This is knowledge in place of a guess. It needs senders that number their events.",
           control: DRAG,
           task: "Drag the ring of the 7 to 35 s. How many windows wait for it?",
+          goal: once(
+            (seen) => seen.event("7").arrival >= 33,
+            "All three wait for it. One gap holds up everything behind it.",
+          ),
         },
         {
           story: "Now number 3 is lost on its way, and never arrives. All the other events come as before.",
@@ -199,7 +223,11 @@ export const FIVE_FAMILIES: Lesson = {
           explanation:
             "It cannot tell a lost event from a slow one. Its watermark stays at the gap, so every later window waits too. The sums appear only because this simulation ends. A real stream does not.",
           control: menu(1, "give_up", { never: null, "after 5 s": "5s", "after 15 s": "15s" }),
-          task: "With `give_up`, it skips a gap after so long. Turn it on. You are guessing again, but only when there is a gap.",
+          task: "With “give up”, it skips a gap after so long. Turn it on. You are guessing again, but only when there is a gap.",
+          goal: once(
+            (seen) => seen.choice !== undefined,
+            "The windows close again. Only those that stand behind the gap wait for it.",
+          ),
         },
       ],
     },
@@ -207,7 +235,7 @@ export const FIVE_FAMILIES: Lesson = {
   summary: [
     "A buffer pays in time and in memory. Choose it when the query needs its events in order.",
     "Punctuation pays in time, or else in dropped events. It needs the least memory. Heartbeats and sequence numbers make it better informed, if the senders provide them.",
-    "Speculation pays in revisions. Choose it when readers can replace a result.",
+    "Speculation pays in revisions. Choose it when readers can replace a result, and there is time to publish each one.",
     "Approximation pays in exactness. Choose it when near is good enough, and the answer cannot wait.",
     "A quality-driven handler pays in memory, and in a wait that varies. Choose it when delays change, and you can state a goal.",
   ],

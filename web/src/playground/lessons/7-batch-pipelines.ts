@@ -1,6 +1,7 @@
 // Lesson 7: late data in jobs that run on a schedule.
 
 import { evenDurations } from "../slider";
+import { choosing, least, once } from "./goal";
 import { type Control, DRAG, fromFile, type Lesson, slider } from "./lesson";
 
 const STORAGE: Control = {
@@ -103,6 +104,10 @@ export const BATCH_PIPELINES: Lesson = {
             "That window ended at 09:00 exactly, which is just out of reach. No later run looks at it either. The window never gets a result, and no error is raised.",
           control: slider(0, "lookback", evenDurations(600)),
           task: "Find the least lookback that catches the 15.",
+          goal: least(
+            (seen) => seen.result(0, 0).isRight,
+            "Anything over 4 min reaches that window. The lookback has to cover the longest delay.",
+          ),
         },
       ],
     },
@@ -124,6 +129,10 @@ export const BATCH_PIPELINES: Lesson = {
             "Its rows are older than the mark, so the job takes them for rows that it has already loaded. Both late files are lost, and their hours never get a result.",
           control: DRAG,
           task: "Drag the arrivals of 4 and 8 to before those of 64 and 128.",
+          goal: once(
+            (seen) => seen.result(0, 1).isRight,
+            "The file is still late, but no newer one has overtaken it. A high-water mark loses whatever is overtaken.",
+          ),
         },
         {
           story:
@@ -137,6 +146,10 @@ export const BATCH_PIPELINES: Lesson = {
             "A lookback is a bound like any other: what comes later is lost. And each run pays for it, as it reads those hours again whether they have changed or not. (Even a punctual file comes just after the run that ends its hour, so it too is drawn as added late.)",
           control: slider(0, "lookback", evenDurations(8 * 3600)),
           task: "Find the least lookback that catches both.",
+          goal: least(
+            (seen) => seen.results(0).every((result) => result.isRight),
+            "It has to reach back over five hours, and every run then reads all those hours again.",
+          ),
         },
       ],
     },
@@ -158,6 +171,10 @@ export const BATCH_PIPELINES: Lesson = {
             "It sees the gap, so it knows that the hour is not complete. No lookback has to be chosen. This handler also holds up the hours next to the gap. A job with a real control table need not. It loads each file as it comes, marks only the missing hour as incomplete, and raises an alarm.",
           control: slider(0, "lookback", HOURS),
           task: "Raise the lookback until it catches the file. Could you have known that number the day before?",
+          goal: once(
+            (seen) => seen.result(0, 2).isRight,
+            "No: the next file may be later still. The control table needed no such number.",
+          ),
         },
       ],
     },
@@ -178,6 +195,7 @@ export const BATCH_PIPELINES: Lesson = {
             "The 30 is counted twice. The cure is to keep each hour’s rows apart, as a partition, and to have each run overwrite that partition whole.",
           control: STORAGE,
           task: "Have the job overwrite the hour.",
+          goal: choosing("replace", "The 35 takes the place of the 30, and the report is right."),
         },
         {
           story:
@@ -193,6 +211,10 @@ export const BATCH_PIPELINES: Lesson = {
           scores: ["final_within", "revisions", "work"],
           control: slider(0, "lookback", evenDurations(4 * 3600)),
           task: "Shorten the lookback, and watch the updates. When does the sum go wrong?",
+          goal: once(
+            (seen) => !seen.result(0, 0).isRight,
+            "With too short a lookback, no run computes the first hour again, so the late 5 is lost.",
+          ),
         },
       ],
     },
@@ -213,6 +235,10 @@ export const BATCH_PIPELINES: Lesson = {
             "By arrival, only version 1 belongs to day 1. The other two are booked on day 2, where the older one wins because it came last. By version, day 1 is corrected to 12, and version 2 changes nothing. So when you merge rows into a table, compare the source’s version, and keep the higher.",
           control: DRAG,
           task: "Drag the rings of the 12 and then the 11 into day 1, in that order. Which price of apples wins by arrival?",
+          goal: once(
+            (seen) => seen.event("12").arrival < seen.event("11").arrival && seen.event("11").arrival < 86_400,
+            "By arrival the 11 wins, though it is the older version. By version it is still 12.",
+          ),
         },
       ],
     },
@@ -237,7 +263,11 @@ export const BATCH_PIPELINES: Lesson = {
           explanation:
             "The high-water mark has 6 rows, so the check fails. The other has all 10, and passes. Yet it has no rows for the first hour, and 4 for the hour from 04:00. Compare the counts hour by hour. That catches both jobs, and tells you which hours to run again.",
           control: DRAG,
-          task: "Drag a ring into another hour. The second job’s counts change. Does their total?",
+          task: "Drag one of the first two rings back into the first hour. The second job’s counts change. Does their total?",
+          goal: once(
+            (seen) => seen.result(1, 0).error < 2,
+            "No, it is still 10. A total cannot see rows that are in the wrong hour.",
+          ),
         },
       ],
     },

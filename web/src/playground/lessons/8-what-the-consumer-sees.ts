@@ -1,6 +1,7 @@
 // Lesson 8: late events, as the reader of the results meets them.
 
 import { evenDurations } from "../slider";
+import { choosing, least, once } from "./goal";
 import { DRAG, DROP_OR_CORRECT, fromFile, type Lesson, menu, slider } from "./lesson";
 
 const FIVE_MINUTES = { kind: "timeout", wait: "5m" };
@@ -29,6 +30,7 @@ export const CONSUMER: Lesson = {
           consumer: 0,
           control: menu(0, "every", { "1 h": "1h", "6 h": "6h", "12 h": "12h" }),
           task: "Run the job each hour. Which of the three times has changed?",
+          goal: choosing("1h", "Only the processing time. The consumer now sees 340 at 01:00."),
         },
       ],
     },
@@ -50,10 +52,14 @@ export const CONSUMER: Lesson = {
             "It gives 300 and 540. The total of 840 is right, so a check of totals passes. It never sees an event as late, so nothing warns you.",
           control: DRAG,
           task: "Drag the ring of the 200 into Wednesday. Would a check of the total notice?",
+          goal: once(
+            (seen) => seen.result(0, 0).error >= 200,
+            "No. Both days are further off, and they still add up to 840.",
+          ),
         },
         {
           story:
-            "This handler goes by when events happened, and closes each day at 00:05. So the purchase is late, and the handler knows it. It sets late events aside, and adds them once a day. That policy is called quarantine.",
+            "This handler goes by when events happened, and closes each day at 00:05. So the purchase is late, and the handler knows it. It sets late events aside, and adds them once a day, at midnight. That policy is called quarantine.",
           handlers: [{ name: "closes at 00:05", kind: "timeout", wait: "5m", late: "quarantine", reconcile: "1d" }],
           heldAt: "2024-03-05T20:00Z",
           question: "What does a report on Wednesday at noon show for Tuesday?",
@@ -69,6 +75,10 @@ export const CONSUMER: Lesson = {
             { choice: "quarantine", edit: { path: ["handler", 0, "reconcile"], value: "1d" } },
           ),
           task: "Change the late policy to correct. When does Tuesday change now?",
+          goal: choosing(
+            "correct",
+            "At 00:14, as soon as the purchase arrives. It is right sooner, but it changes while people may be using it.",
+          ),
         },
         {
           story:
@@ -89,6 +99,10 @@ export const CONSUMER: Lesson = {
           scores: ["final_within", "revisions", "dropped", "forwarded"],
           control: DRAG,
           task: "Drag the ring of the 40 far into Wednesday. Does any final figure change?",
+          goal: once(
+            (seen) => seen.event("40").delay > 3 * 3600,
+            "None does. Once an event is late, these policies end the same way however late it is that day.",
+          ),
         },
       ],
     },
@@ -111,6 +125,10 @@ export const CONSUMER: Lesson = {
           consumer: 0,
           control: menu(0, "late", DROP_OR_CORRECT),
           task: "Change the policy to drop. The count stays 0. Does that mean that the value is right?",
+          goal: choosing(
+            undefined,
+            "No. The value stays 30, where the truth is 48. With this policy, watch the count of dropped events.",
+          ),
         },
       ],
     },
@@ -141,6 +159,10 @@ export const CONSUMER: Lesson = {
             choices: { adds: "add", replaces: "replace" },
           },
           task: "Have the consumer replace the old value.",
+          goal: choosing(
+            "replace",
+            "Each correction now takes the place of the old sum, and the total is the true 34.",
+          ),
         },
       ],
     },
@@ -152,8 +174,9 @@ export const CONSUMER: Lesson = {
       questions: [
         {
           story:
-            "Each event is a trade, with a price and a volume. A market bar sums up one minute: its first, highest, lowest and last price, and its total volume. Traders say open, high, low and close, so the aggregate is called `ohlc`. The prices of 09:30 run from 99 to 103. One more trade, of 500 shares at 102, happened at 09:30:40 and arrives four minutes late.",
+            "Each event is a trade, with a price and a volume. A market bar sums up one minute: its first, highest, lowest and last price, and its total volume. The prices of 09:30 run from 99 to 103. One more trade, of 500 shares at 102, happened at 09:30:40 and arrives four minutes late. The picture shows the volumes.",
           handlers: [{ name: "watermark of 2 s", kind: "watermark", bound: "2s" }],
+          edits: [{ path: ["score", "cooldown"], value: "4m" }],
           heldAt: "2024-03-04T09:30:45Z",
           question: "The handler drops that trade. What is wrong with the bar of 09:30?",
           options: ["Its last price", "Its volume", "Nothing"],
@@ -162,9 +185,13 @@ export const CONSUMER: Lesson = {
             "The trade is not the first, the last, the highest or the lowest, so all four prices are right. But the volume is 600 instead of 1,100, and nothing in the bar shows it.",
           control: menu(0, "late", DROP_OR_CORRECT),
           task: "Change the late policy from drop to correct. The consumer then gets the whole bar again.",
+          goal: choosing(
+            "correct",
+            "At 09:34:40 the volume goes from 600 to 1,100. No other bar had to wait for that.",
+          ),
         },
         {
-          story: "Instead of correcting, we could wait. The bound is now 4 minutes.",
+          story: "Instead of correcting, we could wait. The bound was 2 s, and is now 4 minutes.",
           handlers: [{ name: "watermark", kind: "watermark", bound: "4m" }],
           heldAt: "2024-03-04T09:30:45Z",
           question: "Which bars are delayed by that?",
@@ -174,6 +201,10 @@ export const CONSUMER: Lesson = {
             "A handler cannot know which bar has a straggler, so every bar waits. The bar of 09:30 is right, but four minutes old. For a rare, very late event, correcting is far cheaper than waiting.",
           control: slider(0, "bound", evenDurations(300)),
           task: "Find the least bound at which the bar of 09:30 is right.",
+          goal: least(
+            (seen) => seen.result(0, 0).isRight,
+            "It takes over 3 minutes, for one trade. Correcting needed a bound of only 2 s.",
+          ),
         },
       ],
     },
@@ -199,6 +230,10 @@ export const CONSUMER: Lesson = {
           scores: ["latency_mean_s", "first_within", "revisions"],
           control: slider(0, "bound", evenDurations(1)),
           task: "Find the least bound with no corrections. Compare it with the longest delay.",
+          goal: least(
+            (seen) => seen.score(0, "revisions") === 0,
+            "That is just about the longest delay, 800 ms. Where delays have a limit, a bound can cover them all.",
+          ),
         },
       ],
     },
@@ -222,6 +257,10 @@ export const CONSUMER: Lesson = {
           consumer: 0,
           control: slider(0, "bound", evenDurations(14)),
           task: "Raise the bound until no window here needs more than two corrections.",
+          goal: once(
+            (seen) => seen.results(0).every((result) => result.revisions <= 2),
+            "That bound suits the slow spell. It is several times what the calm part needs.",
+          ),
         },
       ],
     },

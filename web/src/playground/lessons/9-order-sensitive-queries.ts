@@ -1,6 +1,7 @@
 // Lesson 9: patterns, sessions and joins, where one late event changes more than a number.
 
 import { evenDurations, wideDurations } from "../slider";
+import { least, once } from "./goal";
 import { fromFile, type Lesson, slider } from "./lesson";
 
 const CLICKS = `title = "A late click joins two sessions"
@@ -60,6 +61,10 @@ export const ORDER_SENSITIVE: Lesson = {
             "Once #4 has been passed on, #2 and #3 are late and are dropped. What is left is A A B B. For a sum, a lost event is a small error. For a pattern, it is the whole result.",
           control: slider(0, "slack", evenDurations(6)),
           task: "Find the least slack that finds the match.",
+          goal: least(
+            (seen) => seen.score(0, "final_within") === 1,
+            "With that slack, #4 is held until #2 and #3 have been put in front of it.",
+          ),
         },
         {
           story: "Speculation does not wait. It puts each late event in its place, and looks for matches again.",
@@ -73,6 +78,10 @@ export const ORDER_SENSITIVE: Lesson = {
             "Without #3, it sees A B A in #1 #2 #4. A second later #3 arrives. It takes that match back, and reports the true one. If the false match had set off an alarm, that could not be undone.",
           control: slider(0, "wait", evenDurations(6)),
           task: "Find the least wait with no false match.",
+          goal: least(
+            (seen) => seen.score(0, "revisions") === 0,
+            "It now looks only once #3 is in its place. To avoid false alarms, speculation has to wait as a buffer does.",
+          ),
         },
       ],
     },
@@ -96,7 +105,11 @@ export const ORDER_SENSITIVE: Lesson = {
             "The buffer drops each B that an A has overtaken, so it misses many matches for good. Speculation finds them all in the end. On the way it reports matches that it has to take back.",
           scores: ["first_within", "final_within", "revisions"],
           control: slider(0, "slack", wideDurations(0, 1)),
-          task: "Raise the buffer’s slack until nearly all its matches are right. What does it pay?",
+          task: "Raise the buffer’s slack until 95% of its matches are right. What does it pay?",
+          goal: once(
+            (seen) => seen.score(0, "first_within") >= 0.95,
+            "A wait of a fraction of a second, and memory for a few events. It never has to take a match back.",
+          ),
         },
       ],
     },
@@ -117,6 +130,10 @@ export const ORDER_SENSITIVE: Lesson = {
             "The late click bridges the pause, so there was only one visit, of five clicks. The published session never existed, and must be taken back. That is called a retraction. The other handler cannot retract, so it reports two visits, and both are false.",
           control: slider(0, "bound", evenDurations(15)),
           task: "Find the least bound at which the first handler sees one visit.",
+          goal: least(
+            (seen) => seen.score(0, "final_within") === 1,
+            "The first visit now stays open until the click of 11 s has come. Every visit pays that wait.",
+          ),
         },
       ],
     },
@@ -140,6 +157,10 @@ export const ORDER_SENSITIVE: Lesson = {
           scores: ["latency_mean_s", "first_error", "first_within"],
           control: slider(0, "wait", evenDurations(1.5)),
           task: "Raise the wait until 95% of the results are right.",
+          goal: once(
+            (seen) => seen.score(0, "first_within") >= 0.95,
+            "That takes most of a second, though half of the events arrive within 200 ms.",
+          ),
         },
       ],
     },
@@ -166,6 +187,10 @@ export const ORDER_SENSITIVE: Lesson = {
           scores: ["recall", "latency_mean_s", "peak_state", "revisions"],
           control: slider(0, "bound", wideDurations(1, 300)),
           task: "Lower the short bound to 5 s. How many of the pairs are still found?",
+          goal: once(
+            (seen) => seen.amount <= 5,
+            "Only about three in five. A payment that is slower than the bound is dropped, and its pair is lost.",
+          ),
         },
       ],
     },

@@ -41,7 +41,7 @@ export interface Place {
   question: Question;
 }
 
-const PLACES: Place[] = LESSONS.flatMap((lesson) =>
+export const PLACES: Place[] = LESSONS.flatMap((lesson) =>
   lesson.parts.flatMap((part) => part.questions.map((question) => ({ lesson, part, question }))),
 );
 
@@ -56,6 +56,9 @@ export function placeAfter(place: Place): Place | undefined {
 }
 
 /** Links that are in use call a part `lesson`, and a question `part`. */
-export function linkToPart(part: Part, question = 0): string {
-  return linkTo({ view: "lessons", lesson: part.name, part: question || null });
+export function linkToPlace({ part, question }: Place): string {
+  return linkTo({ view: "lessons", lesson: part.name, part: part.questions.indexOf(question) || null });
 }
+
+/** What stands for the end of the course in a link. */
+export const THE_END = "end";

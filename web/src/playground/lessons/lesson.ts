@@ -2,6 +2,7 @@
 
 import { type Edit, type Path, shipped, type Table, type Toml } from "../scenario";
 import { evenDurations, type Scale } from "../slider";
+import type { Goal } from "./goal";
 import type { Column } from "./tables";
 
 /** A parameter that goes with one choice of a menu alone. */
@@ -38,6 +39,7 @@ export interface Question {
   consumer?: number;
   control: Control;
   task: string;
+  goal: Goal;
 }
 
 export interface Scenario {
@@ -80,5 +82,5 @@ export function slider(lane: number, parameter: string, scale: Scale): Control {
 }
 
 export function menu(lane: number, parameter: string, choices: Record<string, Toml | null>, needs?: Needs): Control {
-  return { kind: "menu", lane, label: parameter, path: ["handler", lane, parameter], choices, needs };
+  return { kind: "menu", lane, label: parameter.replace("_", " "), path: ["handler", lane, parameter], choices, needs };
 }

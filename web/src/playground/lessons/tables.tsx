@@ -21,6 +21,8 @@ const TITLES = {
   dropped: "Events dropped",
   forwarded: "Events booked forward",
   recall: "Pairs found",
+  load: "Load",
+  coverage: "Bands that hold the truth",
 };
 
 export type Column = keyof typeof TITLES;
@@ -29,6 +31,7 @@ const NOTES: Partial<Record<Column, string>> = {
   latency_mean_s: "The wait runs from a window’s end to its first result.",
   first_error: "The first error is how far a first result is from the truth, on average.",
   peak_state: "Memory is the most entries held at once, such as events and sums.",
+  load: "The load is the work to do, as a share of the time that there is for it.",
   work: "An update adds one row to one sum.",
 };
 

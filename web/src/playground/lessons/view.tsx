@@ -2,17 +2,37 @@
 
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { address, go, linkTo, numberAt } from "../../viewer/address";
+import { address, adjust, go, linkTo, numberAt } from "../../viewer/address";
+import { Marked } from "../../viewer/message";
 import { LiveReplay, useEventEditing, useRecording } from "../live";
 import { edited, holding, scenarioAt } from "../scenario";
-import { Marked } from "../status";
 import { Contents } from "./contents";
 import { laneControl } from "./control";
-import { LESSONS, linkToPart, type Place, placeAfter, placeAt } from "./course";
-import type { Lesson, Question } from "./lesson";
+import { LESSONS, linkToPlace, type Place, placeAfter, placeAt, THE_END } from "./course";
+import { Ending } from "./ending";
+import type { Lesson } from "./lesson";
+import { forget, keepGuess, keptGuess } from "./progress";
 import { ConsumerTable, ScoreTable } from "./tables";
+import { Task } from "./task";
 
-function Options({ question, guess }: { question: Question; guess: number | undefined }): JSX.Element {
+const dock = () => document.querySelector(".dock");
+const isDocked = () => getComputedStyle(dock() ?? document.body).position === "sticky";
+
+function showLanes(): void {
+  const stage = document.querySelector(".stage")?.getBoundingClientRect();
+  const free = innerHeight - (dock()?.getBoundingClientRect().height ?? 0);
+  const lane = document.querySelector(".lane")?.getBoundingClientRect();
+  if (stage && lane) scrollBy(0, Math.min(lane.top, Math.max(stage.top, stage.bottom - free)));
+}
+
+function Options({ place, guess }: { place: Place; guess: number | undefined }): JSX.Element {
+  const { question } = place;
+  const choose = (index: number) => {
+    keepGuess(place, index);
+    adjust({ guess: index });
+    // Where the question covers the foot of the screen, the lanes come to rest just above it.
+    if (isDocked()) requestAnimationFrame(showLanes);
+  };
   const verdictOn = (index: number) =>
     guess === undefined ? "" : index === question.answer ? "right" : index === guess ? "wrong" : "other";
   return (
@@ -26,7 +46,7 @@ function Options({ question, guess }: { question: Question; guess: number | unde
           type="button"
           class={verdictOn(index)}
           aria-disabled={guess !== undefined}
-          onClick={() => guess === undefined && go({ guess: index })}
+          onClick={() => guess === undefined && choose(index)}
         >
           {{ right: "✓ ", wrong: "✗ ", other: "", "": "" }[verdictOn(index)]}
           {option}
@@ -69,11 +89,11 @@ function Summary({ lesson }: { lesson: Lesson }): JSX.Element {
 }
 
 function wayOn(here: Place, next: Place | undefined): { text: string; link: string } {
-  if (!next) return { text: "On to the challenges", link: linkTo({ view: "challenges" }) };
-  const link = linkToPart(next.part, next.part.questions.indexOf(next.question));
+  if (!next) return { text: "Finish the course", link: linkTo({ view: "lessons", lesson: THE_END }) };
+  const link = linkToPlace(next);
   if (next.part === here.part) return { text: "Next question", link };
-  if (next.lesson === here.lesson) return { text: `Next: ${next.part.title}`, link };
-  return { text: `Lesson ${LESSONS.indexOf(next.lesson) + 1}: ${next.lesson.title}`, link };
+  if (next.lesson === here.lesson) return { text: "Next part", link };
+  return { text: `Next: lesson ${LESSONS.indexOf(next.lesson) + 1}`, link };
 }
 
 function QuestionPage({ place }: { place: Place }): JSX.Element {
@@ -86,7 +106,7 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
       ]),
     [part, question],
   );
-  const [guess, scenario] = [numberAt("guess"), scenarioAt(given) ?? given];
+  const [guess, scenario] = [numberAt("guess") ?? keptGuess(place), scenarioAt(given) ?? given];
   const isAnswered = guess !== undefined;
   const run = useRecording(scenario, undefined, numberAt("focus") ?? question.focus);
   const replay = run.value?.replay;
@@ -98,9 +118,13 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
     (stretch?.origin ?? 0);
   const next = placeAfter(place);
   const onwards = wayOn(place, next);
+  const askAgain = () => {
+    forget(place);
+    adjust({ guess: null, step: null, window: null });
+  };
   return (
     <div class="split lesson">
-      <section class="card" aria-label="The lesson">
+      <section class="card story" aria-label="The lesson">
         <Whereabouts {...place} />
         <h1>{part.title}</h1>
         {question.story.split("\n").map((paragraph) => (
@@ -108,19 +132,6 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
             <Marked text={paragraph} />
           </p>
         ))}
-        <Options question={question} guess={guess} />
-        <div role="status">
-          {isAnswered && (
-            <p>
-              <b>{guess === question.answer ? "Right." : "Not quite."}</b> <Marked text={question.explanation} />
-            </p>
-          )}
-        </div>
-        {isAnswered && (
-          <p class="task">
-            <b>Try it.</b> <Marked text={question.task} />
-          </p>
-        )}
       </section>
       <div class="picture">
         {isAnswered && replay && stretch && question.scores && (
@@ -148,21 +159,36 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
           )}
         </p>
       </div>
-      {isAnswered && (
-        <div class="onwards">
-          {next?.lesson !== lesson && <Summary lesson={lesson} />}
-          <div class="row">
+      {isAnswered && next?.lesson !== lesson && <Summary lesson={lesson} />}
+      <section class="card dock" aria-label="The question">
+        <div class="asking">
+          <Options place={place} guess={guess} />
+          <div role="status" class="verdict">
+            {isAnswered && (
+              <p>
+                <b>{guess === question.answer ? "Right." : "Not quite."}</b> <Marked text={question.explanation} />
+              </p>
+            )}
+          </div>
+          {isAnswered && <Task place={place} scenario={scenario === given ? undefined : scenario} run={run} />}
+        </div>
+        {isAnswered && (
+          <div class="row onwards">
             <a class="button main" href={onwards.link}>
               {onwards.text}
             </a>
-            {scenario !== given && (
+            {scenario !== given ? (
               <button type="button" class="plain" onClick={() => go({ toml: null })}>
                 Undo my changes
               </button>
+            ) : (
+              <button type="button" class="plain" onClick={askAgain}>
+                Ask me again
+              </button>
             )}
           </div>
-        </div>
-      )}
+        )}
+      </section>
     </div>
   );
 }
@@ -170,5 +196,6 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
 export function Lessons(): JSX.Element {
   const number = numberAt("part") ?? 0;
   const place = placeAt(address.value.lesson, number);
+  if (address.value.lesson === THE_END) return <Ending />;
   return place ? <QuestionPage key={`${place.part.name} ${number}`} place={place} /> : <Contents />;
 }

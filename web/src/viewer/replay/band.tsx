@@ -1,49 +1,49 @@
-// An estimate's interval, as a band on a short line of values. A tick marks the truth.
+// An estimate's interval, as a band around a tick, which is the truth. All bands of a replay have one scale.
 
+import { max } from "d3-array";
 import type { JSX } from "preact";
-import type { Band } from "../data";
-import { Text, textWidth } from "../figure";
+import type { Band, Track } from "../data";
 import { palette } from "../theme";
 
 /** The room that a band takes under its window's box. */
-export const BAND_ROW = 15;
-const SIZE = 11;
+export const BAND_ROW = 12;
+
+export function bandsOf(track: Track): Band[] {
+  return track.frames.flatMap((frame) => frame.emissions.flatMap((emission) => emission.band ?? []));
+}
+
+/** How far from the truth the furthest end is. */
+export function reachOf(tracks: Track[]): number {
+  return max(tracks.flatMap(bandsOf).flatMap((band) => band.offsets.map(Math.abs))) || 1;
+}
 
 interface Props {
   band: Band;
+  reach: number;
   x: number;
   y: number;
   width: number;
-  /** Whether the truth must stay hidden. */
-  isBlind: boolean;
 }
 
-export function BandView({ band, x, y, width, isBlind }: Props): JSX.Element {
+export function BandView({ band, reach, x, y, width }: Props): JSX.Element {
   const { ink, faint, right, wrong } = palette.value;
-  const colour = isBlind ? ink : band.holds ? right : wrong;
-  const label = Math.max(textWidth(band.low, SIZE), textWidth(band.high, SIZE)) + 5;
-  const hasLabels = width > 2 * label + 30;
-  const length = Math.min(160, width - 2 * (hasLabels ? label : 0) - 10);
-  const at = (place: number) => x + (width - length) / 2 + place * length;
-  const [from, to] = isBlind ? [at(0), at(1)] : [at(band.low_place), at(band.high_place)];
-  const truth = isBlind || band.truth_place === null ? undefined : at(band.truth_place);
+  const at = (offset: number) => x + width / 2 + (offset / reach) * (width / 2 - 6);
+  const [from, to] = [at(band.offsets[0]), at(band.offsets[1])];
   const middle = y + BAND_ROW / 2;
   return (
-    <g class={`band ${isBlind ? "" : band.holds ? "holds" : "misses"}`}>
-      {!isBlind && <title>{band.sentence}</title>}
-      <path d={`M${at(0)} ${middle}H${at(1)}`} stroke={faint} />
-      <rect x={from - 1.5} y={middle - 3.5} width={to - from + 3} height={7} rx={2} fill={colour} opacity={0.55} />
-      {truth !== undefined && <path d={`M${truth} ${middle - 6.5}v13`} stroke={ink} stroke-width={2} />}
-      {hasLabels && (
-        <>
-          <Text x={from - 5} y={middle} size={SIZE} anchor="end" colour={colour} hasHalo>
-            {band.low}
-          </Text>
-          <Text x={to + 5} y={middle} size={SIZE} colour={colour} hasHalo>
-            {band.high}
-          </Text>
-        </>
-      )}
+    <g class={`band ${band.holds ? "holds" : "misses"}`}>
+      <title>{band.sentence}</title>
+      <path d={`M${at(-reach)} ${middle}H${at(reach)}`} stroke={faint} />
+      <rect
+        x={from - 1.5}
+        y={middle - 3.5}
+        width={to - from + 3}
+        height={7}
+        rx={2}
+        fill={band.holds ? right : wrong}
+        opacity={0.6}
+      />
+      <path d={`M${at(0)} ${middle - 5.5}v11`} stroke={ink} stroke-width={2} />
     </g>
   );
 }

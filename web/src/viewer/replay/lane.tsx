@@ -1,14 +1,17 @@
 // One handler's lane: its watermark, what became of each event, and its windows.
 
 import type { JSX } from "preact";
-import type { Fate, TrackEmission, TrackWindow } from "../data";
+import type { Fate } from "../data";
 import { fitted, Text, textWidth } from "../figure";
-import { clock, counted, duration } from "../format";
+import { clock, counted } from "../format";
 import { familyOf } from "../glossary";
 import { markColour, palette, textColour } from "../theme";
 import { BandView } from "./band";
-import { type LaneStrip, type Layout, type Placed, WATERMARK_ROW } from "./layout";
-import { isMissing, type LaneState, named, type Timeline } from "./timeline";
+import { WindowBox } from "./box";
+import { faceOf, type Sight } from "./faces";
+import { isBold, SIZES } from "./heading";
+import { type LaneStrip, type Layout, WATERMARK_ROW } from "./layout";
+import type { LaneState, Timeline } from "./timeline";
 
 export type Mark = Fate | "held";
 
@@ -73,177 +76,15 @@ export function EventMark({ mark, x, y, radius: r, colour, face }: MarkProps): J
   );
 }
 
-/** What a window's box says. Of each list of texts, the first that fits is shown. */
-interface Face {
-  look: "open" | "right" | "wrong" | "missing" | "plain";
-  /** An earlier result, struck out. */
-  replaced?: string;
-  main: string[];
-  below: string[];
-  /** What the result is set against, such as `not 17`, if it is not exact. */
-  against?: string;
-}
-
-function timing(slot: TrackWindow, first: TrackEmission): string[] {
-  if (first.kind === "flush") return ["still open when the stream ended", "never closed", "open"];
-  const wait = duration(Math.abs(first.at - slot.end));
-  return first.at < slot.end ? [`${wait} before its end`, `-${wait}`] : [`after ${wait}`, wait];
-}
-
-function publishedFace(
-  slot: TrackWindow,
-  first: TrackEmission,
-  last: TrackEmission,
-  isPattern: boolean,
-  isBlind: boolean,
-): Face {
-  const times = timing(slot, first);
-  const count = counted(last.revision, "revision");
-  const revised =
-    last.revision > 0 ? [`${times[0]}, then ${count}`, `${times.at(-1)}, revised ${last.revision}×`, count] : [];
-  const below = [...revised, ...(slot.is_scored ? [] : [`${times[0]}; not scored`]), ...times, ""];
-  const bare = isPattern ? slot.name : (last.value ?? "");
-  const got = named(slot, bare);
-  if (last.value === null)
-    return {
-      look: "plain",
-      replaced: isPattern ? slot.name : named(slot, first.value ?? ""),
-      main: [""],
-      below: ["taken back", "↩"],
-    };
-  if (isBlind) return { look: "plain", main: [got], below };
-  const replaced = last.revision > 0 && !isPattern && first.value !== null ? first.value : undefined;
-  if (last.is_good && first.kind === "flush") return { look: "plain", main: [got, bare], below };
-  if (last.is_good) {
-    const near = last.is_exact || bare === slot.truth ? [] : [`✓ ${got}, near ${slot.truth}`];
-    return {
-      look: "right",
-      replaced,
-      against: near.length > 0 ? `near ${slot.truth}` : undefined,
-      main: [...near, `✓ ${got}`, `✓ ${bare}`, "✓"],
-      below,
-    };
-  }
-  const against = slot.truth === null ? [] : [`✗ ${got}, not ${slot.truth}`, `✗ ${bare}, not ${slot.truth}`];
-  return {
-    look: "wrong",
-    against: slot.truth === null ? undefined : `not ${slot.truth}`,
-    replaced,
-    main: [...against, `✗ ${got}`, `✗ ${bare}`, "✗"],
-    below: slot.truth === null ? [isPattern ? "not a true one" : "not a true window", "false", ""] : below,
-  };
-}
-
-interface BoxProps {
-  placed: Placed;
-  face: Face;
-  height: number;
-  colour: string;
-  laneName: string;
-  isPattern: boolean;
-  showsKey: boolean;
-  isSelected: boolean;
-  onSelect: (() => void) | undefined;
-}
-
-function WindowBox({
-  placed: { x, y, width, slot },
-  face,
-  height,
-  colour,
-  laneName,
-  isPattern,
-  showsKey,
-  isSelected,
-  onSelect,
-}: BoxProps): JSX.Element {
-  const { card, ink, quiet, faint, right, rightFill, wrong, wrongFill, accent } = palette.value;
-  const paint = {
-    open: { fill: card, stroke: colour, text: ink },
-    right: { fill: rightFill, stroke: right, text: right },
-    wrong: { fill: wrongFill, stroke: wrong, text: wrong },
-    missing: { fill: card, stroke: wrong, text: wrong },
-    plain: { fill: card, stroke: faint, text: ink },
-  }[face.look];
-  const usual = width < 90 || isPattern ? 12 : height > 40 && width > 170 ? 16 : 14;
-  const shortest = textWidth(face.main.at(-2) ?? "", 12, true);
-  const struck = face.replaced === undefined ? "" : fitted([face.replaced, ""], width - 12 - shortest, 12);
-  const struckWidth = struck ? textWidth(struck, 12) + (face.main[0] ? 6 : 0) : 0;
-  const main = fitted(face.main, width - 8 - struckWidth, 12, true);
-  const size = textWidth(main, usual, true) <= width - 8 - struckWidth ? usual : 12;
-  // If there is no room for the truth beside the result, it matters more than the wait.
-  const against = face.against && !main.includes(face.against) ? [face.against] : [];
-  const field = face.look === "right" || face.look === "wrong" ? slot.field : undefined;
-  const unnamed =
-    field && !main.includes(field) && against.length === 0
-      ? [`${field}; ${face.below[0]}`, `${field}; ${face.below.at(-2)}`]
-      : [];
-  const below = [...unnamed, ...against.map((text) => `${text}; ${face.below.at(-2)}`), ...against, ...face.below];
-  const keyed = slot.key && showsKey ? [...below.slice(0, -1).map((text) => `${slot.key}: ${text}`), slot.key] : below;
-  const start = x + (width - struckWidth - textWidth(main, size, true)) / 2;
-  const label = `${laneName}, ${slot.name}: ${[face.replaced && `first ${face.replaced}`, face.main[0], face.below[0]].filter(Boolean).join(", ")}`;
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    onSelect?.();
-  };
-  return (
-    // biome-ignore lint/a11y/useSemanticElements: SVG has no button
-    <g
-      class={`result ${face.look}`}
-      role="button"
-      tabindex={onSelect ? 0 : undefined}
-      aria-label={label}
-      aria-pressed={isSelected}
-      onClick={onSelect}
-      onKeyDown={onKeyDown}
-    >
-      <rect
-        x={x + 1.5}
-        y={y}
-        width={width - 3}
-        height={height}
-        rx={6}
-        fill={paint.fill}
-        stroke={isSelected ? accent : paint.stroke}
-        stroke-width={isSelected ? 3 : 1.2}
-        stroke-dasharray={face.look === "open" || face.look === "missing" ? "4 3" : undefined}
-      />
-      {struck && (
-        <>
-          <Text x={start} y={y + 0.33 * height} colour={quiet}>
-            {struck}
-          </Text>
-          <path
-            d={`M${start - 1} ${y + 0.33 * height}h${textWidth(struck, 12) + 2}`}
-            stroke={quiet}
-            stroke-width={1.2}
-          />
-        </>
-      )}
-      <Text x={start + struckWidth} y={y + 0.33 * height} size={size} colour={paint.text} isBold>
-        {main}
-      </Text>
-      <Text x={x + width / 2} y={y + 0.76 * height} size={11} anchor="middle" colour={quiet}>
-        {fitted(keyed, width - 6, 11)}
-      </Text>
-    </g>
-  );
-}
-
 interface Props {
   timeline: Timeline;
   layout: Layout;
   strip: LaneStrip;
   state: LaneState;
   arrived: number;
-  isOver: boolean;
-  isPattern: boolean;
-  isBlind: boolean;
-  /** Whether nothing of later steps may be given away. */
-  isHeld: boolean;
-  /** How it did over the whole stream. Of the texts, the first that fits is shown. */
-  summary: string[];
+  sight: Sight;
+  /** How far from the truth the bands of all lanes reach. */
+  reach: number;
   selected: number | undefined;
   onSelect: ((window: number) => void) | undefined;
 }
@@ -296,42 +137,32 @@ function Watermark({ timeline: { stretch }, layout, strip, state }: Props): JSX.
 }
 
 export function LaneView(props: Props): JSX.Element {
-  const { timeline, layout, strip, state, arrived, isOver, isPattern, isBlind, isHeld, summary, selected, onSelect } =
-    props;
-  const { track, name, shortName, detail, shortDetail } = strip.lane;
+  const { timeline, layout, strip, state, arrived, sight, reach, selected, onSelect } = props;
+  const { track, name, hasWatermark } = strip.lane;
   const family = familyOf(track.family).colour;
   const colour = markColour(family);
-  const { line, quiet } = palette.value;
-  const faceOf = ({ window, slot }: Placed): Face | undefined => {
-    const [emissions, open] = [state.emissions.get(window), state.open.get(window)];
-    const [first, last] = [emissions?.[0], emissions?.at(-1)];
-    if (first && last) return publishedFace(slot, first, last, isPattern, isBlind);
-    if (open !== undefined)
-      return { look: "open", main: [named(slot, open), open], below: ["so far, still open", "so far", ""] };
-    if (isHeld || !isMissing(track, window, state, isOver)) return undefined;
-    const main = isPattern ? [`✗ ${slot.name}`] : ["✗ no result"];
-    return {
-      look: "missing",
-      main: [...main, "✗"],
-      below: isPattern ? ["missed", ""] : [`the truth is ${named(slot, slot.truth ?? "")}`, "none", ""],
-    };
+  const { line, quiet, ink, wrong } = palette.value;
+  const inks = {
+    title: textColour(family),
+    detail: quiet,
+    verdict: textColour(family),
+    label: quiet,
+    value: ink,
+    price: wrong,
   };
   const marks = timeline.events.filter((event) => event.is_followed && event.row < arrived);
-  const { name: top, setting, summary: foot } = strip.heading;
   return (
     <g class="lane" data-setting={track.label}>
       <path d={`M0 ${strip.top}H${layout.width}`} stroke={line} />
-      <rect x={0} y={top.y - 8} width={4} height={foot.y - top.y + 16} rx={2} fill={colour} />
-      <Text {...top} size={14} colour={textColour(family)} isBold>
-        {fitted([name, shortName], top.width, 14, true)}
-      </Text>
-      <Text {...setting} colour={quiet} hasHalo>
-        {fitted([detail, shortDetail], setting.width, 12)}
-      </Text>
-      <Text {...foot} hasHalo>
-        {fitted(summary, foot.width, 12)}
-      </Text>
-      <Watermark {...props} />
+      <rect x={0} y={strip.top + 6} width={4} height={strip.heading.bottom - strip.top - 8} rx={2} fill={colour} />
+      {strip.heading.lines.map(({ x, y, text, role }, index) => (
+        <g key={index} class={role}>
+          <Text x={x} y={y} size={SIZES[role]} colour={inks[role]} isBold={isBold(role)} hasHalo>
+            {text}
+          </Text>
+        </g>
+      ))}
+      {hasWatermark && <Watermark {...props} />}
       {marks.map((event) => {
         const x = layout.eventTime(event.time);
         const y = strip.body + WATERMARK_ROW + layout.laneRadius + 1;
@@ -352,29 +183,21 @@ export function LaneView(props: Props): JSX.Element {
         );
       })}
       {strip.boxes.map((placed) => {
-        const face = faceOf(placed);
-        return (
-          face && (
-            <WindowBox
-              key={placed.window}
-              placed={placed}
-              face={face}
-              height={layout.boxHeight}
-              colour={colour}
-              laneName={name}
-              isPattern={isPattern}
-              showsKey={timeline.stretch.key === null}
-              isSelected={placed.window === selected}
-              onSelect={onSelect && (() => onSelect(placed.window))}
-            />
-          )
-        );
-      })}
-      {strip.boxes.map(({ window, x, y, width }) => {
+        const { window, x, y, width } = placed;
+        const face = faceOf(track, window, state, sight);
         const band = state.emissions.get(window)?.at(-1)?.band;
         return (
-          band && (
-            <BandView key={window} band={band} x={x} y={y + layout.boxHeight + 1} width={width} isBlind={isBlind} />
+          face && (
+            <g key={window}>
+              <WindowBox
+                {...{ placed, face, colour }}
+                height={strip.boxHeight}
+                laneName={name}
+                isSelected={window === selected}
+                onSelect={onSelect && (() => onSelect(window))}
+              />
+              {band && !sight.isBlind && <BandView {...{ band, reach, x, width }} y={y + strip.boxHeight + 1} />}
+            </g>
           )
         );
       })}

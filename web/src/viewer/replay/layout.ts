@@ -7,8 +7,10 @@ import { max, min } from "d3-array";
 import { type ScaleLinear, scaleLinear } from "d3-scale";
 import type { Track, TrackWindow } from "../data";
 import { textWidth } from "../figure";
-import { BAND_ROW } from "./band";
-import { hasBands, type Lane, type Timeline } from "./timeline";
+import { BAND_ROW, bandsOf } from "./band";
+import { type Face, faceOf, HEAD_SIZE, leastWidth, linesOf, PADDING, publishedFace, type Sight } from "./faces";
+import { type Caption, COSTS_WIDTH, type Heading, headingOf, NAME_GUTTER, PHONE } from "./heading";
+import { type Lane, laneState, type Timeline } from "./timeline";
 
 export type Span = [from: number, to: number];
 
@@ -32,26 +34,19 @@ export interface Strip {
   body: number;
   bottom: number;
   boxes: Placed[];
+  boxHeight: number;
   leftOut: number;
-}
-
-/** A place for a line of text. `y` is its middle. */
-export interface Line {
-  x: number;
-  y: number;
-  width: number;
 }
 
 export interface LaneStrip extends Strip {
   lane: Lane;
-  /** A control takes the place of the setting. */
-  heading: { name: Line; setting: Line; summary: Line };
+  heading: Heading;
 }
 
 export interface Layout {
   width: number;
   height: number;
-  /** Whether names stand beside the drawing, and not above it. */
+  /** Whether names and costs stand beside the drawing, and not above it. */
   hasGutter: boolean;
   isTight: boolean;
   left: number;
@@ -64,28 +59,27 @@ export interface Layout {
   /** The radius of an event on its rail, and in a lane. Values are written in the larger ones. */
   radius: number;
   laneRadius: number;
-  boxHeight: number;
   truth: Strip;
   strips: LaneStrip[];
 }
 
-const GUTTER = 236;
+/** The height of a line in a box. */
+export const LINE = 13;
 /** The heights of the watermark's line and of the line of events, at the top of each lane. */
 export const WATERMARK_ROW = 14;
 const MOST_ROWS = 5;
-/** Below this width, a lane's heading takes two lines. */
-const PHONE = 620;
 
 export function shared(span: Span): Spans {
   return { eventTime: span, arrival: span };
 }
 
-export function spans({ stretch, events, steps }: Timeline): Spans {
+export function spans({ stretch, events, steps }: Timeline, width: number): Spans {
   const times = steps.filter((step) => !step.is_stop).map((step) => step.at);
   const [first, last] = [min(events, (event) => event.arrival) ?? stretch.start, max(times) ?? stretch.end];
   const both: Span = [Math.min(stretch.start, first), Math.max(stretch.end, last)];
   const length = stretch.end - stretch.start;
-  if (both[1] - both[0] <= length * (stretch.is_whole ? 5 : 1.7) || length === 0) {
+  const mostSqueeze = width < PHONE ? 1.45 : stretch.is_whole ? 5 : 1.7;
+  if (both[1] - both[0] <= length * mostSqueeze || length === 0) {
     return shared([both[0], both[1] > both[0] ? both[1] : both[0] + 1]);
   }
   return {
@@ -106,102 +100,124 @@ function lifetime(track: Track, window: number): Span {
   return [first < 0 ? track.frames.length - 1 : first, isKept ? Infinity : track.frames.findLastIndex(isOpen)];
 }
 
+/** What a window's box needs. */
+interface Needs {
+  width: number;
+  /** How many lines it has at a width. */
+  lines: (width: number) => number;
+  life: Span;
+}
+
 interface Packing {
   top: number;
-  rowHeight: number;
-  /** The least width of a window's box. */
-  need: (slot: TrackWindow) => number;
-  lives: (window: number) => Span;
+  leastHeight: number;
+  /** The room under each box. */
+  gap: number;
 }
 
 /** Windows that overlap go into rows, one below the other. */
 function pack(
   slots: TrackWindow[],
+  needs: Needs[],
   scale: ScaleLinear<number, number>,
-  { top, rowHeight, need, lives }: Packing,
+  { top, leastHeight, gap }: Packing,
 ): Omit<Strip, "top" | "body"> {
   const [left = 0, right = 0] = scale.range();
   const rows: Placed[][] = [];
-  let leftOut = 0;
+  let [leftOut, boxHeight] = [0, leastHeight];
   for (const [window, slot] of slots.entries()) {
+    const need = needs[window];
+    if (!need) continue;
     const [from, to] = [Math.max(left - 12, scale(slot.start)), Math.min(right + 12, scale(slot.end))];
-    const width = Math.max(to - from, need(slot));
+    const width = Math.max(to - from, need.width);
     const x = Math.max(left - 12, Math.min((from + to - width) / 2, right + 12 - width));
-    const [born, gone] = lives(window);
-    const clashes = (other: Placed) =>
-      other.x < x + width - 0.5 &&
-      x < other.x + other.width - 0.5 &&
-      lives(other.window)[0] <= gone &&
-      born <= lives(other.window)[1];
+    const clashes = (other: Placed) => {
+      const [born, gone] = needs[other.window]?.life ?? need.life;
+      return (
+        other.x < x + width - 0.5 && x < other.x + other.width - 0.5 && born <= need.life[1] && need.life[0] <= gone
+      );
+    };
     const free = rows.findIndex((row) => !row.some(clashes));
     const row = free < 0 ? rows.length : free;
-    if (row < MOST_ROWS) rows[row] = [...(rows[row] ?? []), { window, slot, x, width, y: top + row * rowHeight }];
-    else leftOut += 1;
+    if (row >= MOST_ROWS) {
+      leftOut += 1;
+      continue;
+    }
+    rows[row] = [...(rows[row] ?? []), { window, slot, x, width, y: top }];
+    boxHeight = Math.max(boxHeight, need.lines(width) * LINE + 6);
   }
-  return { boxes: rows.flat(), leftOut, bottom: top + Math.max(1, rows.length) * rowHeight };
+  const boxes = rows.flatMap((row, index) => row.map((placed) => ({ ...placed, y: top + index * (boxHeight + gap) })));
+  return { boxes, boxHeight, leftOut, bottom: top + Math.max(1, rows.length) * (boxHeight + gap) };
+}
+
+/** A box has room for its first result and its last, so that it keeps its size while the replay plays. */
+function needsOf(track: Track, { steps }: Timeline, sight: Sight, least: (slot: TrackWindow) => number): Needs[] {
+  const state = laneState(track, steps.at(-1), 0);
+  return track.windows.map((slot, window) => {
+    const first = state.emissions.get(window)?.[0];
+    const both = [
+      first && publishedFace(slot, first, first, sight),
+      faceOf(track, window, state, { ...sight, isHeld: false, isOver: true }),
+    ];
+    const faces = both.filter((face): face is Face => face !== undefined);
+    return {
+      width: Math.max(least(slot), ...faces.map(leastWidth)),
+      lines: (width) => Math.max(2, ...faces.map((face) => linesOf(face, width).length)),
+      life: lifetime(track, window),
+    };
+  });
 }
 
 interface Room {
   width: number;
-  hasControls: boolean;
-  isPattern: boolean;
+  sight: Sight;
+  /** One for each lane. */
+  captions: Caption[];
 }
 
-function heading(top: number, bottom: number, { width, hasControls }: Room, hasGutter: boolean): LaneStrip["heading"] {
-  if (hasGutter) {
-    const [y, gap] = [Math.min(top + 42, (top + bottom) / 2), hasControls ? 21 : 17];
-    const line = (at: number) => ({ x: 12, y: at, width: GUTTER - 16 });
-    return { name: line(y - gap), setting: line(y), summary: line(y + gap) };
-  }
-  const line = (from: number, to: number, y: number) => ({
-    x: 12 + from * width,
-    y: top + y,
-    width: (to - from) * width - 16,
-  });
-  if (width >= PHONE) return { name: line(0, 0.24, 17), setting: line(0.24, 0.62, 17), summary: line(0.62, 1, 17) };
-  return { name: line(0, 0.42, 17), setting: line(0.42, 1, 17), summary: line(0, 1, 38) };
-}
-
-export function layOut(timeline: Timeline, shown: Spans, room: Room): Layout {
-  const { width, isPattern } = room;
-  const hasGutter = width >= 960;
-  const [left, right] = [hasGutter ? GUTTER + 14 : 14, width - 14];
+export function layOut(timeline: Timeline, shown: Spans, { width, sight, captions }: Room): Layout {
+  const hasGutter = width >= 1100;
+  const [left, right] = hasGutter ? [NAME_GUTTER + 20, width - COSTS_WIDTH - 26] : [14, width - 14];
   const [eventTime, arrival] = [scaleLinear(shown.eventTime, [left, right]), scaleLinear(shown.arrival, [left, right])];
   const sharesScale = shown.eventTime === shown.arrival;
   // With many lanes everything is tighter, so that the whole replay fits a projector.
   const isTight = hasGutter && timeline.lanes.length > 3;
   const roomEach = (right - left) / Math.max(1, timeline.events.length);
   const hasFaces = timeline.events.some((event) => event.face !== "");
-  const radius = hasFaces && roomEach >= 15 ? (roomEach >= 40 ? 13 : 10) : roomEach >= 12 ? 5 : 3;
-  const laneRadius = radius >= 10 && roomEach >= 22 ? 8 : Math.min(radius, 4);
+  const radius = hasFaces && roomEach >= 15 ? (roomEach >= 40 && !isTight ? 13 : 10) : roomEach >= 12 ? 5 : 3;
+  const laneRadius = radius >= 10 && roomEach >= 22 && !isTight ? 8 : Math.min(radius, 4);
   const arrivalRail = hasGutter ? 32 : 52;
-  const eventRail = arrivalRail + (isTight ? 50 : timeline.lanes.length > 1 ? 72 : 92);
-  const boxHeight = isTight || (isPattern && !timeline.stretch.is_whole) ? 32 : hasGutter ? 42 : 38;
-  const namesMatches = isPattern && timeline.stretch.is_whole;
-  const need = (slot: TrackWindow) =>
-    namesMatches
-      ? Math.min(textWidth(slot.name, 12, true) + 22, width / 2.5)
-      : isPattern
-        ? Math.min(72, width / 7)
-        : 16;
+  const eventRail = arrivalRail + (isTight || !sharesScale ? 54 : timeline.lanes.length > 1 ? 68 : 84);
+  const leastHeight = isTight || !hasGutter ? 32 : 42;
+  const least = (slot: TrackWindow) =>
+    sight.namesMatches
+      ? Math.min(textWidth(slot.name, HEAD_SIZE, true) + 26, width / 2.1)
+      : sight.isPattern
+        ? 64
+        : textWidth(slot.truth ?? "", HEAD_SIZE, true) + PADDING;
 
   const truthTop = eventRail + Math.max(radius, 8) + (sharesScale ? 5 : 21) + (hasGutter ? 0 : 18);
   const trueSlots = timeline.lanes[0]?.track.windows.filter((slot) => slot.truth !== null) ?? [];
-  const truthRows = { top: truthTop, rowHeight: boxHeight + 2, need, lives: (): Span => [0, 0] };
-  const truth = { top: truthTop, body: truthTop, ...pack(trueSlots, eventTime, truthRows) };
-  let bottom = truth.bottom + (isTight ? 2 : 8);
-  const strips = timeline.lanes.map((lane) => {
-    const top = bottom;
-    const body = top + (hasGutter ? (isTight ? 1 : 6) : width >= PHONE ? 32 : 48);
-    const lifetimes = lane.track.windows.map((_, window) => lifetime(lane.track, window));
-    const rows = {
+  const trueNeeds = trueSlots.map((slot): Needs => ({ width: least(slot), lines: () => 2, life: [0, 0] }));
+  const truth = {
+    top: truthTop,
+    body: truthTop,
+    ...pack(trueSlots, trueNeeds, eventTime, { top: truthTop, leastHeight, gap: 2 }),
+  };
+  let bottom = truth.bottom + (isTight ? 2 : 6);
+  const strips = timeline.lanes.flatMap((lane, index) => {
+    const [top, caption] = [bottom, captions[index]];
+    if (!caption) return [];
+    const heading = headingOf(caption, top, width, hasGutter);
+    const body = hasGutter ? top + (isTight ? 1 : 6) : heading.bottom + 2;
+    const packing = {
       top: body + WATERMARK_ROW + 2 * laneRadius + 5,
-      rowHeight: boxHeight + 2 + (hasBands(lane.track) ? BAND_ROW : 0),
-      need,
+      leastHeight,
+      gap: 2 + (bandsOf(lane.track).length > 0 ? BAND_ROW : 0),
     };
-    const packed = pack(lane.track.windows, eventTime, { ...rows, lives: (window) => lifetimes[window] ?? [0, 0] });
-    bottom = Math.max(packed.bottom + (isTight ? 2 : 10), top + (isTight ? 66 : 80));
-    return { ...packed, lane, top, body, bottom, heading: heading(top, bottom, room, hasGutter) };
+    const packed = pack(lane.track.windows, needsOf(lane.track, timeline, sight, least), eventTime, packing);
+    bottom = Math.max(packed.bottom, heading.bottom) + (isTight ? 2 : 6);
+    return { ...packed, lane, top, body, bottom, heading };
   });
   return {
     width,
@@ -217,7 +233,6 @@ export function layOut(timeline: Timeline, shown: Spans, room: Room): Layout {
     eventRail,
     radius,
     laneRadius,
-    boxHeight,
     truth,
     strips,
   };

@@ -2,13 +2,13 @@
 
 import { group } from "d3-array";
 import { capitalised, listed } from "../format";
-import type { Timeline } from "./timeline";
+import { deedsAt, type Timeline } from "./timeline";
 
 export function narrate({ steps, lanes }: Timeline, position: number, isBlind: boolean): string {
   const step = steps[position - 1];
   if (!step) return "No event has arrived yet.";
   const byDeeds = group(lanes, ({ track }) => {
-    const deeds = (track.frames[step.index]?.deeds ?? []).filter((deed) => !deed.is_aside || lanes.length <= 2);
+    const deeds = deedsAt(track, step.index, lanes.length);
     return listed(deeds.map(({ text, judgement = "" }) => (isBlind ? text : text + judgement)));
   });
   byDeeds.delete("");

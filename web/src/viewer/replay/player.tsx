@@ -1,20 +1,22 @@
 // The replay: the rails, a lane for each handler, and the controls that move through it.
 
-import { sum } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { adjust, go, numberAt, numbersAt } from "../address";
 import { IconButton, Menu } from "../controls";
-import type { Frame, Replay, Scores, Stretch, Track } from "../data";
+import type { Replay, Scores, Stretch, Track } from "../data";
 import { Canvas, SaveFigure, useWidth } from "../figure";
-import { capitalised, counted, percent, rounded } from "../format";
-import { scoreOf, shownScore } from "../glossary";
+import { capitalised, clock } from "../format";
+import { familyOf } from "../glossary";
 import { palette, sourceColour } from "../theme";
+import { reachOf } from "./band";
+import { costsOf } from "./costs";
 import { EventMark, LaneView, MARK_NAMES, type Mark } from "./lane";
-import { type Layout, layOut, type Span, type Spans, shared, spans } from "./layout";
+import { layOut, type Span, type Spans, shared, spans } from "./layout";
 import { narrate } from "./narration";
+import { notesOn } from "./notes";
 import { type Editing, Rails } from "./rails";
-import { hasBands, laneState, type Timeline, timeline as timelineOf } from "./timeline";
+import { type LaneState, laneState, type Timeline, timeline as timelineOf } from "./timeline";
 import { Transport } from "./transport";
 import { Why } from "./why";
 
@@ -28,7 +30,10 @@ export interface PlayerProps {
   offers?: Replay["offers"];
   roams?: boolean;
   editing?: Editing;
-  /** A control that takes the place of a lane's setting. */
+  /** The setting that meets the goal soonest. */
+  winner?: number | null;
+  /** For a newcomer: it marks the late events, says what each lane pays in, and has these words for how a kind works. */
+  introduces?: Partial<Record<string, string>>;
   control?: (track: Track) => JSX.Element | undefined;
   /** Holds the replay at this time, so that nothing later is given away. */
   heldAt?: number;
@@ -38,67 +43,23 @@ export interface PlayerProps {
   span?: Span;
   /** What stands in place of the buttons that play and step, and below the figure. */
   transport?: JSX.Element;
+  /** What stands beside the button that saves the figure. */
+  tools?: JSX.Element;
   children?: ComponentChildren;
 }
 
-function summary(scores: Scores | undefined, stretch: Stretch, confidence: number): string[] {
-  if (!scores) return [""];
-  const count = (name: string) => scoreOf(scores, name) ?? 0;
-  const [judged, unclosed] = [count("windows") + count("spurious"), count("flushed")];
-  if (judged === 0) return [unclosed > 0 ? "closes no window in time" : "no window is scored"];
-  const shareOf = (name: string) =>
-    judged <= 20 ? `${Math.round(count(name) * judged)} of ${judged}` : percent(count(name), confidence);
-  // A false match that was taken back counts among first results alone.
-  const [first, last] = [
-    shareOf("first_within"),
-    count("spurious") === 0 ? shareOf("final_within") : percent(count("final_within"), confidence),
-  ];
-  const rights =
-    count("revisions") > 0
-      ? [`${first} right at first, ${last} in the end`, `${first} right, later ${last}`]
-      : [`${first} right`];
-  if (scoreOf(scores, "latency_mean_s") === null) return rights;
-  const latency = shownScore(scores, "latency_mean_s");
-  const isStuck = stretch.is_whole ? unclosed > 0 : count("overdue") > 0.01 * judged;
-  const stuck = isStuck ? `, ${rounded(unclosed)} never closed` : "";
-  const waits = [`, mean wait ${latency}`, `, wait ${latency}`, `, ${latency}`, ""];
-  return waits.flatMap((wait) => rights.map((right) => right + wait + stuck));
+/** The rows of the events that some lane has found to be late. */
+function lateIn(states: LaneState[]): Set<number> {
+  const fates = states.flatMap((state) => [...state.fates]);
+  return new Set(fates.filter(([, fate]) => !["on_time", "duplicate", "outside"].includes(fate)).map(([row]) => row));
 }
 
-/** A quality-driven handler may answer windows that its watermark has not passed, which would look like a fault. */
-function outrunsItsWatermark({ family, frames, windows }: Track): boolean {
-  const isAhead = ({ emissions, watermark }: Frame) =>
-    emissions.some(
-      (emission) =>
-        emission.kind === "result" && (watermark ?? -Infinity) < (windows[emission.window]?.end ?? -Infinity),
-    );
-  return family === "quality" && frames.some(isAhead);
-}
-
-/** Says what the figure leaves out. */
-function notes(replay: Replay, { stretch, lanes, events }: Timeline, layout: Layout, isHeld: boolean): string[] {
-  const followed = events.filter((event) => event.is_followed).length;
-  const leftOut = sum([layout.truth, ...layout.strips], (strip) => strip.leftOut);
-  const sentences = [
-    replay.closeness !== null &&
-      !replay.is_pattern &&
-      `A result counts as right if it is ${replay.closeness} of the truth.`,
-    !stretch.is_whole &&
-      "Only a part of the stream is drawn, and other windows may be open too. Each lane’s share of right results and mean wait are for the whole stream.",
-    stretch.key !== null && `It follows the key “${stretch.key}”, one of ${rounded(stretch.keys)}.`,
-    followed < stretch.arrivals &&
-      `${rounded(stretch.arrivals)} events arrive in this part, and the handlers get them all. A sample of ${followed} is drawn, with each window’s last to arrive.`,
-    leftOut > 0 && `It has no room for ${counted(leftOut, "more window")}.`,
-    lanes.some((lane) => lane.track.leaves_out_windows) && "It leaves out some windows that are not true ones.",
-    lanes.some((lane) => outrunsItsWatermark(lane.track)) &&
-      "The quality-driven handler closes each window on its own. Its watermark trails far behind, and only clears away old windows.",
-    lanes.some((lane) => hasBands(lane.track)) &&
-      "The band under an estimate is its interval, and the tick is the truth. The band is green if it holds the truth.",
-    // The note on a rollup tells what becomes of a revision, which a held replay must not give away.
-    (!isHeld || replay.is_pattern) && replay.query_note,
-    stretch.clock !== "seconds" && stretch.clock_note,
-  ];
-  return sentences.filter((sentence) => typeof sentence === "string");
+/** What a newcomer should see first, in place of the last step. */
+function invitation({ stretch, events }: Timeline, late: Set<number>): string {
+  const first = events.find((event) => late.has(event.row));
+  if (!first) return "No event is late for these handlers. Drag a ring to the right, or shorten a wait.";
+  const times = `It happened at ${clock(stretch, first.time)}, but arrives at ${clock(stretch, first.arrival)}`;
+  return `The ${first.face ? `red ${first.face}` : "first red event"} is late. ${times}, after a handler has moved on. Drag its ring, or move a slider.`;
 }
 
 function StretchMenu({
@@ -141,16 +102,10 @@ export function Player(props: PlayerProps): JSX.Element {
   const [frozen, setFrozen] = useState<Spans>();
   const [from, to] = props.span ?? [];
   const shown = useMemo(
-    () => frozen ?? (from === undefined || to === undefined ? spans(timeline) : shared([from, to])),
-    [frozen, timeline, from, to],
+    () => frozen ?? (from === undefined || to === undefined ? spans(timeline, width) : shared([from, to])),
+    [frozen, timeline, from, to, width],
   );
   const controls = tracks.map((track) => control?.(track));
-  const [hasControls, isPattern] = [controls.some(Boolean), replay.is_pattern];
-  const layout = useMemo(
-    () => layOut(timeline, shown, { width, hasControls, isPattern }),
-    [timeline, shown, width, hasControls, isPattern],
-  );
-
   const { steps } = timeline;
   const isHeld = heldAt !== undefined;
   const position = isHeld
@@ -164,6 +119,29 @@ export function Player(props: PlayerProps): JSX.Element {
   const slot = lane?.track.windows[window ?? -1];
   const arrived = step?.arrived ?? 0;
   const isOver = position === steps.length;
+  const isPattern = replay.is_pattern;
+  const sight = {
+    isPattern,
+    namesMatches: isPattern && stretch.is_whole,
+    isBlind,
+    isHeld,
+    isOver,
+    showsKey: stretch.key === null,
+  };
+  const introduces = stretch.is_whole ? props.introduces : undefined;
+  const scored = tracks.map((track) => ({ track, scores: scoresOf(track) ?? [] }));
+  const captions = timeline.lanes.map(({ track, title, detail, name }, index) => ({
+    title: (track.setting === props.winner ? "★ " : "") + title,
+    // The slider shows the one parameter that matters.
+    detail:
+      (controls[index] && name === title && title === familyOf(track.family).title && introduces?.[track.kind]) ||
+      detail,
+    hasControl: Boolean(controls[index]),
+    costs: isHeld || !scored[index] ? undefined : costsOf(scored[index], replay, stretch, introduces ? scored : []),
+  }));
+  const layout = layOut(timeline, shown, { width, sight, captions });
+  const reach = reachOf(tracks);
+  const late = introduces ? lateIn(states) : new Set<number>();
 
   const marks = new Set<Mark>(
     tracks.flatMap((track) => track.frames.flatMap((frame) => frame.fates).map(({ fate }) => fate)),
@@ -172,17 +150,22 @@ export function Player(props: PlayerProps): JSX.Element {
   const legend = isHeld
     ? (["on_time", "held", "dropped"] as const)
     : (Object.keys(MARK_NAMES) as Mark[]).filter((mark) => marks.has(mark));
-  const told = narrate(timeline, position, isBlind);
+  const told = introduces && editing && isOver ? invitation(timeline, late) : narrate(timeline, position, isBlind);
   const sentence =
     !isHeld || isBlind
       ? told
       : step
         ? `Paused until you answer. The last step was this. ${told}`
         : "The replay starts once you have answered.";
-  const remarks = notes(replay, timeline, layout, isHeld);
+  const remarks = notesOn(replay, timeline, layout, isHeld);
   const title = capitalised(replay.query);
   return (
-    <section class="card replay" id="replay" tabIndex={-1} aria-label="Replay">
+    <section
+      class={isHeld && !isBlind ? "card replay held" : "card replay"}
+      id="replay"
+      tabIndex={-1}
+      aria-label="Replay"
+    >
       <div class="bar">
         {props.transport ?? (
           <Transport
@@ -193,6 +176,7 @@ export function Player(props: PlayerProps): JSX.Element {
           />
         )}
         {offers && !stretch.is_whole && <StretchMenu stretch={stretch} offers={offers} roams={props.roams} />}
+        {props.tools}
         {!isHeld && (
           <SaveFigure
             name="replay"
@@ -221,6 +205,7 @@ export function Player(props: PlayerProps): JSX.Element {
               arrived={arrived}
               current={isOver ? undefined : step?.row}
               missed={new Set(slot?.missed.map((event) => event.row))}
+              late={late}
               editing={editing}
               onDrag={(isDragging) => setFrozen(isDragging ? shown : undefined)}
             />
@@ -233,8 +218,7 @@ export function Player(props: PlayerProps): JSX.Element {
                 state && (
                   <LaneView
                     key={index}
-                    {...{ timeline, layout, strip, state, arrived, isOver, isPattern, isBlind, isHeld }}
-                    summary={isHeld ? [""] : summary(scoresOf(track), stretch, replay.confidence)}
+                    {...{ timeline, layout, strip, state, arrived, sight, reach }}
                     selected={track === lane?.track ? window : undefined}
                     onSelect={isHeld ? undefined : select}
                   />
@@ -245,13 +229,13 @@ export function Player(props: PlayerProps): JSX.Element {
         )}
         {width > 0 &&
           layout.strips.map((strip, index) => {
-            const { x, y, width: room } = strip.heading.setting;
+            const place = strip.heading.control;
             return (
-              controls[index] && (
+              place && (
                 <div
-                  key={index}
+                  key={`${index} ${strip.lane.track.handler}`}
                   class="lane-control"
-                  style={{ left: `${x - 2}px`, top: `${y - 13}px`, width: `${room + 4}px` }}
+                  style={{ left: `${place.x}px`, top: `${place.y - 13}px`, width: `${place.width}px` }}
                 >
                   {controls[index]}
                 </div>
@@ -273,6 +257,7 @@ export function Player(props: PlayerProps): JSX.Element {
             {MARK_NAMES[mark]}
           </span>
         ))}
+        <span>▶ watermark: the handler expects no older event</span>
         {!isHeld && <span>Select a result to see why it is right or wrong.</span>}
       </p>
       {lane && slot && window !== undefined && (

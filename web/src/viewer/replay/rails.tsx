@@ -152,7 +152,7 @@ function Now({ stretch, layout, now }: { stretch: Stretch; layout: Layout; now: 
     <g>
       <Ticks stretch={stretch} scale={arrival} y={y} avoid={[middle - half - 4, middle + half + 4]} />
       <path
-        d={`M${x} ${y}V${layout.sharesScale ? layout.height : arrivalRail + 10}`}
+        d={`M${x} ${y}V${layout.sharesScale ? (layout.hasGutter ? layout.height : layout.truth.bottom) : arrivalRail + 10}`}
         stroke={ink}
         stroke-width={1.3}
         opacity={0.55}
@@ -167,7 +167,7 @@ function Now({ stretch, layout, now }: { stretch: Stretch; layout: Layout; now: 
 
 function Truth({ layout, isPattern, isBlind }: { layout: Layout; isPattern: boolean; isBlind: boolean }): JSX.Element {
   const { quiet, line, band } = palette.value;
-  const height = layout.boxHeight;
+  const height = layout.truth.boxHeight;
   return (
     <g>
       {layout.truth.boxes.map(({ slot, x, y, width, window }) => {
@@ -206,6 +206,8 @@ interface Props {
   /** The event that arrives at this step, and those that the selected result missed. */
   current: number | undefined;
   missed: Set<number>;
+  /** The events to mark as late. The first shows which end to drag. */
+  late: Set<number>;
   editing: Editing | undefined;
   onDrag: (isDragging: boolean) => void;
 }
@@ -235,7 +237,7 @@ function Captions({ layout, query }: { layout: Layout; query: string }): JSX.Ele
   const captions = [
     { y: layout.arrivalRail - 6, name: "Arrives", meaning: arrives },
     { y: layout.eventRail - (layout.isTight ? 14 : 6), name: "Happened", meaning: "the time that is stamped on it" },
-    { y: layout.truth.top + layout.boxHeight / 2, name: "The truth", meaning: query },
+    { y: layout.truth.top + layout.truth.boxHeight / 2, name: "The truth", meaning: query },
   ];
   return (
     <g>
@@ -263,6 +265,7 @@ export function Rails({
   arrived,
   current,
   missed,
+  late,
   editing,
   onDrag,
 }: Props): JSX.Element {
@@ -300,9 +303,15 @@ export function Rails({
       hasArrived,
       isOff,
       isAhead,
-      isLit: isLit || isAhead,
+      isLit: isLit || isAhead || late.has(event.row),
       colour:
-        missed.has(event.row) || isAhead ? wrong : isLit ? accent : hasArrived ? sourceColour(event.source) : faint,
+        missed.has(event.row) || isAhead || late.has(event.row)
+          ? wrong
+          : isLit
+            ? accent
+            : hasArrived
+              ? sourceColour(event.source)
+              : faint,
       time: {
         x: Math.min(right + 8, Math.max(left - 8, wanted)),
         y: eventRail - (lifts[index] ?? 0) * Math.min(1.7 * radius, (eventRail - arrivalRail) / 3.6),
@@ -402,6 +411,27 @@ export function Rails({
           <Text key={event.row} x={right + 10} y={eventRail - 24} size={13} anchor="end" colour={wrong} isBold hasHalo>
             stamped {clock(stretch, event.time)}, which is in the future
           </Text>
+        ))}
+      {shapes
+        .filter((shape) => late.has(shape.event.row))
+        .map(({ event, arrival }, index) => (
+          <g key={event.row} class="late" pointer-events="none">
+            <Text x={arrival.x} y={arrival.y + 16} anchor="middle" colour={wrong} isBold hasHalo>
+              late
+            </Text>
+            {index === 0 && editing && (
+              <>
+                <path
+                  d={`M${arrival.x - 10} ${arrival.y - 5}l-7 5l7 5zM${arrival.x + 10} ${arrival.y - 5}l7 5l-7 5z`}
+                  fill={accent}
+                />
+                <rect x={arrival.x - 34} y={arrivalRail - 31.5} width={68} height={19} rx={9.5} fill={accent} />
+                <Text x={arrival.x} y={arrivalRail - 22} size={11.5} anchor="middle" colour={card} isBold>
+                  drag me
+                </Text>
+              </>
+            )}
+          </g>
         ))}
       <Captions layout={layout} query={query} />
       <Truth layout={layout} isPattern={isPattern} isBlind={isBlind} />

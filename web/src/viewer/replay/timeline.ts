@@ -1,6 +1,7 @@
 // Picks the steps of the tracks that are shown, and looks up what each had recorded by a step.
 
-import type { Fate, Frame, ReplayStep, StreamEvent, Stretch, Track, TrackEmission, TrackWindow } from "../data";
+import type { Fate, Frame, Phrase, ReplayStep, StreamEvent, Stretch, Track, TrackEmission, TrackWindow } from "../data";
+import { spokenSetting } from "../format";
 import { familyOf } from "../glossary";
 
 export interface Step extends ReplayStep {
@@ -10,12 +11,14 @@ export interface Step extends ReplayStep {
 
 export interface Lane {
   track: Track;
-  name: string;
-  /** What the name leaves out: the setting, or else the family. */
+  /** The name that the scenario gives it, or else its family. */
+  title: string;
+  /** What the title leaves out of its family, kind and parameters. */
   detail: string;
-  /** The same two, for a narrow screen. */
-  shortName: string;
-  shortDetail: string;
+  /** What tells it from the other lanes, in a sentence. */
+  name: string;
+  /** A quality-driven handler may answer windows that its watermark has not passed, which would look like a fault. */
+  hasWatermark: boolean;
 }
 
 export interface Timeline {
@@ -36,31 +39,51 @@ export interface LaneState {
   emissions: Map<number, TrackEmission[]>;
 }
 
+function outrunsItsWatermark({ family, frames, windows }: Track): boolean {
+  const isAhead = ({ emissions, watermark }: Frame) =>
+    emissions.some(
+      (emission) =>
+        emission.kind === "result" && (watermark ?? -Infinity) < (windows[emission.window]?.end ?? -Infinity),
+    );
+  return family === "quality" && frames.some(isAhead);
+}
+
 function laneOf(track: Track, tracks: Track[]): Lane {
+  const { handler, kind, label, marks } = track;
   const family = familyOf(track.family).title;
-  const label = track.label + track.marks;
-  if (track.parameters === "")
-    return {
-      track,
-      name: label,
-      shortName: label,
-      detail: `${track.kind} ${track.arguments}`.trim(),
-      shortDetail: track.arguments || track.kind,
-    };
-  if (tracks.some((other) => other !== track && other.family === track.family))
-    return { track, name: label, shortName: label, detail: family, shortDetail: family };
+  // The second handler of a kind gets a number. A named one shows no parameters in its label.
+  const isNamed = handler.replace(/ #\d+$/, "") !== kind || (label === handler && track.arguments !== "");
+  const title = isNamed ? handler + marks : family;
+  const isSaid = [family, title].some((name) => name.toLowerCase() === kind);
+  const setting = [(isSaid ? "" : kind) + (isNamed ? "" : marks), spokenSetting(track.arguments)]
+    .filter(Boolean)
+    .join(", ");
+  const hasTwin = tracks.some(
+    (other) => other !== track && (isNamed ? other.handler === handler : other.family === track.family),
+  );
   return {
     track,
-    name: family + track.marks,
-    shortName: family,
-    detail: label,
-    shortDetail: track.parameters + track.marks,
+    title,
+    detail:
+      isNamed && handler.toLowerCase() !== family.toLowerCase()
+        ? [family, setting].filter(Boolean).join(": ")
+        : setting,
+    name: hasTwin ? spokenSetting(label) + marks : title,
+    hasWatermark: !outrunsItsWatermark(track),
   };
+}
+
+/** What a lane does at a step. Among many lanes, an aside is too much to tell. */
+export function deedsAt(track: Track, index: number, lanes: number): Phrase[] {
+  return (track.frames[index]?.deeds ?? []).filter((deed) => !deed.is_aside || lanes <= 2);
 }
 
 export function timeline(stretch: Stretch, tracks: Track[]): Timeline {
   const all = stretch.steps.map((step, index) => ({ ...step, index }));
-  const steps = all.filter(({ index }) => tracks.some((track) => track.frames[index]?.is_own));
+  const own = all.filter(({ index }) => tracks.some((track) => track.frames[index]?.is_own));
+  const isTold = ({ row, index }: Step) =>
+    row !== undefined || tracks.some((track) => deedsAt(track, index, tracks.length).length > 0);
+  const steps = own.filter(isTold);
   const causes = new Set(steps.map((step) => step.row));
   const lanes = tracks.map((track) => laneOf(track, tracks));
   return { stretch, steps, lanes, events: stretch.events.filter((event) => causes.has(event.row)) };
@@ -99,8 +122,4 @@ export function isMissing(track: Track, window: number, state: LaneState, isOver
     isPassed &&
     !track.frames.some((frame) => frame.emissions.some((emission) => emission.window === window))
   );
-}
-
-export function hasBands(track: Track): boolean {
-  return track.frames.some((frame) => frame.emissions.some((emission) => emission.band));
 }
