@@ -1,6 +1,9 @@
 """The student's side of the exercises: checking an answer, and writing the file to hand in."""
 
+import itertools
 import json
+import os
+import shutil
 import sysconfig
 import traceback
 import warnings
@@ -34,7 +37,6 @@ def check(exercise: str, answer: object, seed: int) -> None:
         raise ValueError(f'there is no exercise {exercise!r}. Give its number in quotes, such as "1.2"')
     slot = (valid_seed(seed), exercise)
     if answer is None:
-        _checked.pop(slot, None)
         print(f"Exercise {exercise}: not answered yet.")
         return
     # An answer that cannot even be recorded is handed in as a wrong one.
@@ -79,7 +81,10 @@ class Receipt:
 
 
 def hand_in(lesson: int, student: str, seed: int) -> Receipt:
-    """Write the last checked answer to each exercise of a lesson to a file in the current folder."""
+    """Write the last checked answer to each exercise of a lesson to a file in the current folder.
+
+    A kernel forgets when it restarts. So an exercise that it has not checked keeps the answer that the file has.
+    """
     if lesson not in LESSONS:
         raise ValueError(f"there is no lesson {lesson!r}. Give a number from 1 to {len(LESSONS)}")
     if not isinstance(student, str):
@@ -87,19 +92,62 @@ def hand_in(lesson: int, student: str, seed: int) -> Receipt:
     seed = valid_seed(seed)
     if not student.strip():
         return Receipt("Nothing is saved yet. Set STUDENT in the first code cell, run it, and run this cell again.")
-    answers = {name: _checked.get((seed, name)) for name in exercises_of(lesson)}
+    path = Path(f"lesson-{lesson:02}-{seed}.json")
+    try:
+        return _save(path, lesson, student.strip(), seed)
+    except OSError as error:
+        raise OSError(
+            f"cannot save {path}: {error.strerror}. An earlier file is unchanged. Check that the disk has room and "
+            "that you may write here, and run this cell again"
+        ) from None
+
+
+def _save(path: Path, lesson: int, student: str, seed: int) -> Receipt:
+    lines = [f"Hand in the file {path}. It is beside this notebook."]
+    earlier = _earlier(path, lesson, seed)
+    if earlier is None and path.exists():
+        names = (path.with_suffix(f".damaged-{number}") for number in itertools.count(1))
+        copy = shutil.copyfile(path, next(name for name in names if not name.exists()))
+        lines.append(f"The earlier file could not be read as your answers. It is kept as {copy}.")
+    if earlier and earlier.get("student") != student:
+        lines.append(f"Its name was {earlier.get('student')!r}, and is now {student!r}.")
+    saved = earlier["answers"] if earlier else {}
+    answers = {name: _checked.get((seed, name), saved.get(name)) for name in exercises_of(lesson)}
+    if kept := [name for name, answer in answers.items() if answer is not None and (seed, name) not in _checked]:
+        lines.append(f"It keeps the earlier answer to {', '.join(kept)}.")
+    if blank := [name for name, answer in answers.items() if answer is None]:
+        lines.append(f"It has no answer to {', '.join(blank)}. To add one, run its cell, and then this cell again.")
     record = {
         "program": "straggler",
         "version": straggler.__version__,
         "format": FORMAT,
-        "student": student.strip(),
+        "student": student,
         "seed": seed,
         "lesson": lesson,
         "answers": answers,
     }
-    path = Path(f"lesson-{lesson:02}-{seed}.json")
-    path.write_text(json.dumps(record) + "\n", encoding="utf-8")
-    text = f"Hand in the file {path}. It is beside this notebook."
-    if blank := [name for name, answer in answers.items() if answer is None]:
-        text += f"\nIt has no answer to {', '.join(blank)}. To add one, run its cell, and then this cell again."
-    return Receipt(text, record)
+    _replace(path, json.dumps(record) + "\n")
+    return Receipt("\n".join(lines), record)
+
+
+def _earlier(path: Path, lesson: int, seed: int) -> dict[str, Any] | None:
+    """What the file holds, if that is answers to this lesson on this seed."""
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        fits = (record["lesson"], record["seed"]) == (lesson, seed) and isinstance(record["answers"], dict)
+    except (FileNotFoundError, ValueError, RecursionError, KeyError, TypeError):
+        return None
+    return record if fits else None
+
+
+def _replace(path: Path, text: str) -> None:
+    """Whatever fails, the file is either the old one or the new one."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
