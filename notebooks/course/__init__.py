@@ -1,4 +1,4 @@
-"""What the lessons import: the exercises' data, their checks, the file to hand in, and short tables."""
+"""What the lessons import: the exercises' data, their checks, the file to hand in, tables and the playground."""
 
 from .answers import check, hand_in
 from .cases import cases
@@ -17,10 +17,12 @@ from .data import (
     poisson,
     response_times,
     rush_hour,
+    slow_sink,
     small_trace,
 )
 from .lessons import reveal, story
 from .pipeline_data import clicks, deliveries, feed, hourly_files, sensors, shop, slowing_link, ticks, warehouse
+from .serving import playground
 from .tables import emissions, table
 
 __all__ = [
@@ -43,12 +45,14 @@ __all__ = [
     "least_delay",
     "numbered_trace",
     "orders",
+    "playground",
     "poisson",
     "response_times",
     "reveal",
     "rush_hour",
     "sensors",
     "shop",
+    "slow_sink",
     "slowing_link",
     "small_trace",
     "story",

@@ -93,6 +93,12 @@ def dashboard(seed: int) -> Table:
     return _paced("A dashboard", seed, 100)
 
 
+def slow_sink(seed: int) -> Table:
+    """Like the dashboard, but only five to eight writes fit into the time of a window."""
+    write = window_seconds(seed) * random.Random(f"sink {seed}").randrange(125, 205, 5)
+    return _paced("A slow sink", seed, 100) | {"processing": {"emission": f"{write}ms"}}
+
+
 def ordinary(seed: int) -> Table:
     """Two minutes of events on an ordinary network."""
     return generated("An ordinary network", seed, "2m", {"rate": "100/s", "delay": _NETWORK})

@@ -24,13 +24,18 @@ EXPLANATIONS = Path("course", "explanations.json")
 """Where the student edition keeps what its notebooks say after each prediction."""
 
 
+def shipped(in_edition: str, in_repository: str) -> Path:
+    """A file that the student edition has beside the notebooks, and the repository elsewhere."""
+    for path in (FOLDER / in_edition, FOLDER.parent / in_repository):
+        if path.is_file():
+            return path
+    raise ValueError(f"there is no {in_edition}. Check the name, and keep the course's files with the notebooks")
+
+
 def story(name: str) -> Path:
     """The scenario file of that name, such as "lessons/3-late-file"."""
-    # The student edition has `scenarios` beside the notebooks, and the repository has it one folder up.
-    for folder in (FOLDER, FOLDER.parent):
-        if (path := folder / "scenarios" / f"{name}.toml").is_file():
-            return path
-    raise ValueError(f"there is no scenarios/{name}.toml. Check the name, and keep `scenarios` with the notebooks")
+    path = f"scenarios/{name}.toml"
+    return shipped(path, path)
 
 
 class Explanation:

@@ -1,6 +1,8 @@
 """The course: both editions of every notebook run, their prose holds, and the checks tell right from wrong."""
 
+import errno
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -14,7 +16,7 @@ FOLDER = Path(__file__).parents[2] / "notebooks"
 sys.path.insert(0, str(FOLDER))
 import course  # noqa: E402
 from course.cases import drawn  # noqa: E402
-from course.checks import exercises_of  # noqa: E402
+from course.checks import EXERCISES, exercises_of  # noqa: E402
 from course.lessons import LESSONS  # noqa: E402
 from course.teaching import edition, marking  # noqa: E402
 
@@ -48,6 +50,12 @@ assert final.values.tolist() == [[11, 84, 128], [43, 84, 128], [43, 84, 128], [1
 free, horizon, throttle = limited.summary.itertuples()
 assert horizon.final_exact < 1 == throttle.final_exact and horizon.peak_state < free.peak_state
 assert throttle.revisions < free.revisions and throttle.settle_mean_s > free.settle_mean_s
+assert "correction at 27 s: 0 to 10 s = 43" in queued.text and "waited 3 s" in queued.text.partition("#8")[2]
+mark, swamped, throttled, paced = loaded.summary.itertuples()
+assert 4700 < free.revisions < 5500 and abs(swamped.load - (free.revisions + 300) * 0.1 / 300) < 0.03
+assert swamped.latency_mean_s > 20 * mark.latency_mean_s and throttled.load < paced.load < 0.8
+assert throttled.latency_mean_s < paced.latency_mean_s < mark.latency_mean_s
+assert paced.first_error < throttled.first_error and paced.final_exact == throttled.final_exact == 1
 """,
     4: """
 plain, scaled = results.summary.first_error.values.reshape(2, -1)
@@ -59,6 +67,15 @@ assert exact.first_error < many.first_error < some.first_error < 0.01 < few.firs
 assert some.peak_state < exact.peak_state / 100
 taught = straggler.run(small, trace=regular, handlers=[{"kind": "histogram", "wait": "1s"}], detail=True)
 assert taught.emissions.value[[0, 3]].tolist() == [3, 4]
+assert eight.windows.first_low.isna().tolist() == [True] * 3 + [False] * 5 and eight.summary.coverage[0] == 4 / 5
+assert eight.windows[["first_value", "first_low", "first_high", "truth"]].values[-1].tolist() == [7, 6, 8, 11]
+drawn = straggler.run(small, trace=varying, handlers=[estimator]).windows.iloc[5]
+assert drawn.truth - drawn.first_value == 1 and drawn.first_low < 6 and drawn.first_high > 8
+s = intervals.summary.assign(width=lambda rows: rows.setting.map(width))
+assert (s.coverage - s.confidence).between(-0.02, 0.15).all() and s.coverage.mean() > s.confidence.mean()
+widths = s.pivot(index="wait_s", columns="confidence", values="width").values
+assert (widths[:, :-1] < widths[:, 1:]).all() and (widths[1] < widths[0]).all()
+assert misled.summary.coverage.max() < 0.1
 """,
     5: """
 assert results.summary.first_within.iloc[-1] > 0.95
@@ -66,6 +83,9 @@ s = results.summary.iloc[:-1].set_index("kind")
 fixed = s.loc["timeout"].query("first_within >= 0.95").latency_mean_s.min()
 assert abs(s.first_within["quality"] - 0.95) < 0.02 and s.latency_mean_s["quality"] < 0.6 * fixed
 assert s.latency_mean_s.idxmax() == "mp-k-slack" and s.first_within["mp-k-slack"] > 0.98
+tuned = best.latency_mean_s.drop("timeout")
+assert len(tuned) == 3 and tuned.max() < 1.2 * tuned.min() and tuned.max() < 0.6 * best.latency_mean_s["timeout"]
+assert s.latency_mean_s["quality"] < 1.2 * tuned.min()
 s = calm.summary.set_index("kind")
 assert s.loc["timeout"].query("first_within >= 0.94").latency_mean_s.min() < 1.2 * s.latency_mean_s["quality"]
 assert numbered.summary.latency_mean_s.iloc[-1] < s.latency_mean_s["quality"]
@@ -84,7 +104,7 @@ assert len(s) == 5 and s.peak_state.idxmax() == "quality" and s.peak_state.idxmi
 assert list(s.index[s.revisions > 0]) == ["speculation"] == [s.latency_mean_s.idxmin()]
 assert s.first_error["quality"] > s.first_error["watermark"]
 latency = s.latency_mean_s
-assert latency["quality"] < latency["histogram"] and 0 < latency["watermark"] - latency["histogram"] < 2.5
+assert latency["quality"] < latency["histogram"] and 0.5 < latency["watermark"] - latency["histogram"] < 1.5
 assert abs(latency["k-slack"] - latency["watermark"]) < 0.1 and s.peak_state["k-slack"] > 200 * 5
 assert list(s.index[s.final_error == 0]) == ["speculation"] == list(s.index[s.first_within < 0.95])
 numbered = course.emissions(straggler.run(small, trace=sales, handlers=[{"kind": "sequence"}], detail=True))
@@ -201,6 +221,10 @@ def test_the_lessons_are_the_notebooks_and_the_course_page_links_each():
         assert f"[{cells[0].source.splitlines()[0].removeprefix('# ')}]({name}.ipynb)" in page
         prose = "\n".join(cell.source for cell in cells)
         assert re.findall(r"^### Exercise (\S+)", prose, re.MULTILINE) == exercises_of(lesson)
+        earning = [exercise for exercise in exercises_of(lesson) if EXERCISES[exercise].on_stream]
+        said = re.search(r"^Exercises? (.*) earns? a mark", prose, re.MULTILINE)
+        assert (re.findall(r"\d+\.\d", said[1]) if said else []) == earning
+        assert all(f"| {exercise} |" in page for exercise in earning)
         assert (f"playground.html#view=lessons&lesson={name})" in prose) == (lesson <= 9)
 
 
@@ -222,8 +246,9 @@ def test_the_student_edition_runs_elsewhere_on_another_seed_and_is_handed_in(cop
     assert revealed == [cell.source for cell in full if "answer" in cell.metadata.get("tags", [])]
 
     nbformat.write(notebook, copied_edition / "saved.ipynb")
-    saved = marking.mark(copied_edition / "saved.ipynb")
-    assert (saved.student, saved.seed, saved.points) == ("Ada", OTHER_SEED, len(exercises_of(lesson)))
+    saved = marking.mark(copied_edition / "saved.ipynb", "any secret")
+    assert (saved.student, saved.seed) == ("Ada", OTHER_SEED)
+    assert [verdict.removeprefix("practice: ") for verdict in saved.verdicts] == ["right"] * len(exercises_of(lesson))
     file = json.loads((copied_edition / f"lesson-{lesson:02}-{OTHER_SEED}.json").read_text())
     assert file in outputs(notebook)[-1].data.values()
 
@@ -242,6 +267,63 @@ def test_stored_outputs_are_complete_and_hold_no_path_or_timing(lesson):
 @pytest.mark.parametrize("exercise", ["3.2", "6.3"])
 def test_a_choice_has_many_different_answers_in_a_class(exercise):
     assert len({tuple(case.choice for case in drawn(exercise, seed)) for seed in range(120)}) > 60
+
+
+@pytest.fixture
+def handed_in(tmp_path, monkeypatch):
+    """The file of a student who answered two exercises of lesson 1, and then restarted the kernel."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(course.answers, "_checked", {})
+    course.check("1.1", 2, 1)
+    course.check("1.2", 30, 1)
+    course.hand_in(1, "Ada", 1)
+    monkeypatch.setattr(course.answers, "_checked", {})
+    return tmp_path / "lesson-01-1.json"
+
+
+@pytest.mark.parametrize(
+    ("checked", "expected", "said"),
+    [
+        ([], [2, 30, None], "keeps the earlier answer to 1.1, 1.2."),
+        ([("1.2", 0)], [2, 0, None], "keeps the earlier answer to 1.1."),
+        ([("1.1", None), ("1.2", None)], [2, 30, None], "no answer to 1.3."),
+        ([("1.1", 3), ("1.1", None)], [3, 30, None], "keeps the earlier answer to 1.2."),
+    ],
+)
+def test_only_a_new_answer_replaces_one_that_was_handed_in(handed_in, checked, expected, said):
+    for exercise, answer in checked:
+        course.check(exercise, answer, 1)
+    receipt = course.hand_in(1, "Ada", 1)
+    assert receipt.record == json.loads(handed_in.read_text()) and said in receipt.text
+    assert list(receipt.record["answers"].values()) == expected and list(handed_in.parent.iterdir()) == [handed_in]
+
+
+def test_a_new_name_keeps_the_answers_and_no_name_changes_nothing(handed_in):
+    assert "was 'Ada', and is now 'Ada L.'" in course.hand_in(1, "Ada L.", 1).text
+    course.hand_in(1, "", 1)
+    saved = json.loads(handed_in.read_text())
+    assert (saved["student"], saved["answers"]["1.1"]) == ("Ada L.", 2)
+
+
+def test_a_damaged_earlier_file_is_set_aside(handed_in):
+    whole = handed_in.read_bytes()
+    for number, damaged in enumerate([whole[:-9], b"\xff", b"[]", whole.replace(b'"seed": 1', b'"seed": 2')], 1):
+        handed_in.write_bytes(damaged)
+        assert f"kept as lesson-01-1.damaged-{number}" in course.hand_in(1, "Ada", 1).text
+        assert handed_in.with_suffix(f".damaged-{number}").read_bytes() == damaged
+        assert json.loads(handed_in.read_text())["answers"]["1.1"] is None
+
+
+def test_a_failed_write_leaves_the_earlier_file_whole(handed_in, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    whole = handed_in.read_bytes()
+    course.check("1.1", 3, 1)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space left on device. An earlier file is unchanged"):
+        course.hand_in(1, "Ada", 1)
+    assert handed_in.read_bytes() == whole and list(handed_in.parent.iterdir()) == [handed_in]
 
 
 class Trailing(straggler.Handler):
@@ -284,6 +366,7 @@ course.check("11.3", Mine, 1)"""
         (lambda: course.hand_in(1, 4711, 1), "in quotes"),
         (lambda: course.story("lessons/none"), "no scenarios/lessons/none.toml"),
         (lambda: course.reveal("1z"), "no answer"),
+        (lambda: course.playground("intervals", port="80"), "whole number"),
         (lambda: course.cases("1.1", 1), "no cases"),
     ],
 )
@@ -319,11 +402,20 @@ def test_a_bad_call_says_why(call, message):
         ("3.3", {"kind": "speculation"}, "revisions"),
         ("3.3", {"kind": "speculation", "throttle": "6s"}, "forget"),
         ("3.3", {"kind": "speculation", "wait": ["0s", "1s"]}, "one value"),
+        ("3.4", {"kind": "speculation"}, "less often"),
+        ("3.4", {"kind": "speculation", "load": "75%"}, "at once"),
+        ("3.4", {"kind": "watermark", "bound": 0}, "end exact"),
+        ("3.4", {"kind": "speculation", "throttle": "9s"}, "held back"),
         ("4.1", 110, "must exceed"),
         ("4.1", 139, "Divide"),
         ("4.2", 4, "Narrower"),
         ("4.2", 256, "fewer bins"),
         ("4.3", 5000 / 13750, "number of orders"),
+        ("4.4", {"kind": "timeout", "wait": "2s"}, '"histogram"'),
+        ("4.4", {"kind": "histogram", "wait": "2s", "compensate": False}, "no interval"),
+        ("4.4", {"kind": "histogram", "wait": "3s"}, "sooner"),
+        ("4.4", {"kind": "histogram", "wait": "2s", "confidence": "50%"}, "Ask for more"),
+        ("4.4", {"kind": "histogram", "wait": "2340ms"}, "mean width"),
         ("5.1", 1, "still over"),
         ("5.1", 3, "so does less"),
         ("5.2", {"kind": "timeout", "wait": "2s"}, "longer in the rush"),

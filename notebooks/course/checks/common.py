@@ -11,6 +11,11 @@ import straggler
 
 from ..data import Table
 
+CHECKED_STREAMS = 10
+
+OnStream = Callable[[object, int, int], None]
+"""Judges a setting, given the student's seed, which chooses the scenario, and another, which draws its stream."""
+
 
 class Wrong(Exception):
     """The answer is wrong. The message is a hint that does not give the right one away."""
@@ -38,10 +43,28 @@ class Exercise:
 
     `record` runs on the student's machine, and turns the answer into plain data. For a handler class, that is what
     the handler published. `judge` takes such data and the seed, and raises `Wrong` unless it is right.
+
+    Only an exercise with `on_stream` earns a mark. Any other answer can be looked up or edited, and is practice.
     """
 
     judge: Callable[[object, int], None]
     record: Callable[[object, int], object] = plain
+    on_stream: OnStream | None = None
+
+
+def marked(on_stream: OnStream) -> Exercise:
+    """An exercise whose answer is a setting. Its check takes many streams, so that a lucky setting does not pass."""
+
+    def judge(answer: object, seed: int) -> None:
+        on_stream(answer, seed, seed)
+        for other in range(1, CHECKED_STREAMS):
+            stream = (other << 32) + seed
+            try:
+                on_stream(answer, seed, stream)
+            except Wrong as hint:
+                raise Wrong(f'It works on your stream, but not with `set={{"seed": {stream}}}`. {hint}') from None
+
+    return Exercise(judge, on_stream=on_stream)
 
 
 def need(condition: object, hint: str) -> None:

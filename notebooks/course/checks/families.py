@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import pandas as pd
 import straggler
@@ -22,10 +23,11 @@ from ..data import (
     poisson,
     response_times,
     rush_hour,
+    slow_sink,
     small_trace,
     window_seconds,
 )
-from .common import Exercise, Wrong, need, number, numbers, run, scores, setting, whole
+from .common import Exercise, Wrong, marked, need, number, numbers, run, scores, setting, whole
 
 
 def _published(trace: pd.DataFrame, handler: Table) -> pd.DataFrame:
@@ -76,9 +78,10 @@ def _least_bound(answer: object, seed: int) -> None:
     need(drops(bound - 1), "That drops nothing, but so does less. Measure from the window's end, not the event.")
 
 
-def _idle(answer: object, seed: int) -> None:
+def _idle(answer: object, seed: int, stream: int) -> None:
     need(isinstance(answer, str), 'Give a duration in quotes, such as "90s".')
-    got = scores(dying_sensor(seed), {"kind": "watermark", "bound": "500ms", "scope": "source", "idle": answer})
+    handler = {"kind": "watermark", "bound": "500ms", "scope": "source", "idle": answer}
+    got = scores(dying_sensor(seed) | {"seed": stream}, handler)
     need(got["dropped"] == 0, f"Dropped events: {got['dropped']:.0f}. The sensor counts as idle while it lives.")
     need(
         got["flushed"] == 0 and got["latency_p99_s"] < 20,
@@ -104,13 +107,22 @@ def _choices(exercise: str) -> Callable[[object, int], None]:
     return judge
 
 
-def _calm_dashboard(answer: object, seed: int) -> None:
-    got = scores(dashboard(seed), setting(answer))
+def _calm_dashboard(answer: object, seed: int, stream: int) -> None:
+    got = scores(dashboard(seed) | {"seed": stream}, setting(answer))
     latency, exact = got["latency_mean_s"], got["final_exact"]
     need(latency < 0.3 * window_seconds(seed), f"The mean latency is {latency:.2f} s. Answer sooner.")
     need(exact >= 0.99, f"Only {exact:.1%} of windows end exact. Are late events corrected, and for long enough?")
     need(got["revisions"] <= 600, f"It makes {got['revisions']:.0f} revisions. Let each carry more events.")
     need(got["peak_state"] <= 40, f"It keeps {got['peak_state']:.0f} entries. Let it forget old windows.")
+
+
+def _keeps_up(answer: object, seed: int, stream: int) -> None:
+    got, size = scores(slow_sink(seed) | {"seed": stream}, setting(answer)), window_seconds(seed)
+    latency, settle, exact = got["latency_mean_s"], got["settle_mean_s"], got["final_exact"]
+    need(got["load"] <= 0.8, f"The load is {got['load']:.1%}. Write less often.")
+    need(latency < 0.6 * size, f"The mean latency is {latency:.2f} s. Which remedy lets the first result go at once?")
+    need(exact >= 0.99, f"Only {exact:.1%} of windows end exact. Are late events corrected, and for long enough?")
+    need(settle < 2 * size, f"Windows settle after {settle:.2f} s. Corrections are held back for too long.")
 
 
 def _chain_ladder(answer: object, seed: int) -> None:
@@ -139,6 +151,18 @@ def _bias(answer: object, seed: int) -> None:
     need(abs(number(answer) - ratio) <= 0.02, "The handler gets the number of orders right. At what value each?")
 
 
+def _useful_intervals(answer: object, seed: int, stream: int) -> None:
+    handler = setting(answer)
+    need(handler["kind"] == "histogram", 'Give a "histogram" handler.')
+    results = run(dashboard(seed) | {"seed": stream}, handler)
+    got, windows = results.summary.iloc[0], results.windows.query("scored")
+    width = (windows["first_high"] - windows["first_low"]).mean()
+    need(windows["first_low"].notna().mean() > 0.9, "Many results have no interval. Leave compensation on.")
+    need(got["waiting_mean_s"] < 0.8 * window_seconds(seed), f"It waits {got['waiting_mean_s']:.2f} s. Answer sooner.")
+    need(got["coverage"] >= 0.85, f"Only {got['coverage']:.1%} of the intervals hold the truth. Ask for more.")
+    need(width <= 4.5, f"The mean width is {width:.2f}. Can you wait longer, or ask for less?")
+
+
 def _least_wait(answer: object, seed: int) -> None:
     def meets(wait: int) -> bool:
         scenario = SMALL | {"score": {"tolerance": "25%"}}
@@ -149,18 +173,24 @@ def _least_wait(answer: object, seed: int) -> None:
     need(not meets(wait - 1), "That meets the goal, but so does less. A window may miss a quarter of its sum.")
 
 
-def _adapt(answer: object, seed: int) -> None:
-    scenario = rush_hour(seed)
-    goal = int(scenario["score"]["confidence"].removesuffix("%")) / 100
-    got = scores(scenario, setting(answer))
+def _confidence(seed: int) -> float:
+    return int(rush_hour(seed)["score"]["confidence"].removesuffix("%")) / 100
+
+
+@cache
+def _best_timeout(seed: int) -> float:
+    fixed = run(rush_hour(seed), {"kind": "timeout", "wait": [f"{wait}s" for wait in range(1, 21)]}).summary
+    return float(fixed[fixed["first_within"] >= _confidence(seed)]["latency_mean_s"].min())
+
+
+def _adapt(answer: object, seed: int, stream: int) -> None:
+    got, goal = scores(rush_hour(seed) | {"seed": stream}, setting(answer)), _confidence(seed)
     within, latency = got["first_within"], got["latency_mean_s"]
     need(
         within >= goal, f"Only {within:.1%} of first results are within the tolerance. Does it wait longer in the rush?"
     )
-    fixed = run(scenario, {"kind": "timeout", "wait": [f"{wait}s" for wait in range(1, 21)]}).summary
-    limit = fixed[fixed["first_within"] >= goal]["latency_mean_s"].min() / 2
     need(
-        latency < limit,
+        latency < _best_timeout(seed) / 2,
         f"The mean latency is {latency:.2f} s. Does it wait less outside the rush? Do you ask too much?",
     )
 
@@ -198,15 +228,17 @@ EXERCISES = {
     "1.3": Exercise(_slow_but_ordered),
     "2.1": Exercise(_dropped_rows),
     "2.2": Exercise(_least_bound),
-    "2.3": Exercise(_idle),
+    "2.3": marked(_idle),
     "3.1": Exercise(_revisions),
     "3.2": Exercise(_choices("3.2")),
-    "3.3": Exercise(_calm_dashboard),
+    "3.3": marked(_calm_dashboard),
+    "3.4": marked(_keeps_up),
     "4.1": Exercise(_chain_ladder),
     "4.2": Exercise(_fewest_bins),
     "4.3": Exercise(_bias),
+    "4.4": marked(_useful_intervals),
     "5.1": Exercise(_least_wait),
-    "5.2": Exercise(_adapt),
+    "5.2": marked(_adapt),
     "5.3": Exercise(_poisson_wait),
     "6.1": Exercise(_gap_free),
     "6.2": Exercise(_slowest_heartbeat),

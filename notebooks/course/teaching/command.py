@@ -2,10 +2,11 @@
 
 import argparse
 import sys
+from collections import Counter
 from pathlib import Path
 
 from ..lessons import LESSONS
-from . import edition, gradebook, slides
+from . import edition, gradebook, secret, slides
 
 
 def main() -> int:
@@ -26,9 +27,13 @@ def _students(arguments: argparse.Namespace) -> str:
 def _gradebook(arguments: argparse.Namespace) -> str:
     if not 0 < arguments.time_limit <= 86_400:
         raise ValueError("--time-limit must be above 0 seconds, and at most a day")
-    marked = gradebook.write(arguments.folder, arguments.csv, arguments.time_limit)
-    broken = sum(marks.points is None for marks in marked)
-    return f"Wrote {arguments.csv}: {len(marked) - broken} marked, {broken} broken."
+    is_new = not secret.path().exists()
+    rows = Counter(marks.status for marks in gradebook.write(arguments.folder, arguments.csv, arguments.time_limit))
+    return (
+        f"Wrote {arguments.csv}: {rows['marked']} marked, {rows['practice']} practice, {rows['broken']} broken.\n"
+        f"The streams for marking follow from the {'new ' if is_new else ''}secret in {secret.path()}. "
+        "Keep it, and share it only with other markers."
+    )
 
 
 def _slides(arguments: argparse.Namespace) -> str:

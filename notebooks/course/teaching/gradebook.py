@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..checks import exercises_of
 from ..lessons import LESSONS
+from . import secret
 from .marking import Marks, mark
 
 SECONDS_PER_FILE = 120.0
@@ -19,7 +20,7 @@ _LONGEST_CELL = 500
 COLUMNS = [
     *("file", "student", "seed", "work", "status", "points", "out_of"),
     *(f"exercise_{place + 1}" for place in range(_MOST_EXERCISES)),
-    "notes",
+    *("practice", "notes"),
 ]
 
 
@@ -33,7 +34,7 @@ def write(folder: Path, out: Path, seconds_per_file: float = SECONDS_PER_FILE) -
     paths = _handed_in(folder)
     if not paths:
         raise ValueError(f"{folder} has no files. Name the folder that holds the handed-in ones")
-    marked = list(_mark_all(paths, seconds_per_file))
+    marked = list(_mark_all(paths, secret.load(), seconds_per_file))
     _note_oddities(marked)
     # Excel needs the byte-order mark to read names as UTF-8.
     with out.open("x", encoding="utf-8-sig", newline="") as file:
@@ -53,7 +54,7 @@ def _handed_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if not is_hidden(path) and not path.is_dir())
 
 
-def _mark_all(paths: list[Path], seconds: float) -> Iterator[Marks]:
+def _mark_all(paths: list[Path], key: str, seconds: float) -> Iterator[Marks]:
     """Marks in another process, because students choose the simulator's settings, and only a process can be stopped."""
     left = paths[::-1]
     while left:
@@ -63,7 +64,7 @@ def _mark_all(paths: list[Path], seconds: float) -> Iterator[Marks]:
             worker.submit(Marks).result()
             try:
                 while left:
-                    yield worker.submit(mark, left.pop()).result(seconds)
+                    yield worker.submit(mark, left.pop(), key).result(seconds)
             except TimeoutError:
                 yield Marks(notes=[f"marking it took over {seconds:g} s"])
             except BrokenProcessPool:
@@ -75,7 +76,7 @@ def _mark_all(paths: list[Path], seconds: float) -> Iterator[Marks]:
 
 def _note_oddities(marked: list[Marks]) -> None:
     """What no single file shows: a seed that is borrowed or changed, and work that came twice."""
-    scored = [marks for marks in marked if marks.points is not None]
+    scored = [marks for marks in marked if marks.status != "broken"]
     students, seeds = defaultdict(set), defaultdict(set)
     for marks in scored:
         students[marks.seed].add(marks.student)
@@ -94,10 +95,11 @@ def _note_oddities(marked: list[Marks]) -> None:
 
 
 def _row(file: str, marks: Marks) -> list[object]:
-    status = "broken" if marks.points is None else "marked"
     verdicts = marks.verdicts + [""] * (_MOST_EXERCISES - len(marks.verdicts))
-    cells = [file, marks.student, marks.seed, marks.work, status, marks.points, marks.out_of, *verdicts]
-    return [as_text(cell) if isinstance(cell, str) else cell for cell in [*cells, ". ".join(marks.notes)]]
+    cells = [file, marks.student, marks.seed, marks.work, marks.status, marks.points, marks.out_of, *verdicts]
+    return [
+        as_text(cell) if isinstance(cell, str) else cell for cell in [*cells, marks.practice, ". ".join(marks.notes)]
+    ]
 
 
 def as_text(cell: str) -> str:

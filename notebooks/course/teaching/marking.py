@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,13 @@ from ..answers import FORMAT, MEDIA_TYPE, valid_seed
 from ..checks import EXERCISES, Wrong, exercises_of
 from ..lessons import LESSONS
 from . import challenges
+from .secret import draws
 
 LARGEST_FILE = 50_000_000
+
+# The student's check asks for every stream. This asks for far less, so that chance does not take the mark away.
+STREAMS = 25
+STREAMS_TO_PASS = 10
 
 
 @dataclass
@@ -22,22 +28,28 @@ class Marks:
     seed: int | None = None
     work: str = ""
     points: int | None = None
-    """`None` if the file could not be marked. `notes` then says why."""
     out_of: int | None = None
+    practice: str = ""
+    """How the work that earns no mark went, such as "2 of 3"."""
     verdicts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def status(self) -> str:
+        """If it is "broken", `notes` says why."""
+        return "marked" if self.points is not None else "practice" if self.practice else "broken"
 
-def mark(path: Path) -> Marks:
+
+def mark(path: Path, secret: str) -> Marks:
     marks = Marks()
     try:
         record = _read(path)
         marks.student = record["student"].strip()
         marks.seed = valid_seed(record.get("seed"))
         if "attempt" in record:
-            _mark_challenge(record, marks.seed, marks)
+            _mark_challenge(record, marks.seed, secret, marks)
         else:
-            _mark_lesson(record, marks.seed, marks)
+            _mark_lesson(record, marks.seed, secret, marks)
     except OSError as error:
         marks.notes.append(f"the file cannot be read: {error.strerror}")
     except Exception as error:  # Whatever is wrong with one file, the rest of the class is still to be marked.
@@ -76,38 +88,59 @@ def _saved_in_notebook(notebook: dict[str, Any]) -> object:
     return records[-1]
 
 
-def _mark_lesson(record: dict[str, Any], seed: int, marks: Marks) -> None:
+def _mark_lesson(record: dict[str, Any], seed: int, secret: str, marks: Marks) -> None:
     lesson, answers = record.get("lesson"), record["answers"]
     if type(lesson) is not int or lesson not in LESSONS:
         raise ValueError(f"its `lesson` is not a number from 1 to {len(LESSONS)}")
     marks.work = f"lesson {lesson}"
     if not isinstance(answers, dict):
         raise ValueError("its `answers` are not listed by exercise")
-    marks.verdicts = [_verdict(name, answers.get(name), seed) for name in exercises_of(lesson)]
-    marks.points, marks.out_of = marks.verdicts.count("right"), len(marks.verdicts)
+    verdicts = {name: _verdict(name, answers.get(name), seed, secret) for name in exercises_of(lesson)}
+    counted = [verdict for name, verdict in verdicts.items() if EXERCISES[name].on_stream]
+    practised = [verdict for name, verdict in verdicts.items() if not EXERCISES[name].on_stream]
+    marks.verdicts = [said if EXERCISES[name].on_stream else f"practice: {said}" for name, said in verdicts.items()]
+    marks.practice = f"{practised.count('right')} of {len(practised)}"
+    if counted:
+        marks.points, marks.out_of = counted.count("right"), len(counted)
+    if absent := [name for name in verdicts if name not in answers]:
+        marks.notes.append(f"the file does not list {', '.join(absent)}, so it may be from an earlier edition")
     if record.get("version") != straggler.__version__:
         marks.notes.append(f"made with Straggler {record.get('version')}, and marked with {straggler.__version__}")
 
 
-def _verdict(exercise: str, answer: object, seed: int) -> str:
+def _verdict(name: str, answer: object, seed: int, secret: str) -> str:
     if answer is None:
         return "blank"
+    exercise = EXERCISES[name]
+    if exercise.on_stream is None:
+        return "right" if _passes(exercise.judge, answer, seed) else "wrong"
+    passed = 0
+    for stream in draws(secret, name, STREAMS):
+        passed += _passes(exercise.on_stream, answer, seed, stream)
+        if passed == STREAMS_TO_PASS:
+            return "right"
+    return "wrong"
+
+
+def _passes(judge: Callable[..., None], answer: object, *seeds: int) -> bool:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            EXERCISES[exercise].judge(answer, seed)
+            judge(answer, *seeds)
     except (Wrong, ValueError, OverflowError):  # The simulator refuses a bad setting with a ValueError.
-        return "wrong"
-    return "right"
+        return False
+    return True
 
 
-def _mark_challenge(record: dict[str, Any], seed: int, marks: Marks) -> None:
+def _mark_challenge(record: dict[str, Any], seed: int, secret: str, marks: Marks) -> None:
     attempt = record["attempt"]
     if not isinstance(attempt, dict) or not isinstance(attempt.get("challenge"), str):
         raise ValueError("its `attempt` names no challenge")
     marks.work = attempt["challenge"]
-    marks.points, marks.out_of = challenges.points(seed, attempt), 100
-    if record.get("points") != marks.points:
+    points = challenges.points(seed, attempt, secret)
+    if marks.work == challenges.MARKED:
+        marks.points, marks.out_of = points, 100
+        return
+    marks.practice = f"{points} of 100"
+    if record.get("points") != points:
         marks.notes.append(f"the file claims {record.get('points')} points")
-    if marks.work == "meet-the-goal" and attempt["round"] > 1:
-        marks.notes.append(f"this was try {attempt['round']}")
