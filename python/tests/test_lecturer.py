@@ -12,14 +12,29 @@ from xml.etree import ElementTree
 
 import pytest
 import straggler
+from straggler._native import challenge_points
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 sys.path.insert(0, str(FOLDER))
 import course  # noqa: E402
 from course.answers import MEDIA_TYPE  # noqa: E402
+from course.checks import EXERCISES, Wrong, exercises_of  # noqa: E402
 from course.lessons import LESSONS  # noqa: E402
-from course.teaching import gradebook, marking, source  # noqa: E402
+from course.teaching import gradebook, marking, secret, source  # noqa: E402
 from course.teaching.slides import run_cell  # noqa: E402
+
+SECRET = "0123456789abcdef" * 2
+
+
+@pytest.fixture(scope="module", autouse=True)
+def home(tmp_path_factory):
+    """The tests must not touch the secret of whoever runs them."""
+    folder = tmp_path_factory.mktemp("home")
+    (folder / ".straggler-secret").write_text(SECRET)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(folder))
+        patch.setenv("USERPROFILE", str(folder))
+        yield
 
 
 def lecturer(*arguments):
@@ -29,6 +44,7 @@ def lecturer(*arguments):
 def marked(folder):
     """The rows, by file."""
     out = folder.parent / "marks.csv"
+    out.unlink(missing_ok=True)
     done = lecturer("gradebook", folder, out)
     assert (done.returncode, done.stderr) == (0, "")
     with out.open(encoding="utf-8-sig", newline="") as file:
@@ -83,17 +99,26 @@ def test_a_students_notebook_has_no_output_solution_or_answer(edition, lesson):
 def test_the_edition_holds_all_that_it_links_and_no_tools(edition):
     pages = [*edition.glob("*.ipynb"), edition / "README.md", edition / "course" / "explanations.json"]
     links = {link for page in pages for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))}
-    assert len(pages) == 13 and "playground.html" in links
+    assert len(pages) == 13 and not [link for link in links if ".html" in link]  # Jupyter would show a dead page.
     assert [link for link in links if ".." in link or not (edition / link).is_file()] == []
     stories = {f"scenarios/lessons/{path.name}" for path in (FOLDER.parent / "scenarios" / "lessons").iterdir()}
     assert stories <= links
     assert not (edition / "course" / "teaching").exists() and not (edition / "lecturer.py").exists()
+    assert not any(SECRET.encode() in path.read_bytes() for path in edition.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_each_link_to_the_playground_becomes_a_cell_that_serves_it(edition, lesson):
+    cells = json.loads((edition / f"{LESSONS[lesson]}.ipynb").read_text(encoding="utf-8"))["cells"]
+    linked = re.findall(r"playground.html#.*lesson=(.*)\)", "\n".join(map(source.text, source.read(lesson)["cells"])))
+    assert re.findall(r'course.playground\("(.*)"\)', "\n".join(map(source.text, cells))) == linked
 
 
 def test_the_edition_can_link_a_hosted_playground(tmp_path):
     assert lecturer("students", tmp_path, "--playground", "https://example.org/play").returncode == 0
     text = (tmp_path / "04-approximation.ipynb").read_text(encoding="utf-8")
     assert "(https://example.org/play#view=lessons&lesson=04-approximation)" in text
+    assert "course.playground" not in text and "(https://example.org/play)" in (tmp_path / "README.md").read_text()
 
 
 @pytest.mark.parametrize(
@@ -128,10 +153,12 @@ def work_through(lesson, student, seed, verdicts):
     for cell in cells[start:]:
         if cell["cell_type"] == "code":
             run_cell(source.text(cell), variables)
-    for place, verdict in enumerate(verdicts, 1):
-        if verdict != "right":
-            course.check(f"{lesson}.{place}", {"wrong": -1, "blank": None}[verdict], seed)
     course.hand_in(lesson, student, seed)
+    path = Path(f"lesson-{lesson:02}-{seed}.json")
+    record = json.loads(path.read_text())
+    for name, verdict in zip(exercises_of(lesson), verdicts, strict=True):
+        record["answers"][name] = {"wrong": -1, "blank": None}.get(verdict, record["answers"][name])
+    path.write_text(json.dumps(record))
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -146,22 +173,31 @@ def test_a_class_of_120_is_marked(inbox, monkeypatch):
         ({"challenge": "break-it", "moved": {"event": 0, "time": 1, "arrival": 30}}, 20),
         ({"challenge": "break-it", "moved": {"event": 0, "time": 59, "arrival": 0}}, 100),
     ]
+    earning = {"2.3", "3.3", "3.4", "4.4", "5.2"}
+    # A setting runs on twenty streams, so its lessons get fewer students.
+    lessons = [*LESSONS] * 3 + [1, 6, 7, 8, 9, 10, 11] * 13
     expected = {}
-    for number in range(120):
-        student, seed, lesson = f"Student {number}", 2_400_000 + 37 * number, number % 11 + 1
-        verdicts = patterns[number % 6] + ["right"] * (lesson in (7, 8))
-        work_through(lesson, student, seed, verdicts)
-        expected[f"lesson-{lesson:02}-{seed}.json"] = (student, verdicts.count("right"), len(verdicts), verdicts)
+    for number, lesson in enumerate(lessons[:120]):
+        student, seed, names = f"Student {number}", 2_400_000 + 37 * number, exercises_of(lesson)
+        verdicts = dict(zip(names, patterns[number % 6] + ["right"], strict=False))
+        work_through(lesson, student, seed, verdicts.values())
+        counted, practice = ([verdicts[name] for name in names if (name in earning) == kind] for kind in (True, False))
+        expected[f"lesson-{lesson:02}-{seed}.json"] = [
+            student,
+            *(("marked", str(counted.count("right")), str(len(counted))) if counted else ("practice", "", "")),
+            f"{practice.count('right')} of {len(practice)}",
+            *(verdicts[name] if name in earning else f"practice: {verdicts[name]}" for name in names),
+        ]
         attempt, points = attempts[number % 3]
         fill(inbox, {f"challenge-{seed}.json": challenge(attempt, points, student, seed)})
-        expected[f"challenge-{seed}.json"] = (student, points, 100, [])
+        expected[f"challenge-{seed}.json"] = [student, "practice", "", "", f"{points} of 100"]
 
     def marks(row):
         verdicts = [row[f"exercise_{place}"] for place in (1, 2, 3, 4) if row[f"exercise_{place}"]]
-        return row["student"], int(row["points"]), int(row["out_of"]), verdicts
+        return [row[column] for column in ("student", "status", "points", "out_of", "practice")] + verdicts
 
     rows = marked(inbox)
-    assert {(row["status"], row["notes"]) for row in rows.values()} == {("marked", "")}
+    assert {row["notes"] for row in rows.values()} == {""}
     assert {file: marks(row) for file, row in rows.items()} == expected
 
 
@@ -169,6 +205,7 @@ def test_a_class_of_120_is_marked(inbox, monkeypatch):
 RIGHT = {"1.1": 2}
 PATIENT = {"challenge": "be-the-watermark", "closes": [21, 31, 41, 51, 61]}
 GOAL = {"challenge": "meet-the-goal", "kind": "timeout", "parameter": "wait", "value": "0s", "round": 3}
+CALM = {"kind": "speculation", "throttle": "6s", "horizon": "60s"}
 
 BROKEN = {
     "empty.json": (b"", "not JSON"),
@@ -210,7 +247,8 @@ def odd_class(tmp_path_factory):
         "code.json": answers(11, {"11.1": code, "11.2": {"100ms": code}, "11.3": [[0, 0, 0, 0]]}, "Cy"),
         "borrowed.json": answers(1, RIGHT, "Cy", seed=3),
         "claim.json": challenge(PATIENT, 100, "Di", 5),
-        "goal.json": challenge(GOAL, 0, "Di", 5),
+        "goal.json": challenge(GOAL, 100, "Di", 5),
+        "three.json": answers(3, {"3.1": [24, 29], "3.2": None, "3.3": CALM}, "Ed"),
         "=1+1.json": answers(1, {}, '=HYPERLINK("x")\n@A1,\ud800Zoë', seed=6),
         "nameless.json": challenge(PATIENT, 45, "", 7),
         ".ipynb_checkpoints/saved-checkpoint.ipynb": b"",
@@ -228,22 +266,58 @@ def test_a_broken_file_gets_a_row_with_the_reason(odd_class, file):
 
 
 @pytest.mark.parametrize(
-    ("file", "points", "note"),
+    ("file", "points", "practice", "note"),
     [
-        ("good.json", "1", "another student has this seed. this work was handed in more than once"),
-        ("again/good.json", "1", "made with Straggler 0.0.1"),
-        ("saved.ipynb", "1", ""),
-        ("boast.json", "0", ""),
-        ("code.json", "0", ""),
-        ("borrowed.json", "0", "this name has several seeds"),
-        ("claim.json", "45", "the file claims 100 points"),
-        ("goal.json", "0", "this was try 3"),
-        ("nameless.json", "45", "it has no name"),
+        ("good.json", "", "1 of 3", "another student has this seed. this work was handed in more than once"),
+        ("again/good.json", "", "1 of 3", "made with Straggler 0.0.1"),
+        ("saved.ipynb", "", "1 of 3", ""),
+        ("boast.json", "", "0 of 3", ""),
+        ("code.json", "", "0 of 3", ""),
+        ("borrowed.json", "", "0 of 3", "this name has several seeds"),
+        ("claim.json", "", "45 of 100", "the file claims 100 points"),
+        ("goal.json", "0", "", ""),
+        ("three.json", "1", "1 of 2", "does not list 3.4"),
+        ("nameless.json", "", "45 of 100", "it has no name"),
     ],
 )
-def test_marks_follow_from_the_seed_and_the_answers_alone(odd_class, file, points, note):
+def test_marks_follow_from_the_seed_and_the_answers_alone(odd_class, file, points, practice, note):
     row = odd_class[file]
-    assert (row["status"], row["points"]) == ("marked", points) and note in row["notes"]
+    assert (row["status"], row["points"], row["practice"]) == ("marked" if points else "practice", points, practice)
+    assert note in row["notes"]
+
+
+def test_a_lucky_round_gains_nothing(inbox):
+    """The wait is about the least that meets the goal, so it does on some streams and not on others."""
+    attempts = [GOAL | {"value": "4.4s", "round": number} for number in range(1, 9)]
+    played = {challenge_points(1, json.dumps(attempt)): attempt for attempt in attempts}
+    fill(inbox, {f"{points}.json": challenge(played[points], points) for points in (min(played), max(played))})
+    unlucky, lucky = (marking.mark(path, SECRET).points for path in inbox.iterdir())
+    assert min(played) < unlucky == lucky < max(played)
+    assert len({marking.mark(inbox / f"{max(played)}.json", other).points for other in "ab"} | {lucky}) > 1
+
+
+def test_a_setting_that_suits_only_the_students_own_stream_fails_the_check_and_earns_no_mark(inbox):
+    # Its intervals are a little too wide on most streams.
+    seed, lucky = 4, {"kind": "histogram", "wait": "1800ms", "confidence": "85%"}
+    EXERCISES["4.4"].on_stream(lucky, seed, seed)
+    with pytest.raises(Wrong, match="It works on your stream, but not"):
+        EXERCISES["4.4"].judge(lucky, seed)
+    fill(inbox, {"lucky.json": answers(4, {"4.4": lucky}, seed=seed)})
+    assert marking.mark(inbox / "lucky.json", SECRET).verdicts[3] == "wrong"
+
+
+def test_the_secret_is_made_once_and_marking_again_gives_the_same(inbox, monkeypatch):
+    monkeypatch.setenv("HOME", str(inbox.parent))
+    monkeypatch.setenv("USERPROFILE", str(inbox.parent))
+    fill(inbox, {"goal.json": challenge(GOAL | {"value": "4.4s"}, 100)})
+    first, made = marked(inbox), secret.path().read_text()
+    assert marked(inbox) == first and secret.path().read_text() == made and made.strip() not in str(first)
+    assert os.name == "nt" or secret.path().stat().st_mode & 0o077 == 0
+    secret.path().write_text("")
+    with pytest.raises(ValueError, match="damaged. Restore it"):
+        gradebook.write(inbox, inbox.parent / "other.csv")
+    secret.path().unlink()
+    assert secret.load() != made.strip()
 
 
 def test_a_students_text_stays_text(odd_class):
@@ -254,22 +328,22 @@ def test_a_students_text_stays_text(odd_class):
     assert gradebook.as_text("Anne-Marie O'Neil") == "Anne-Marie O'Neil"
 
 
-def mark_or_fail(path):
+def mark_or_fail(path, key):
     """No answer is known that hangs or crashes the simulator, so these two files pretend to."""
     if path.name == "a.json":
         time.sleep(600)
     if path.name == "b.json":
         os._exit(1)
-    return marking.mark(path)
+    return marking.mark(path, key)
 
 
 def test_a_file_that_hangs_or_crashes_the_marking_stops_nothing(inbox, monkeypatch):
     fill(inbox, dict.fromkeys(["a.json", "b.json", "c.json"], answers(1, RIGHT)))
     monkeypatch.setattr(gradebook, "mark", mark_or_fail)
     hung, crashed, good = gradebook.write(inbox, inbox.parent / "marks.csv", seconds_per_file=20)
-    assert (hung.points, hung.notes) == (None, ["marking it took over 20 s"])
-    assert (crashed.points, crashed.notes) == (None, ["marking it crashed the simulator"])
-    assert good.points == 1
+    assert (hung.status, hung.notes) == ("broken", ["marking it took over 20 s"])
+    assert (crashed.status, crashed.notes) == ("broken", ["marking it crashed the simulator"])
+    assert good.practice == "1 of 3"
 
 
 # The slides.
