@@ -4,7 +4,7 @@ import shutil
 import statistics
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, expect, sync_playwright
 
 PAGE = (Path(__file__).parents[1] / "docs/playground.html").as_uri()
 
@@ -32,12 +32,12 @@ def ready(browser: Browser) -> float:
     return float(page.evaluate("window.ready"))
 
 
-def redraws(browser: Browser, families: list[str]) -> list[float]:
+def redraws(browser: Browser, left_out: list[str]) -> list[float]:
     page = browser.new_page()
     page.goto(PAGE)
-    for family in families:
+    for family in left_out:
         page.get_by_role("button", name=family, exact=True).click()
-    page.locator(".lane").nth(len(families)).wait_for()
+    expect(page.locator(".lane")).to_have_count(5 - len(left_out))
     handle = page.get_by_role("slider", name="(value 7) arrives")
     handle.hover()
     handle.evaluate(REDRAWN)
@@ -60,10 +60,10 @@ def main() -> None:
             browser.close()
         print(f"ready, in a browser just started: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        for families in ([], ["Buffer", "Speculation", "Approximation", "Quality-driven"]):
-            times = redraws(browser, families)
+        for left_out in ([], ["Buffer", "Speculation", "Approximation", "Quality-driven"]):
+            times = redraws(browser, left_out)
             figures = f"median {statistics.median(times):.0f} ms, worst {times[-1]:.0f} ms"
-            print(f"{len(times)} drags, {1 + len(families)} lanes: {figures}")
+            print(f"{len(times)} drags, {5 - len(left_out)} lanes: {figures}")
 
 
 if __name__ == "__main__":

@@ -40,9 +40,25 @@ def test_one_late_event_breaks_one_window(visit):
 
 def test_a_goal_is_judged_on_new_streams_each_time(visit):
     page, verdicts = visit(PAGE, "view=challenges&challenge=meet-the-goal&value=12s"), []
-    for round_ in (1, 2):
+    for round_, name in [(1, ""), (2, "A. Student")]:
         page.get_by_role("button", name="ten new streams").click()
         expect(page.locator(".score li")).to_have_count(10)
+        expect(page.get_by_label("Your name")).to_have_value(name)
         assert handed_in(page)["attempt"]["round"] == round_
         verdicts.append(page.locator(".score li").all_inner_texts())
     assert verdicts[0] != verdicts[1] and all(line.startswith("Met") for line in verdicts[0])
+
+
+def test_a_seed_is_taken_or_refused_in_words(visit):
+    page = visit(PAGE, "view=challenges&challenge=break-it&seed=5012345678")
+    for seed in ("5012345678", "-3", "1.5"):
+        page.get_by_label("Seed").fill(seed)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text(f"“{seed}” is not a seed. Enter a whole number from 0 to")
+        assert page.locator(".lane").count() == 0
+    page.get_by_label("Seed").fill("42")
+    page.keyboard.press("Enter")
+    expect(page.locator(".lane")).to_have_count(1)
+    page.get_by_role("link", name="Challenges").click()
+    expect(page.locator(".tiles")).to_be_visible()
+    expect(page.get_by_label("Seed")).to_have_value("42")

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from pages import FIRST, PAGE, ROOT, SHIPPED, assert_fits_a_phone, expect_result
+from pages import FIRST, PAGE, ROOT, SHIPPED, assert_fits_a_phone, assert_nothing_is_cut, expect_result, move, slide
 from playwright.sync_api import expect
 
 DOCS = ROOT / "docs/playground.md"
@@ -55,11 +55,20 @@ COURSE = {
         ],
         "2-three-revisions": [("Three", "first 30, ✓ 48, .* 3 revisions")],
         "6-offline-phones": [("a tenth", r"✗ 2\d\d, not 2\d\d"), ("final", r"first 2\d\d, ✓ 2\d\d")],
+        "under-load": [
+            # Of 100 events a second, at most 63 are late. Each takes 40 ms.
+            ("buffer", row("buffer", r"\d\d?\S* s", "0"), row("speculation", r"\S+ min", ANY, r"2[2-6]\d%")),
+            ("Some of the revisions", row("throttled", r"\d+ ms", "100%", r"\d{3}", r"[12]\d\S*")),
+        ],
     },
     "04-approximation": {
         "approximation": [
             ("near 55", r"compensated \+ estimate, 60 to 70 s: ✓ 5\d", "plain, 60 to 70 s: ✗ 45"),
             ("plain", r"compensated \+ estimate, 60 to 70 s: ✗ 6\d", "plain, 60 to 70 s: ✓ 55"),
+        ],
+        "intervals": [
+            ("narrower", row("first .*", ANY, r"9[4-8]\S*"), row("second .*", ANY, r"(4[6-9]|5\d)\S*")),
+            ("narrower", row("waits .*", "500 ms", r"1\.\d+%", r"9[4-9]\S*")),
         ],
         "7-compensation-misleads": [
             (
@@ -73,6 +82,11 @@ COURSE = {
         "quality": [
             ("About 1 s", r"quality-driven, .* after (1(\.[0-5]\d?)? s|[6-9]\d\d ms)"),
             ("longer", r"quality-driven, .*✓.* after 1\d", r"fixed wait, .*✗ 2,\d+, not 6,"),
+            (
+                "about the same",
+                row("tuned buffer", r"4\S* s", r"9[4-6]\S*"),
+                row("quality-driven", r"4\S* s", r"9[4-6]\S*"),
+            ),
         ],
     },
     "06-five-families": {
@@ -190,6 +204,60 @@ COURSE = {
     },
 }
 
+# For each part, how each question's task is done: a slider's stop, a menu's choice, or handles and where to drag them.
+HOUR, DAY = 3600, 86_400
+TASKS = {
+    "two-clocks": [{"(value 7) arrives": 8}],
+    "late": ["5 s"],
+    "punctuation": ["2.5 s", {"(value 1) arrives": 20}],
+    "buffer": ["0 s", {"#5 (value 4) happened": 10}],
+    "one-dial": [{"(value 7) arrives": 16}],
+    "6-idle-source": ["after 5 s"],
+    "6-future-stamp": ["1 min"],
+    "6-backfill": ["source"],
+    "speculation": ["2.5 s", "2.5 s"],
+    "late-policies": ["2.5 s"],
+    "2-three-revisions": ["2 min"],
+    "6-offline-phones": ["8 min", "30 s"],
+    "under-load": ["1.5 s", "10 ms"],
+    "approximation": ["5 s", {"(value 7) arrives": 73, "(value 6) arrives": 74}],
+    "intervals": ["99%", "3 s"],
+    "7-compensation-misleads": ["30 s"],
+    "quality": ["80%", "12 s", "1"],
+    "five-families": ["3 s"],
+    "what-each-pays": ["4 s", "6 s", "4 s"],
+    "heartbeats": ["10 s"],
+    "sequence-numbers": [{"(value 7) arrives": 35}, "after 5 s"],
+    "2-three-events": ["270 s"],
+    "3-late-file": [{"(value 4) arrives": 3 * HOUR, "(value 8) arrives": 3 * HOUR}, "330 min"],
+    "control-table": ["6 h"],
+    "rerun": ["overwrites", "0 s"],
+    "3-corrected-file": [{"(value 12) arrives": 0.7 * DAY, "(value 11) arrives": 0.9 * DAY}],
+    "reconcile": [{"#1 from 00h arrives": 0.9 * HOUR}],
+    "three-times": ["1 h"],
+    "4-tuesdays-revenue": [{"(value 200) arrives": 1.2 * DAY}, "correct", {"(value 40) arrives": 1.4 * DAY}],
+    "silent-update": ["drop"],
+    "double-counting": ["replaces"],
+    "1-late-tick": ["correct", "200 s"],
+    "1-market-bars": ["700 ms"],
+    "correction-rate": ["12 s"],
+    "5-sensor-pattern": ["200 ms", "200 ms"],
+    "5-pattern-at-scale": ["500 ms"],
+    "sessions": ["7.5 s"],
+    "window-join": ["1 s"],
+    "interval-join": ["5 s"],
+}
+
+
+def do(page, task):
+    if isinstance(task, dict):
+        for handle, to in task.items():
+            move(page, handle, to)
+    elif page.locator(".lane-control select").count():
+        page.locator(".lane-control select").select_option(task)
+    else:
+        slide(page.locator(".lane-control input"), task)
+
 
 def shown(page):
     """The results' boxes and the tables' rows, a line for each."""
@@ -208,7 +276,7 @@ def test_the_course_has_the_notebooks_order_and_every_story(visit):
     expect(lessons.filter(has_text="Notebook only").locator("h2")).to_have_text(
         ["10 Tune a trace", "11 Write your own handler"]
     )
-    assert [link.get_attribute("href").split("=")[-1] for link in lessons.locator("a").all()] == parts
+    assert [link.get_attribute("href").split("=")[-1] for link in lessons.locator("li a").all()] == parts
     assert {name.removeprefix("lessons/") for name in SHIPPED if name.startswith("lessons/")} <= set(parts)
     documented = re.findall(r"^\| \d .*", DOCS.read_text(), re.MULTILINE)
     assert [re.findall("`(.+?)`", line) for line in documented] == [list(lesson) for lesson in COURSE.values()]
@@ -216,10 +284,14 @@ def test_the_course_has_the_notebooks_order_and_every_story(visit):
 
 
 @pytest.mark.parametrize("lesson", COURSE)
-def test_a_lesson_asks_first_and_then_bears_its_answers_out(visit, lesson):
+def test_a_lesson_asks_first_bears_its_answers_out_and_sees_its_tasks_done(visit, lesson):
     page = visit(PAGE, f"view=lessons&lesson={lesson}")
-    questions = [(part, *question) for part, questions in COURSE[lesson].items() for question in questions]
-    for number, (part, answer, *signs) in enumerate(questions, 1):
+    questions = [
+        (part, task, *question)
+        for part, questions in COURSE[lesson].items()
+        for task, question in zip(TASKS[part], questions, strict=True)
+    ]
+    for number, (part, task, answer, *signs) in enumerate(questions, 1):
         expect(page.locator(".lane").first).to_be_visible()
         assert number == 1 or re.search(f"lesson={part}(&|$)", page.url)
         if part[0].isdigit():
@@ -229,17 +301,65 @@ def test_a_lesson_asks_first_and_then_bears_its_answers_out(visit, lesson):
         assert not re.search(signs[0], shown(page), re.MULTILINE)
 
         page.locator(".question button", has_text=answer).first.click()
-        expect(page.locator(".lesson [role=status] b")).to_have_text("Right.")
+        expect(page.locator(".dock .verdict b")).to_have_text("Right.")
         lines = shown(page)
         assert [sign for sign in signs if not re.search(sign, lines, re.MULTILINE)] == [], lines
         assert page.locator(".lane-control").count() + min(1, page.locator(".handle").count()) == 1
         assert page.locator("#summary").count() == (number == len(questions))
+        assert_nothing_is_cut(page)
+        assert page.locator(".task.done").count() == 0
+        do(page, task)
+        expect(page.locator(".task.done"), f"{part}: {task}").to_be_visible()
         page.locator(".lesson a.main").click()
         expect(page.locator(".task")).to_have_count(0)
+    if lesson == list(COURSE)[-1]:
+        expect(page.locator("#ending")).to_contain_text(
+            f"{number} of your answers were right. You did {number} of the tasks"
+        )
+
+
+def test_a_task_that_asks_for_the_least_is_not_done_by_more(visit):
+    page = visit(PAGE, "view=lessons&lesson=late&guess=1")
+    page.get_by_label("wait", exact=True).press("End")
+    expect(page.locator(".task")).to_contain_text("That works, but so does less.")
+    assert page.locator(".task.done").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("question", "lane", "texts"),
+    [
+        ("7-compensation-misleads", 1, [r"✗ 3,\d{3}", r"not [45],\d{3}"]),
+        ("1-market-bars", 0, [r"1\d\d,\d{3}✓ 1\d\d,\d{3}", r"\d revision"]),
+        ("6-offline-phones&part=1", 0, [r"2\d\d✓ 2\d\d", r"\d\d revisions"]),
+    ],
+)
+def test_a_phone_shows_values_and_revisions_with_the_question_and_the_way_on(visit, question, lane, texts):
+    page = visit(PAGE, f"view=lessons&lesson={question}", on_phone=True)
+    expect(page.locator(".lane").first).to_be_attached()
+    page.locator(".question button").first.tap()
+    box = page.locator(".lane").nth(lane).locator(".result").first
+    for text in texts:
+        expect(box).to_have_text(re.compile(text))
+    for part in (box, page.locator(".question legend"), page.locator(".onwards a")):
+        expect(part).to_be_in_viewport(ratio=0.99)
+    place = box.bounding_box()
+    assert place["y"] + place["height"] <= page.locator(".dock").bounding_box()["y"]
+    assert_fits_a_phone(page)
+
+
+def test_a_question_has_on_screen_what_it_takes_to_answer(visit):
+    page = visit(PAGE, "view=lessons&lesson=4-tuesdays-revenue&part=1")
+    expect(page.locator(".story")).to_contain_text("once a day, at midnight")
+    page.goto(f"{PAGE.as_uri()}#view=lessons&lesson=two-clocks&guess=0")
+    expect(page.locator(".dock .verdict")).to_contain_text("never looks at when a sale happened")
+    page.goto(f"{PAGE.as_uri()}#view=lessons&lesson=6-backfill&guess=2")
+    expect(page.locator(".result").first).to_have_attribute("aria-label", re.compile(r"after 1 d 2\S* s"))
+    page.get_by_label("scope").select_option("source")
+    expect(page.locator(".result").last).to_have_attribute("aria-label", re.compile(r"after 1 d 32\S* s"))
 
 
 def test_a_watermark_that_closes_no_window_is_explained(visit):
-    page, note = visit(PAGE, "view=lessons&lesson=five-families&guess=3"), "only clears away old windows"
+    page, note = visit(PAGE, "view=lessons&lesson=five-families&guess=3"), "so its lane has no watermark"
     expect(page.locator("#replay")).to_contain_text(note)
     page.goto(f"{PAGE.as_uri()}#view=lessons&lesson=one-dial&guess=1")
     expect_result(page, FIRST, "✓ 17")
@@ -252,7 +372,7 @@ def test_the_cures_that_the_lessons_offer_work(visit):
         ("rerun", "each run", "overwrites", "00:00 to 01:00", "first 30, ✓ 35", 0),
         ("double-counting", "consumer", "replaces", "0 to 60 s", "✓ 34", 0),
         # Number 4 comes at 9 s, so the gap is given up at 14 s.
-        ("sequence-numbers&part=1", "give_up", "after 5 s", FIRST, "✓ 10, after 4 s", 1),
+        ("sequence-numbers&part=1", "give up", "after 5 s", FIRST, "✓ 10, after 4 s", 1),
     ]:
         page.goto(f"{PAGE.as_uri()}#view=lessons&guess=0&lesson={part}")
         page.get_by_label(control, exact=True).select_option(choice)

@@ -67,17 +67,19 @@ def test_the_recording_of_a_small_stream_has_all_its_emissions(report, tmp_path,
         for emission in frame["emissions"]
     ]
     emitted = rows(tmp_path / "emissions.csv")
-    assert recorded == [
-        (row["setting"], row["key"], int(row["at_ns"]) / 1e9, row["kind"], row["value"]) for row in emitted
+    assert sorted(recorded, key=lambda emission: emission[0]) == [
+        (row["setting"], row["key"], int(row["at_ns"]) / 1e9, row["kind"], row["value"])
+        for row in sorted(emitted, key=lambda row: row["setting"])
     ]
-    assert lanes(page) == list(dict.fromkeys(row["setting"] for row in emitted))
+    assert set(lanes(page)) == {row["setting"] for row in emitted}
     assert page.locator("main b, main img").count() == 0
 
 
 def test_a_bar_is_judged_by_all_its_fields_and_named_by_the_clock(report):
     page = report(SCENARIOS / "lessons/1-late-tick.toml")
-    expect_result(page, "09:30:00 to 09:31:00", "✗ volume 600, not 1,100")
-    result(page, "09:30:00 to 09:31:00").click()
+    dropping = lanes(page).index("drop")
+    expect_result(page, "09:30:00 to 09:31:00", "✗ volume 600, not 1,100", dropping)
+    result(page, "09:30:00 to 09:31:00", dropping).click()
     expect(page.locator(".why tbody td")).to_have_text(
         [re.compile("volume 500"), "09:30:40", "09:34:40", "4 min", "dropped"]
     )
@@ -96,6 +98,46 @@ def test_the_replay_opens_on_the_incident_and_offers_other_stretches(report, les
     expect(signs).to_have_count(0)
 
 
+def test_the_replay_starts_where_the_trouble_does_with_the_winner_and_has_no_empty_step(report):
+    slow = {"from": "3m", "delay": {"kind": "exponential", "mean": "3s"}}
+    source = {"rate": "40/s", "delay": {"kind": "exponential", "mean": "100ms"}, "phase": [slow]}
+    handlers = [{"kind": "timeout", "wait": ["1s", "2s"]}, {"kind": "watermark", "bound": "30s", "interval": "200ms"}]
+    page = report({**SWEEP, "stream": {"duration": "6m", "source": [source]}, "handler": handlers})
+    expect(page.get_by_label("Stretch").locator("option:checked")).to_have_text(
+        "Where the trouble begins: 180 to 182 s"
+    )
+    expect(page.locator(".lane .title")).to_have_text(["★ Punctuation", "Punctuation", "Punctuation"])
+    expect(page.locator(".lane .detail").last).to_have_text("timeout, wait 2 s")
+    sentences = page.get_by_label("Step", exact=True).evaluate(
+        """async input => {
+          const told = [];
+          for (let step = 1; step <= input.max; step++) {
+            input.value = step;
+            input.dispatchEvent(new Event("input"));
+            await new Promise((done) => queueMicrotask(() => queueMicrotask(done)));
+            told.push(document.querySelector(".sentence").textContent);
+          }
+          return told;
+        }"""
+    )
+    assert any("a wait is over. " in sentence for sentence in sentences)
+    assert [sentence for sentence in sentences if sentence.endswith("a wait is over.")] == []
+
+
+def test_the_hindsight_bound_stops_at_the_floor_and_replays_are_in_reach(report):
+    page = report(SCENARIOS / "window-join.toml", set={"replications": 1})
+    heights = [float(y) for y in re.findall(r",([\d.]+)", page.locator(".bound").get_attribute("d"))]
+    assert len(heights) > 10 and heights.count(max(heights)) <= 2
+    box = page.locator("#settings").get_by_role("button", name="Replay").first.bounding_box()
+    assert box["x"] + box["width"] <= page.viewport_size["width"]
+
+
+def test_variants_that_are_left_out_are_counted_at_the_top(report):
+    page = report({**HOSTILE, "vary": {"query.window.gap": [f"{gap}s" for gap in range(1, 43)]}})
+    expect(page.locator("#left-out")).to_contain_text("only the first 40 of 42 variants")
+    expect(page.locator("#left-out")).to_be_in_viewport()
+
+
 def test_marks_follow_the_tolerance_and_a_missed_match_is_shown(report):
     near = {
         "trace": {"unit": "s", "rows": "event_time,arrival_time,value\n1,1,997\n2,15,3"},
@@ -104,7 +146,8 @@ def test_marks_follow_the_tolerance_and_a_missed_match_is_shown(report):
     }
     expect_result(report(near), "0 to 10 s", "✓ 997, near 1,000")
     expect_result(report(near, set={"score.tolerance": "0.1%"}), "0 to 10 s", "✗ 997, not 1,000")
-    expect_result(report(SCENARIOS / "lessons/5-sensor-pattern.toml"), "match #1 #2 #3", "✗ match #1 #2 #3, missed")
+    page = report(SCENARIOS / "lessons/5-sensor-pattern.toml")
+    expect(page.locator('.result[aria-label$="✗ match #1 #2 #3, missed"]').first).to_be_visible()
 
 
 def test_the_replay_fits_a_projector_and_its_keys_work_after_a_click(report):
@@ -141,7 +184,7 @@ def test_the_goal_the_winner_and_coinciding_points_can_be_reached(report, tmp_pa
     page = report(SWEEP)
     accurate = [row for row in rows(tmp_path / "summary.csv") if float(row["first_within"]) >= 0.95]
     fastest = min(accurate, key=lambda row: (float(row["latency_mean_s"]), -float(row["final_within"])))
-    expect(page.locator(".goal")).to_have_count(1)
+    expect(page.locator(".panel .goal")).to_have_count(3)
     page.locator(".winner").click(force=True)
     here = page.locator(".selection li")
     assert {name.split()[0] for name in here.locator("strong").all_inner_texts()} == {

@@ -141,7 +141,8 @@ impl<'a> Findings<'a> {
         if let Some(curve) = self.curves.iter().find(|curve| winner.is_some_and(|best| std::ptr::eq(curve.best, best)))
         {
             let family = curve.best.setting.family.title().to_lowercase();
-            let name = Some(curve.shown_name()).filter(|name| *name != family).map(|name| format!(" “{name}”"));
+            let name =
+                Some(curve.shown_name()).filter(|name| !family.starts_with(name)).map(|name| format!(" “{name}”"));
             let (name, latency) = (name.unwrap_or_default(), shown_latency(curve.best));
             sentences[0] = format!("The {family} handler{name} meets the goal soonest, after {latency}.");
             sentences.push(format!("The goal is {}.", curve.best.goal.describe(curve.best.standing().judged())));

@@ -296,7 +296,7 @@ fn closing(words: &Words<'_>, story: &Story) -> String {
         Step::Stop => "the end of the stream".into(),
     };
     format!(
-        "At {now} the watermark moved from {before} to {after}, past its end. The cause was {cause}.{}",
+        "At {now} the watermark moved from {before} to {after}, past its end. It was moved by {cause}.{}",
         ahead.unwrap_or_default()
     )
 }

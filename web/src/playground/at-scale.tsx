@@ -15,6 +15,7 @@ import { FamilyChips, HandlerSettings } from "./handlers";
 import { Heading, StartAgain } from "./heading";
 import { LiveReplay, useRecording } from "./live";
 import { type Edit, edited, type Table } from "./scenario";
+import { SCALE_TITLE } from "./starters";
 import { Status } from "./status";
 import { QueryControls, SourceControls, TroubleControls } from "./stream";
 import { showEdited } from "./work";
@@ -46,6 +47,11 @@ export function AtScale({ scenario, root }: { scenario: string; root: Table }): 
   return (
     <>
       <Heading scenario={scenario} root={root}>
+        {root.title === SCALE_TITLE && (
+          <p>
+            Here each handler must get its first results right, so even speculation has to wait. Some adapt their wait.
+          </p>
+        )}
         <div class="row">
           <p class="quiet" id="subject">
             {variant?.subject ?? "\u00a0"}

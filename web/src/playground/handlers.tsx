@@ -89,10 +89,18 @@ export function removals(tables: Table[], path: string[], isGone: (table: Table)
     .reverse();
 }
 
+const knownRefusals = new Map<string, string | undefined>();
+
 /** Why the engine would refuse a scenario after these edits, if it takes it as it is. */
-function refusalOf(scenario: string, edits: Edit[]): string | undefined {
-  const refusal = askNow({ ask: "check", scenario: edited(scenario, edits) });
-  return refusal && !askNow({ ask: "check", scenario }) ? refusal.replace(/^.*?the handler `.*?`: /, "") : undefined;
+function refusalOf(scenario: string, root: Table, edits: Edit[]): string | undefined {
+  // It does not depend on the events or the other handlers, which change with each step of a drag.
+  const question = JSON.stringify([root.query, root.stream, edits]);
+  if (!knownRefusals.has(question)) {
+    if (askNow({ ask: "check", scenario })) return undefined;
+    const refusal = askNow({ ask: "check", scenario: edited(scenario, edits) });
+    knownRefusals.set(question, refusal?.replace(/^.*?the handler `.*?`: /, ""));
+  }
+  return knownRefusals.get(question);
 }
 
 /** The families in a row, each in its own place. One that cannot be turned says why, under the row. */
@@ -108,7 +116,7 @@ export function FamilyChips(props: HandlerProps & { scenario: string; isFull?: b
       ? removals(tables, ["handler"], isOfFamily)
       : members.map((member): Edit => ({ path: ["handler", END], value: fresh(member, props) }));
     const { title, colour } = familyOf(family);
-    const refusal = isOn ? undefined : refusalOf(scenario, edits);
+    const refusal = isOn ? undefined : refusalOf(scenario, root, edits);
     const obstacle = tables.every(isOfFamily)
       ? `${title} is the only family left. Add another before you take it away.`
       : !isOn && isFull && `There is room for ${MOST_LANES} lanes. Take one away before you add ${title}.`;
@@ -198,37 +206,39 @@ export function HandlerSettings(props: HandlerProps): JSX.Element {
   const { root, onEdit } = props;
   const tables = tablesAt(root, "handler");
   const options = kinds.map((kind) => ({ value: kind.name, text: `${kind.name} (${familyOf(kind.family).title})` }));
+  const [isOpen, setOpen] = useState(false);
   return (
-    <details class="card">
+    <details class="card" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>All handlers and their parameters</summary>
-      {tables.map((table, position) => {
-        const kind = kinds.find(({ name }) => name === table.kind);
-        return (
-          <fieldset key={position}>
-            <legend>{String(table.name ?? table.kind)}</legend>
-            <p class="note">
-              <Marked text={`${kind?.summary}.`} />
-            </p>
-            <div class="row">
-              {kind?.parameters.map((parameter) => (
-                <Field
-                  key={parameter.name}
-                  parameter={parameter}
-                  value={table[parameter.name]}
-                  onChange={(value) => onEdit([{ path: ["handler", position, parameter.name], value }])}
-                />
-              ))}
-              <button
-                type="button"
-                disabled={tables.length < 2}
-                onClick={() => onEdit([{ path: ["handler", position], value: null }])}
-              >
-                Remove
-              </button>
-            </div>
-          </fieldset>
-        );
-      })}
+      {isOpen &&
+        tables.map((table, position) => {
+          const kind = kinds.find(({ name }) => name === table.kind);
+          return (
+            <fieldset key={position}>
+              <legend>{String(table.name ?? table.kind)}</legend>
+              <p class="note">
+                <Marked text={`${kind?.summary}.`} />
+              </p>
+              <div class="row">
+                {kind?.parameters.map((parameter) => (
+                  <Field
+                    key={parameter.name}
+                    parameter={parameter}
+                    value={table[parameter.name]}
+                    onChange={(value) => onEdit([{ path: ["handler", position, parameter.name], value }])}
+                  />
+                ))}
+                <button
+                  type="button"
+                  disabled={tables.length < 2}
+                  onClick={() => onEdit([{ path: ["handler", position], value: null }])}
+                >
+                  Remove
+                </button>
+              </div>
+            </fieldset>
+          );
+        })}
       <Menu
         label="Add a handler"
         value=""

@@ -13,9 +13,9 @@ import { showEdited } from "./work";
 
 /** How each family's first handler works, in one line. */
 const WAYS = {
-  "k-slack": "holds events back, and sorts them",
+  "k-slack": "holds events back, to sort them",
   watermark: "closes a window, drops the late",
-  speculation: "answers at once, then corrects",
+  speculation: "answers early, then corrects",
   histogram: "guesses what is still missing",
   quality: "learns from the past how long to wait",
 };
@@ -31,8 +31,8 @@ export function HandsOn({ scenario, root }: { scenario: string; root: Table }): 
       <Heading scenario={scenario} root={root}>
         {root.title === OPENING_TITLE && (
           <p class="quiet">
-            We add up the events of each 10 s <b>window</b>. Some arrive <b>late</b>. Each lane is one <b>family</b> of
-            ways to handle that. <a href={linkTo({ view: "lessons" })}>Take the lessons</a>
+            A shop adds up its sales in 10 s <b>windows</b>. Some arrive <b>late</b>. Each lane is one <b>family</b> of{" "}
+            <b>handlers</b> for that. <a href={linkTo({ view: "lessons" })}>Take the lessons</a>
           </p>
         )}
       </Heading>
@@ -61,6 +61,13 @@ export function HandsOn({ scenario, root }: { scenario: string; root: Table }): 
         roams
       >
         {tools}
+        {root.title === OPENING_TITLE && (
+          <p class="note">
+            Slack, bound and wait are one dial: the time allowed for late events. The first three lanes tell the time by
+            the events, so they also wait for the next one to arrive. A buffer is worth its price where events must be
+            in order, which a sum does not need. The last two lanes use their memory for what they have learned.
+          </p>
+        )}
       </LiveReplay>
       <HandlerSettings root={root} sweeps={false} onEdit={onEdit} />
       <Editor scenario={scenario} problem={run.problem} onChange={(text) => showEdited(text, {}, "typing")} />

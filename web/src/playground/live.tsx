@@ -149,10 +149,7 @@ export function useEventEditing(scenario: string, run: Run<Recorded>): { editing
 }
 
 /** A replay `isAside` if it stands under a result, which has the warnings. */
-type Props = { run: Run<Recorded>; isAside?: boolean } & Omit<
-  PlayerProps,
-  "replay" | "stretch" | "tracks" | "scoresOf"
->;
+type Props = { run: Run<Recorded>; isAside?: boolean } & Omit<PlayerProps, "replay" | "stretch" | "tracks" | "scores">;
 
 export function LiveReplay({ run, isAside, children, ...rest }: Props): JSX.Element {
   const replay = run.value?.replay;
@@ -163,13 +160,7 @@ export function LiveReplay({ run, isAside, children, ...rest }: Props): JSX.Elem
       {!isAside && <Warnings warnings={run.value?.warnings ?? []} />}
       <div class={run.problem || run.isStopped ? "outdated" : undefined} aria-busy={run.isBusy}>
         {replay && stretch && (
-          <Player
-            replay={replay}
-            stretch={stretch}
-            tracks={stretch.tracks}
-            scoresOf={(track) => replay.scores[replay.shown.indexOf(track.setting)]}
-            {...rest}
-          >
+          <Player replay={replay} stretch={stretch} tracks={stretch.tracks} scores={replay.scores} {...rest}>
             {children}
           </Player>
         )}

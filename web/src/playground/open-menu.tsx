@@ -1,7 +1,7 @@
 // "Open…": the user's own work, and the scenarios that ship, by their titles.
 
 import type { JSX } from "preact";
-import { useMemo, useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { linkTo } from "../viewer/address";
 import { capitalised } from "../viewer/format";
 import { chooseFile, viewFor } from "./files";
@@ -32,7 +32,8 @@ function shippedLinks(): { group: string; title: string; link: string }[] {
 
 export function OpenMenu(): JSX.Element {
   const list = useRef<HTMLDivElement>(null);
-  const shipped = useMemo(() => shippedLinks(), []);
+  // Reading all scenarios would slow the page's start.
+  const [shipped, setShipped] = useState<ReturnType<typeof shippedLinks>>([]);
   const onKeyDown = (event: KeyboardEvent) => {
     const step = ({ ArrowDown: 1, ArrowUp: -1 } as Partial<Record<string, number>>)[event.key];
     if (!step || !list.current) return;
@@ -52,6 +53,7 @@ export function OpenMenu(): JSX.Element {
         ref={list}
         role="dialog"
         aria-label="Scenarios"
+        onBeforeToggle={() => setShipped(shippedLinks())}
         onKeyDown={onKeyDown}
         onClick={() => list.current?.hidePopover()}
       >

@@ -20,9 +20,12 @@ export const END = 1_000_000;
 /** A link is refused if its scenario would be longer than this, in bytes. */
 const LONGEST = 4 << 20;
 
-/** Empty if it is not TOML. */
+let lastRead = { scenario: "", root: {} as Table };
+
+/** Empty if it is not TOML. Many controls read the same text, so the last answer is kept. */
 export function read(scenario: string): Table {
-  return (askNow({ ask: "read", scenario }) ?? {}) as Table;
+  if (scenario !== lastRead.scenario) lastRead = { scenario, root: (askNow({ ask: "read", scenario }) ?? {}) as Table };
+  return lastRead.root;
 }
 
 export function edited(scenario: string, edits: Edit[]): string {

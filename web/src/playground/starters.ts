@@ -39,7 +39,7 @@ bound = "1s"
 [[handler]]
 kind = "speculation"
 wait = "0s"
-horizon = "10s"
+horizon = "1m"
 
 [[handler]]
 kind = "histogram"
@@ -109,7 +109,9 @@ kind = "watermark"
 bound = "2s"
 `;
 
-export const MANY_EVENTS = `title = "Thousands of events: what does each family pay?"
+export const SCALE_TITLE = "Thousands of events: what does each family pay?";
+
+export const MANY_EVENTS = `title = "${SCALE_TITLE}"
 seed = 1
 
 [stream]

@@ -39,7 +39,8 @@ export function resume(): string | undefined {
   effect(() => {
     const view = viewOf(address.value.view);
     const isPlain = Object.keys(address.value).every((key) => key === "view");
-    const link = linkTo({ ...address.value, view });
+    // An open explanation would scroll the page away from the welcome.
+    const link = linkTo({ ...address.value, view, window: null });
     // A lesson's contents are no place to go on from, but a view that was reset stays reset.
     if (!isPlain || view === "hands" || view === "scale") keep(`place ${view}`, isPlain ? null : link);
     if (!isOpening) keep("place", isPlain && view === "hands" ? null : link);

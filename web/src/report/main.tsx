@@ -29,7 +29,10 @@ function RecordedReplay({ variant, replay, stretch, lanes }: RecordedProps): JSX
     .map((track) => ({ value: String(track.setting), text: track.label }));
   const free = options.filter(({ value }) => !lanes.includes(Number(value)));
   const show = (settings: number[]) => go({ lanes: settings.join("."), step: null, window: null });
-  const points = variant.curves.flatMap((curve) => curve.points);
+  const scores = useMemo(() => {
+    const points = variant.curves.flatMap((curve) => curve.points);
+    return tracks.map((track) => points.find((point) => point.setting === track.setting)?.mean ?? []);
+  }, [variant, tracks]);
   return (
     <Player
       replay={replay}
@@ -37,7 +40,7 @@ function RecordedReplay({ variant, replay, stretch, lanes }: RecordedProps): JSX
       tracks={tracks}
       winner={variant.winner}
       offers={replay.offers.filter((offer) => replay.stretches.some((other) => other.focus === offer.focus))}
-      scoresOf={(track) => points.find((point) => point.setting === track.setting)?.mean}
+      scores={scores}
       control={({ setting }) =>
         options.length > 1 ? (
           <Menu

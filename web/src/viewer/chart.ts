@@ -74,7 +74,9 @@ function headingOf(spots: Spot[][], width: number): Panel["heading"] {
   const best = least(bests, waiting);
   if (!best) return undefined;
   const revisions = Math.round(scoreOf(best.point.mean, "revisions") ?? 0);
-  const costs = `Memory ${shownScore(best.point.mean, "peak_state")}, ${counted(revisions, "revision")}`;
+  const costs = !best.point.meets_goal
+    ? "No setting meets the goal"
+    : `Memory ${shownScore(best.point.mean, "peak_state")}, ${counted(revisions, "revision")}`;
   const fits = spots.length === 1 && textWidth(best.curve.name, HEADING_SIZE, true) <= width;
   return { curve: spots[0]?.[0]?.curve ?? best.curve, title: fits ? best.curve.name : best.curve.family, costs };
 }
@@ -119,6 +121,8 @@ export function layOut(variant: Variant, curves: Curve[], x: ChosenAxis, y: Chos
     width / columns,
     isApart ? 215 : width < 600 ? 300 : Math.max(280, Math.min(400, innerHeight - 410)),
   ];
+  // In one long column, the foot is far off. So both axes are named at the top.
+  const top = isApart && columns === 1 ? 2 * TITLE : TITLE;
   const frame = { left: 48, top: isApart ? 40 : 6, right: panelWidth - 14, bottom: panelHeight - 22 };
   const has = (point: Point) => [x, y].every((axis) => scoreOf(point.mean, axis.score.name) !== null);
   const value = (point: Point, axis: ChosenAxis) => scoreOf(point.mean, axis.score.name) ?? 0;
@@ -129,7 +133,7 @@ export function layOut(variant: Variant, curves: Curve[], x: ChosenAxis, y: Chos
   const across = scoreAxis(x.score, values(x), x.log, frame.left + 10, frame.right - 10, 75);
   const up = scoreAxis(y.score, values(y), y.log, frame.bottom - 8, frame.top + (y.score.more_is_better ? 26 : 12), 45);
   const panels = sets.map((own, index): Panel => {
-    const corner = { x: (index % columns) * panelWidth, y: TITLE + Math.floor(index / columns) * panelHeight };
+    const corner = { x: (index % columns) * panelWidth, y: top + Math.floor(index / columns) * panelHeight };
     const spotsOf = (curve: Curve) =>
       curve.points
         .filter(has)
@@ -141,7 +145,14 @@ export function layOut(variant: Variant, curves: Curve[], x: ChosenAxis, y: Chos
     y.score.name === "first_within"
       ? [frame.left, frame.right].map((at) => ({ x: at, y: up.place(variant.confidence) }))
       : [];
-  const plain = { height: 2 * TITLE + Math.ceil(sets.length / columns) * panelHeight, frame, across, up, goal, panels };
+  const plain = {
+    height: top + TITLE + Math.ceil(sets.length / columns) * panelHeight,
+    frame,
+    across,
+    up,
+    goal,
+    panels,
+  };
   const chart = { ...plain, bound: boundOf(variant, x, y, plain) };
   for (const panel of panels) panel.labels = labelsOf(variant, chart, panel);
   return chart;

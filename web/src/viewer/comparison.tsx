@@ -84,6 +84,9 @@ interface Props {
   tools?: JSX.Element;
 }
 
+const KEY =
+  "A time on a curve is the least wait at which that handler meets the goal. Any grey curves are the other families. The dotted one is hindsight: a handler that knows the future.";
+
 export function Finding({ comparison, variant, onSelect, action, warnings = [], tools }: Props): JSX.Element {
   const [x, y] = [useAxis("x", comparison.axes[0]), useAxis("y", comparison.axes[1])];
   const hidden = numbersAt("hide") ?? [];
@@ -95,7 +98,7 @@ export function Finding({ comparison, variant, onSelect, action, warnings = [], 
   const hide = (index: number, isShown: boolean) =>
     go({ hide: (isShown ? hidden.filter((other) => other !== index) : [...hidden, index]).join(".") || null });
   const notes = [
-    `Each point is one setting. Pale ones miss the goal of ${variant.goal}. A label gives the least wait at which a handler meets it, and ★ marks the least of all. Grey curves are the other families. Bars are 95% intervals. A cross marks a setting that stalled, was overloaded, or never answered over 5% of the windows.`,
+    `Each point is one setting. Pale ones miss the goal of ${variant.goal}. Bars are 95% intervals. A cross marks a setting that stalled, was overloaded, or never answered over 5% of the windows.`,
     "The hindsight bound is the best that waiting could do, if it knew the future. An estimate can cross it.",
     ...variant.notes,
   ];
@@ -112,7 +115,7 @@ export function Finding({ comparison, variant, onSelect, action, warnings = [], 
           <SaveFigure
             name="tradeoff"
             title={variant.headline.join(" ")}
-            notes={[`${variant.subject}.`, ...variant.remarks, ...notes]}
+            notes={[`${variant.subject}.`, KEY, ...variant.remarks, ...notes]}
           />
         </div>
       </header>
@@ -125,7 +128,7 @@ export function Finding({ comparison, variant, onSelect, action, warnings = [], 
         onSelect={onSelect}
         action={action}
       />
-      {variant.remarks.length > 0 && <p class="note">{variant.remarks.slice(0, 3).join(" ")}</p>}
+      <p class="note">{[KEY, ...variant.remarks.slice(0, 3)].join(" ")}</p>
       <details>
         <summary>How to read it, and other axes</summary>
         <p class="note">{notes.join(" ")}</p>

@@ -42,7 +42,7 @@ export function Warnings({ warnings, labels }: { warnings: string[]; labels?: La
   );
   return (
     <div class="warnings">
-      <b>Before you rely on this</b>
+      <strong>Before you rely on this</strong>
       {list(warnings.slice(0, MOST_OPEN))}
       {warnings.length > MOST_OPEN && (
         <details>

@@ -42,14 +42,20 @@ export function Scorecard({ variant }: { variant: Variant }): JSX.Element {
         {width > 0 && (
           <Canvas name={title} width={width} height={heading + rows.length * height}>
             {variant.costs.map((cost, index) => {
-              const titles = wrapped(cost.title, column - 2, 12, true);
+              const size = isNarrow ? 11 : 12;
+              const titles = wrapped(
+                cost.title,
+                isNarrow && !cost.title.includes(" ") ? Infinity : column - 2,
+                size,
+                true,
+              );
               return [...titles, ...(isNarrow ? [] : wrapped(cost.meaning, column - 10, 11).slice(0, 2))].map(
                 (text, row) => (
                   <Text
                     key={cost.score + text}
                     x={names + index * column}
                     y={9 + 14 * row}
-                    size={row < titles.length ? 12 : 11}
+                    size={row < titles.length ? size : 11}
                     isBold={row < titles.length}
                     colour={row < titles.length ? undefined : quiet}
                   >

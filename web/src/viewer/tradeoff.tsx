@@ -51,6 +51,11 @@ function Titles({ chart, x, y, width }: { chart: Chart; x: ChosenAxis; y: Chosen
       <Text x={0} y={9} size={LABEL_SIZE} isBold>
         ↑ {title(y, chart.up)}
       </Text>
+      {chart.panels.length > 1 && chart.panels.every((panel) => panel.corner.x === 0) && (
+        <Text x={0} y={25} size={LABEL_SIZE} isBold>
+          → {title(x, chart.across)}
+        </Text>
+      )}
       <Text x={width} y={chart.height - 10} anchor="end" size={LABEL_SIZE} isBold>
         {title(x, chart.across)} →
       </Text>

@@ -55,7 +55,9 @@ impl Header {
 
     /// Where no line has all that is wanted, the one that is greatest in this has the names that the user needs to see.
     pub fn likeness(&self, wanted: Wanted<'_>) -> impl Ord + use<> {
-        (wanted.times_among(&self.names), !self.has_dates(), self.names.len())
+        // A date in an unknown spelling may be split into more cells than the header has.
+        let figures = self.names.iter().filter(|name| name.starts_with(|c: char| c.is_ascii_digit())).count();
+        (wanted.times_among(&self.names), !self.has_dates(), 2 * figures <= self.names.len(), self.names.len())
     }
 
     pub fn looks_like_row(&self, wanted: Wanted<'_>) -> bool {

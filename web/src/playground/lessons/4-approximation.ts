@@ -100,17 +100,17 @@ export const APPROXIMATION: Lesson = {
       questions: [
         {
           story:
-            "We count about 100 events in each second, and answer at that second’s very end. About a quarter of them are still on their way, so the handler guesses. It also gives an interval, such as 92 to 108, which is drawn as a band. The truth should lie in it.\nThe confidence says how often. One handler promises that 95% of its intervals hold the truth. The other promises only 50%.",
+            "We count about 100 events in each second, and answer at that second’s very end. About a quarter of them are still on their way, so the handler guesses. It also gives an interval, such as 92 to 108, which is drawn as a band. The truth should lie in it. A ✓ means only that the guess is within 10%.\nThe confidence says how often. The first handler promises that 95% of its intervals hold the truth. The second promises only 50%.",
           handlers: [
-            { name: "95% sure", kind: "histogram", wait: "0s", confidence: "95%" },
-            { name: "50% sure", kind: "histogram", wait: "0s", confidence: "50%" },
+            { name: "first", kind: "histogram", wait: "0s", confidence: "95%" },
+            { name: "second", kind: "histogram", wait: "0s", confidence: "50%" },
           ],
           focus: 200,
           question: "How do the answers of the second differ?",
           options: ["Its guesses are worse", "Its intervals are wider", "Its intervals are narrower"],
           answer: 2,
           explanation:
-            "The guesses are the same. To be right only half of the time, an interval can be narrow. Each handler keeps its promise, as the table shows. So an interval means little until you know its confidence.",
+            "The guesses are the same. To be right only half of the time, an interval can be narrow. Each handler keeps its promise, as the share of green bands shows. So an interval means little until you know its confidence.",
           scores: ["first_error", "coverage"],
           control: slider(1, "confidence", shares([20, 50, 70, 80, 90, 95, 99])),
           task: "Raise the second one’s confidence to 99%. What happens to its bands?",

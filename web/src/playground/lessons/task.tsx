@@ -1,7 +1,7 @@
 // A question's "Try it", which says when it has succeeded.
 
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import type { Recorded } from "../../viewer/data";
 import { Marked } from "../../viewer/message";
 import type { Run } from "../engine";
@@ -45,9 +45,13 @@ export function Task({ place, scenario, run }: Props): JSX.Element {
   useEffect(() => {
     if (succeeds) keepTried(place);
   }, [succeeds, place]);
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (succeeds || hasRoom) box.current?.parentElement?.scrollTo(0, box.current.parentElement.scrollHeight);
+  }, [succeeds, hasRoom]);
   const isDone = succeeds || hasTried(place);
   return (
-    <div class={isDone ? "task done" : "task"}>
+    <div class={isDone ? "task done" : "task"} ref={box}>
       <b>Try it.</b> <Marked text={question.task} />
       <p role="status">
         {isDone ? (

@@ -15,12 +15,15 @@ import { forget, keepGuess, keptGuess } from "./progress";
 import { ConsumerTable, ScoreTable } from "./tables";
 import { Task } from "./task";
 
-const dock = () => document.querySelector(".dock");
+const dock = () => document.querySelector<HTMLElement>(".dock");
 const isDocked = () => getComputedStyle(dock() ?? document.body).position === "sticky";
 
 function showLanes(): void {
   const stage = document.querySelector(".stage")?.getBoundingClientRect();
-  const free = innerHeight - (dock()?.getBoundingClientRect().height ?? 0);
+  const height = dock()?.offsetHeight ?? 0;
+  // It keeps this size, or news of a task would cover the lanes that it is about.
+  dock()?.style.setProperty("max-height", `${height}px`);
+  const free = innerHeight - height;
   const lane = document.querySelector(".lane")?.getBoundingClientRect();
   if (stage && lane) scrollBy(0, Math.min(lane.top, Math.max(stage.top, stage.bottom - free)));
 }
@@ -118,8 +121,14 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
     (stretch?.origin ?? 0);
   const next = placeAfter(place);
   const onwards = wayOn(place, next);
+  const table = isAnswered && replay && stretch && question.scores && (
+    <ScoreTable replay={replay} stretch={stretch} columns={question.scores} />
+  );
+  // Two lanes just fit a projector, and a table above them would hide the second.
+  const isPair = stretch?.tracks.length === 2;
   const askAgain = () => {
     forget(place);
+    dock()?.style.removeProperty("max-height");
     adjust({ guess: null, step: null, window: null });
   };
   return (
@@ -134,9 +143,7 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
         ))}
       </section>
       <div class="picture">
-        {isAnswered && replay && stretch && question.scores && (
-          <ScoreTable replay={replay} stretch={stretch} columns={question.scores} />
-        )}
+        {!isPair && table}
         {isAnswered && stretch && consumed && <ConsumerTable stretch={stretch} track={consumed} />}
         <LiveReplay
           run={run}
@@ -144,6 +151,7 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
           editing={isAnswered && question.control.kind === "drag" ? editing : undefined}
           control={isAnswered ? (track) => laneControl(question.control, scenario, stretch, track) : undefined}
         />
+        {isPair && table}
         <p class="note" id="origin">
           {part.scenario.file ? (
             <>

@@ -25,9 +25,9 @@ export interface Scored {
   scores: Scores;
 }
 
-/** A wait is a price if it exceeds the least by this share of a window. Memory is one from this multiple of the least. */
+/** A wait is a price if it exceeds the least by this share of a window. Memory is one from this multiple of the least, or if events are held. */
 const LONG_WAIT = 0.25;
-const MUCH_MEMORY = 2;
+const MUCH_MEMORY = 10;
 
 function lastResults({ frames, windows }: Track): TrackEmission[] {
   const emissions = frames.flatMap((frame) => frame.emissions).filter(({ window }) => windows[window]?.is_scored);
@@ -55,7 +55,7 @@ export function costsOf({ track, scores }: Scored, replay: Replay, stretch: Stre
       scoreOf(scores, "coverage") !== null &&
       `${percent(count("coverage"))} of bands hold the truth`,
     isStuck && `${rounded(count("flushed"))} never closed`,
-    count("load") > 1 && `overloaded: load ${share("load")}`,
+    count("load") > 0 && `load ${share("load")}${count("load") > 1 ? ": overloaded" : ""}`,
   ];
 
   const leastOf = (name: string) => min(rivals, (rival) => scoreOf(rival.scores, name)) ?? Infinity;
@@ -66,7 +66,8 @@ export function costsOf({ track, scores }: Scored, replay: Replay, stretch: Stre
   const accuracy = errors || (near > 0 && "exactness");
   const isSlow = count("latency_mean_s") > leastOf("latency_mean_s") + LONG_WAIT * length;
   const time = (isSlow || (!accuracy && revisions === 0)) && "time";
-  const memory = count("peak_state") >= MUCH_MEMORY * Math.max(1, leastOf("peak_state")) && "memory";
+  const holds = track.frames.some((frame) => frame.held > 0);
+  const memory = (holds || count("peak_state") >= MUCH_MEMORY * Math.max(1, leastOf("peak_state"))) && "memory";
   const prices = [accuracy, revisions > 0 && "revisions", time, memory].filter((price) => price !== false);
   const isCompared = rivals.length > 0 && judged > 0;
   const cell = (label: string, value: string, price: unknown) => ({

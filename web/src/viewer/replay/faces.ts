@@ -100,8 +100,8 @@ function unkeyedFace(
     ? { look: "missing", head: [slot.name, ...slot.short_names].map((name) => `✗ ${name}`), notes: [["missed"]] }
     : {
         look: "missing",
-        head: ["✗ no result", "✗ none"],
-        notes: [[`the truth is ${named(slot, slot.truth ?? "")}`, `not ${slot.truth}`]],
+        head: ["✗ no result", "✗"],
+        notes: [["no result"], [`the truth is ${named(slot, slot.truth ?? "")}`, `not ${slot.truth}`]],
       };
 }
 

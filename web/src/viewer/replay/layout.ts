@@ -84,7 +84,8 @@ export function spans({ stretch, events, steps }: Timeline, width: number): Span
   }
   return {
     eventTime: [stretch.start - length / 40, stretch.end + length / 8],
-    arrival: [first, last > first ? last : first + 1],
+    // In a small stream, an arrival can be dragged back to the very start.
+    arrival: stretch.is_whole ? [...both] : [first, last > first ? last : first + 1],
   };
 }
 

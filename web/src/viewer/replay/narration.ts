@@ -17,5 +17,7 @@ export function narrate({ steps, lanes }: Timeline, position: number, isBlind: b
     if (alike.length === lanes.length) return `${alike.length > 1 ? "Each" : "The"} handler ${done}.`;
     return `${alike.length > 1 ? `Each of ${listed(names)}` : names[0]} ${done}.`;
   });
-  return [step.occasion, ...sentences.map(capitalised)].join(" ");
+  // A blind player's own moves reach the engine as heartbeats, which they have never heard of.
+  const occasion = isBlind && step.row === undefined ? [] : [step.occasion];
+  return [...occasion, ...sentences.map(capitalised)].join(" ");
 }

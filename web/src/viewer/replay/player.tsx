@@ -8,15 +8,15 @@ import type { Replay, Scores, Stretch, Track } from "../data";
 import { Canvas, SaveFigure, useWidth } from "../figure";
 import { capitalised, clock } from "../format";
 import { familyOf } from "../glossary";
-import { palette, sourceColour } from "../theme";
-import { reachOf } from "./band";
-import { costsOf } from "./costs";
-import { EventMark, LaneView, MARK_NAMES, type Mark } from "./lane";
-import { layOut, type Span, type Spans, shared, spans } from "./layout";
+import { palette, sourceColour, textColour } from "../theme";
+import { useDrawing } from "./drawing";
+import { PHONE } from "./heading";
+import { EventMark, MARK_NAMES, type Mark } from "./lane";
+import { type Span, type Spans, shared, spans } from "./layout";
 import { narrate } from "./narration";
 import { notesOn } from "./notes";
 import { type Editing, Rails } from "./rails";
-import { type LaneState, laneState, type Timeline, timeline as timelineOf } from "./timeline";
+import { type LaneState, type Timeline, timeline as timelineOf } from "./timeline";
 import { Transport } from "./transport";
 import { Why } from "./why";
 
@@ -24,8 +24,8 @@ export interface PlayerProps {
   replay: Replay;
   stretch: Stretch;
   tracks: Track[];
-  /** What a track scored over the whole stream. */
-  scoresOf: (track: Track) => Scores | undefined;
+  /** What each track scored over the whole stream. */
+  scores: Scores[];
   /** The stretches that can be had. With `roams`, any other can be too. */
   offers?: Replay["offers"];
   roams?: boolean;
@@ -56,7 +56,7 @@ function lateIn(states: LaneState[]): Set<number> {
 
 /** What a newcomer should see first, in place of the last step. */
 function invitation({ stretch, events }: Timeline, late: Set<number>): string {
-  const first = events.find((event) => late.has(event.row));
+  const first = events.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)).find((event) => late.has(event.row));
   if (!first) return "No event is late for these handlers. Drag a ring to the right, or shorten a wait.";
   const times = `It happened at ${clock(stretch, first.time)}, but arrives at ${clock(stretch, first.arrival)}`;
   return `The ${first.face ? `red ${first.face}` : "first red event"} is late. ${times}, after a handler has moved on. Drag its ring, or move a slider.`;
@@ -95,7 +95,7 @@ function StretchMenu({
 }
 
 export function Player(props: PlayerProps): JSX.Element {
-  const { replay, stretch, tracks, scoresOf, offers, editing, control, heldAt, isBlind = false } = props;
+  const { replay, stretch, tracks, scores, winner, offers, editing, control, heldAt, isBlind = false } = props;
   const { box, width } = useWidth();
   const timeline = useMemo(() => timelineOf(stretch, tracks), [stretch, tracks]);
   // The axis holds still during a drag, or the event would slip from under the pointer.
@@ -113,34 +113,30 @@ export function Player(props: PlayerProps): JSX.Element {
     : Math.min(numberAt("step") ?? Infinity, steps.length);
   const step = steps[position - 1];
   const now = heldAt !== undefined && heldAt > -Infinity ? heldAt : step?.at;
-  const states = tracks.map((track) => laneState(track, step, now ?? 0));
   const [setting, window] = (!isHeld && numbersAt("window")) || [];
   const lane = timeline.lanes.find(({ track }) => track.setting === setting);
   const slot = lane?.track.windows[window ?? -1];
   const arrived = step?.arrived ?? 0;
   const isOver = position === steps.length;
   const isPattern = replay.is_pattern;
-  const sight = {
-    isPattern,
-    namesMatches: isPattern && stretch.is_whole,
-    isBlind,
-    isHeld,
-    isOver,
-    showsKey: stretch.key === null,
-  };
   const introduces = stretch.is_whole ? props.introduces : undefined;
-  const scored = tracks.map((track) => ({ track, scores: scoresOf(track) ?? [] }));
-  const captions = timeline.lanes.map(({ track, title, detail, name }, index) => ({
-    title: (track.setting === props.winner ? "★ " : "") + title,
-    // The slider shows the one parameter that matters.
-    detail:
-      (controls[index] && name === title && title === familyOf(track.family).title && introduces?.[track.kind]) ||
-      detail,
-    hasControl: Boolean(controls[index]),
-    costs: isHeld || !scored[index] ? undefined : costsOf(scored[index], replay, stretch, introduces ? scored : []),
-  }));
-  const layout = layOut(timeline, shown, { width, sight, captions });
-  const reach = reachOf(tracks);
+  const controlled = controls.map((one) => (one ? 1 : 0)).join("");
+  const { captions, layout, states, lanes } = useDrawing({
+    replay,
+    timeline,
+    scores,
+    shown,
+    width,
+    position,
+    now,
+    isHeld,
+    isBlind,
+    winner,
+    introduces,
+    controlled,
+    setting,
+    window,
+  });
   const late = introduces ? lateIn(states) : new Set<number>();
 
   const marks = new Set<Mark>(
@@ -192,6 +188,17 @@ export function Player(props: PlayerProps): JSX.Element {
       <p class="sentence" role="status">
         {sentence}
       </p>
+      {introduces && width < PHONE && (
+        // A phone has no room for the lanes together, so a drag's effect on each is told here.
+        <ul class="overview">
+          {captions.map(({ title, costs }, index) => (
+            <li key={index}>
+              <b style={{ color: textColour(familyOf(tracks[index]?.family ?? "").colour) }}>{title}</b>{" "}
+              {costs?.verdict.toLowerCase()}
+            </li>
+          ))}
+        </ul>
+      )}
       <div class="stage" ref={box}>
         {width > 0 && (
           <Canvas name={title} width={width} height={layout.height}>
@@ -209,22 +216,7 @@ export function Player(props: PlayerProps): JSX.Element {
               editing={editing}
               onDrag={(isDragging) => setFrozen(isDragging ? shown : undefined)}
             />
-            {layout.strips.map((strip, index) => {
-              const { track } = strip.lane;
-              const state = states[index];
-              const select = (chosen: number) =>
-                adjust({ window: track === lane?.track && chosen === window ? null : `${track.setting}.${chosen}` });
-              return (
-                state && (
-                  <LaneView
-                    key={index}
-                    {...{ timeline, layout, strip, state, arrived, sight, reach }}
-                    selected={track === lane?.track ? window : undefined}
-                    onSelect={isHeld ? undefined : select}
-                  />
-                )
-              );
-            })}
+            {lanes}
           </Canvas>
         )}
         {width > 0 &&

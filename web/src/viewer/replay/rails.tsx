@@ -10,7 +10,7 @@ import type { StreamEvent, Stretch } from "../data";
 import { fitted, Text, textWidth } from "../figure";
 import { clock, roundStep } from "../format";
 import { palette, sourceColour } from "../theme";
-import { dodged, type Layout } from "./layout";
+import { dodged, type Layout, type Span } from "./layout";
 import { named, type Timeline } from "./timeline";
 
 export type Stamp = "time" | "arrival";
@@ -109,7 +109,8 @@ function Ticks({
   stretch: Stretch;
   scale: ScaleLinear<number, number>;
   y: number;
-  avoid?: [number, number];
+  /** On the upper rail, the places that something else has taken. */
+  avoid?: Span[];
 }): JSX.Element {
   const [from = 0, to = 1] = scale.domain();
   const [left = 0, right = 1] = scale.range();
@@ -122,7 +123,7 @@ function Ticks({
         const text = clock(stretch, time);
         const half = textWidth(text, 11.5) / 2;
         const x = Math.min(right + 14 - half, Math.max(left - 14 + half, scale(time)));
-        const isCovered = avoid && x + half > avoid[0] && x - half < avoid[1];
+        const isCovered = avoid?.some(([start, end]) => x + half > start && x - half < end);
         return (
           <g key={time}>
             <path d={`M${scale(time)} ${y + (avoid ? 9 : -12)}v5`} stroke={palette.value.faint} />
@@ -139,18 +140,36 @@ function Ticks({
 }
 
 /** The pill that shows the time now, and a line down from it. */
-function Now({ stretch, layout, now }: { stretch: Stretch; layout: Layout; now: number | undefined }): JSX.Element {
+function Now({
+  stretch,
+  layout,
+  now,
+  hint,
+}: {
+  stretch: Stretch;
+  layout: Layout;
+  now: number | undefined;
+  hint: number | undefined;
+}): JSX.Element {
   const { arrival, arrivalRail, left, right } = layout;
   const { ink, card } = palette.value;
   const y = arrivalRail - 22;
-  if (now === undefined) return <Ticks stretch={stretch} scale={arrival} y={y} avoid={[0, 0]} />;
+  if (now === undefined) return <Ticks stretch={stretch} scale={arrival} y={y} avoid={[]} />;
   const text = `now ${clock(stretch, now)}${arrival(now) > right + 10 ? " →" : ""}`;
   const half = textWidth(text, 11.5, true) / 2 + 8;
   const x = Math.min(right + 10, Math.max(left, arrival(now)));
   const middle = Math.min(right + 14 - half, Math.max(left - 14 + half, x));
   return (
     <g>
-      <Ticks stretch={stretch} scale={arrival} y={y} avoid={[middle - half - 4, middle + half + 4]} />
+      <Ticks
+        stretch={stretch}
+        scale={arrival}
+        y={y}
+        avoid={[
+          [middle - half - 4, middle + half + 4],
+          ...(hint === undefined ? [] : [[hint - 36, hint + 36] as Span]),
+        ]}
+      />
       <path
         d={`M${x} ${y}V${layout.sharesScale ? (layout.hasGutter ? layout.height : layout.truth.bottom) : arrivalRail + 10}`}
         stroke={ink}
@@ -322,6 +341,8 @@ export function Rails({
       },
     };
   });
+  const isAtEnd = now === timeline.steps.at(-1)?.at;
+  const hinted = editing && isAtEnd ? shapes.find((shape) => late.has(shape.event.row)) : undefined;
   // Between two scales, the slant of a line would say nothing of its event's delay.
   const hasLine = ({ isLit, isOff }: (typeof shapes)[number]) =>
     isLit || (!isOff && (layout.sharesScale || stretch.is_whole));
@@ -344,7 +365,7 @@ export function Rails({
         stroke={line}
         stroke-width={2}
       />
-      <Now stretch={stretch} layout={layout} now={now} />
+      <Now stretch={stretch} layout={layout} now={now} hint={hinted?.arrival.x} />
       {!layout.sharesScale && (
         <Ticks stretch={stretch} scale={layout.eventTime} y={eventRail + Math.max(radius, 8) + 11} />
       )}
@@ -414,12 +435,12 @@ export function Rails({
         ))}
       {shapes
         .filter((shape) => late.has(shape.event.row))
-        .map(({ event, arrival }, index) => (
+        .map(({ event, arrival }) => (
           <g key={event.row} class="late" pointer-events="none">
             <Text x={arrival.x} y={arrival.y + 16} anchor="middle" colour={wrong} isBold hasHalo>
               late
             </Text>
-            {index === 0 && editing && (
+            {event === hinted?.event && (
               <>
                 <path
                   d={`M${arrival.x - 10} ${arrival.y - 5}l-7 5l7 5zM${arrival.x + 10} ${arrival.y - 5}l7 5l-7 5z`}
