@@ -70,10 +70,11 @@ def lab(folder, browser):
 
 
 def run(lab, code, until):
-    expect(lab.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+    # JupyterLab ignores a cell that is run before its kernel has connected.
+    expect(lab.get_by_role("button", name="| Idle")).to_be_visible()
     cell = lab.locator(".jp-CodeCell", has_text=code)
     cell.locator(".jp-InputPrompt").click()
-    lab.keyboard.press("Control+Enter")
+    lab.locator('.jp-NotebookPanel-toolbar [data-command="notebook:run-cell-and-select-next"]').click()
     expect(cell.locator(".jp-OutputArea")).to_contain_text(until)
 
 
@@ -87,7 +88,7 @@ def open_playground(lab):
 
 def test_a_lesson_opens_and_saves_and_all_work_outlasts_a_restart(lab, folder):
     page = open_playground(lab)
-    assert "lesson=01-two-clocks" in page.url or "lesson=two-clocks" in page.url
+    assert "two-clocks" in page.url
     expect(page.get_by_text("Two clocks").first).to_be_visible()
     page.evaluate("localStorage.setItem('probe', 'kept')")
     page.goto(page.url.partition("#")[0] + "#view=challenges&challenge=meet-the-goal&seed=17")

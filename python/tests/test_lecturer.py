@@ -174,8 +174,8 @@ def test_a_class_of_120_is_marked(inbox, monkeypatch):
         ({"challenge": "break-it", "moved": {"event": 0, "time": 59, "arrival": 0}}, 100),
     ]
     earning = {"2.3", "3.3", "3.4", "4.4", "5.2"}
-    # A setting runs on twenty streams, so its lessons get fewer students.
-    lessons = [*LESSONS] * 3 + [1, 6, 7, 8, 9, 10, 11] * 13
+    # The lessons that are slow to work through get fewer students.
+    lessons = [*LESSONS] * 2 + [1, 6, 7, 8, 9] * 20
     expected = {}
     for number, lesson in enumerate(lessons[:120]):
         student, seed, names = f"Student {number}", 2_400_000 + 37 * number, exercises_of(lesson)
