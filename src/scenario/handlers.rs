@@ -30,8 +30,6 @@ pub struct Entry {
     pub curve: String,
     /// What tells it from the other settings on its curve.
     pub tag: String,
-    /// The parameters that its label shows, such as `bound=2s`.
-    pub parameters: String,
     /// Its kind and its parameters as the scenario gives them.
     pub written: String,
     pub swept: Vec<(String, Argument)>,
@@ -64,7 +62,6 @@ impl Entry {
         let (_, late) = setting.build(context).map_err(refuse)?;
         Ok(Self {
             tag: spelt(&self.tag),
-            parameters: spelt(&self.parameters),
             written: spelt(&self.written),
             swept: self.swept.iter().map(|(own, old)| (own.clone(), if own == name { value } else { *old })).collect(),
             fixed_wait: sweepable(&setting, late),
@@ -199,7 +196,6 @@ pub(super) fn entries(
                 })
                 .trim()
                 .into(),
-                parameters: in_label.trim().into(),
                 written: kind.name.clone() + &words(&|_, _| true),
                 swept: picked.filter(|(is_swept, _)| *is_swept).map(|(_, argument)| argument).collect(),
                 fixed_wait: sweepable(&setting, late),

@@ -37,21 +37,21 @@ fn window(profile: &Profile, stream: &Stream) -> f64 {
 
 fn comparison(profile: &Profile, stream: &Stream) -> String {
     let window = window(profile, stream);
+    // Each rival is searched. On a grid, the winner could be whichever has a value just past the goal.
     let range = |spread: Spread| {
         let to = spread.max.max(window / 10.0).min(profile.span_s / 3.0).max(1e-3);
-        let from = (spread.p90.max(profile.overall.delay_s.p50) / 30.0).clamp(to / 1e5, to / 100.0);
-        format!("[0, {{ from = {}, to = {}, steps = 30, scale = \"log\" }}]", duration(from, 1), duration(to, 2))
+        format!("{{ search = [\"0s\", {}] }}", duration(1.1 * to, 2))
     };
     let (disorder, delay) = (range(profile.overall.disorder_s), range(profile.overall.delay_s));
     let handlers = [
         ("k-slack", "slack", &disorder),
-        ("dynamic-buffer", "margin", &"[0, 1, 2, 3, 4, 5, 6, 8, 12, 20]".into()),
+        ("dynamic-buffer", "margin", &"{ search = [0, 100] }".into()),
         ("watermark", "bound", &disorder),
         ("timeout", "wait", &delay),
-        ("percentile", "percentile", &"[0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 1]\nof = \"delay\"".into()),
+        ("percentile", "percentile", &"{ search = [\"20%\", \"100%\"] }\nof = \"delay\"".into()),
         ("speculation", "wait", &disorder),
         ("histogram", "wait", &delay),
-        ("quality", "tolerance", &"\"1%\"\nconfidence = [\"80%\", \"90%\", \"95%\", \"99%\"]".into()),
+        ("quality", "tolerance", &"\"1%\"\nconfidence = { search = [\"20%\", \"99.9%\"] }".into()),
     ];
     let handlers: String = handlers
         .iter()
