@@ -170,7 +170,10 @@ COURSE = {
         ],
         "silent-update": [("3, and 09:04", row("09:00:00 to 09:01:00", "48", "3", "09:04:00"))],
         "double-counting": [("corrected", "corrects .*: ✗ 52, not 34", "drops .*: ✗ 26, not 34")],
-        "1-late-tick": [("volume", "✗ volume 600, not 1,100"), ("All", r"✓ volume 1,100, after 4\.05 min")],
+        "1-late-tick": [
+            ("volume", "✗ volume 600, not 1,100"),
+            ("All", r"✓ volume 1,100, after 4\.05 min", r"✓ volume 400, after 4\.17 min"),
+        ],
         "1-market-bars": [("nine in ten", row("tight", ANY, r"1[01]\S*"), row("generous", ANY, "100%", "0"))],
         "correction-rate": [
             (
@@ -233,7 +236,7 @@ TASKS = {
     "control-table": ["6 h"],
     "rerun": ["overwrites", "0 s"],
     "3-corrected-file": [{"(value 12) arrives": 0.7 * DAY, "(value 11) arrives": 0.9 * DAY}],
-    "reconcile": [{"#1 from 00h arrives": 0.9 * HOUR}],
+    "reconcile": [{"#6 from 02h arrives": 6.5 * HOUR}],
     "three-times": ["1 h"],
     "4-tuesdays-revenue": [{"(value 200) arrives": 1.2 * DAY}, "correct", {"(value 40) arrives": 1.4 * DAY}],
     "silent-update": ["drop"],

@@ -84,7 +84,13 @@ def test_the_first_screen_shows_what_each_family_pays(visit):
     expect(page.locator(".lane .verdict")).to_have_text(
         [
             f"Pays in {price}"
-            for price in ("time and memory", "lost events", "revisions", "exactness and memory", "time and memory")
+            for price in (
+                "time and memory",
+                "lost events",
+                "revisions and memory",
+                "exactness and memory",
+                "time and memory",
+            )
         ]
     )
     expect(page.locator(".lane").last.locator(".price").last).to_be_in_viewport()
@@ -364,6 +370,27 @@ def test_the_form_asks_in_its_own_words_and_doubts_stand_above_the_result(visit,
     page.get_by_label("Value").select_option("")
     page.get_by_role("button", name="Compare the handlers").click()
     expect(page.locator("#subject")).to_contain_text("count over")
+
+
+def test_a_days_sales_get_a_verdict_on_a_phone(visit):
+    def stamp(second):
+        return f"09/03/2026 {9 + second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}"
+
+    rows = (
+        f"£{sale % 9}.50,{stamp(100 * sale)},{stamp(100 * sale + (20 if sale % 13 else 8 * sale))}"
+        for sale in range(300)
+    )
+    page = visit(PAGE, on_phone=True)
+    drop(page, "day.csv", "\n".join(["Total,Sold,Uploaded", *rows]))
+    page.get_by_label("When it happened").select_option("Sold")
+    page.get_by_label("When it arrived").select_option("Uploaded")
+    page.get_by_label("Day or month first").select_option("dmy")
+    page.get_by_label("Value").select_option("Total")
+    expect(page.get_by_role("alert")).to_contain_text("£0.50")
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    page.get_by_label("Value").select_option("")
+    page.get_by_role("button", name="Compare the handlers").click()
+    expect(page.locator("#finding")).to_contain_text("meets the goal soonest")
 
 
 def test_text_from_a_link_stays_text(visit):

@@ -57,6 +57,10 @@ fn set_key(table: &mut Item, key: &str, value: Option<Value>) -> Option<()> {
             *slot = Item::Value(value);
         }
     }
+    // The space before a closing brace belongs to the last value, so it goes astray when another becomes the last.
+    if let Some(inline) = table.as_inline_table_mut().filter(|inline| !inline.to_string().contains('\n')) {
+        inline.fmt();
+    }
     Some(())
 }
 
@@ -103,5 +107,13 @@ mod tests {
                         [[handler]]\nkind = \"watermark\"\nbound = [0, \"1s\"]\n";
         assert_eq!(edited(text, &edits).as_deref(), Some(expected));
         assert_eq!(edited("wait =", &edits), None);
+    }
+
+    #[test]
+    fn a_table_on_one_line_stays_evenly_spaced() {
+        let with =
+            |value| edited("t = { a = 1, b = 2 } # note\n", &[Edit::deserialize(value).unwrap()]).unwrap_or_default();
+        assert_eq!(with(json!({ "path": ["t", "c"], "value": 3 })), "t = { a = 1, b = 2, c = 3 } # note\n");
+        assert_eq!(with(json!({ "path": ["t", "b"], "value": null })), "t = { a = 1 } # note\n");
     }
 }

@@ -13,7 +13,7 @@ fn string(text: &str) -> String {
 
 /// A duration of a few digits, as a scenario spells it.
 fn duration(seconds: f64, digits: i32) -> String {
-    let (unit, name) = [(86_400.0, "d"), (3600.0, "h"), (1.0, "s"), (1e-3, "ms")]
+    let (unit, name) = [(86_400.0, "d"), (3600.0, "h"), (60.0, "m"), (1.0, "s"), (1e-3, "ms")]
         .into_iter()
         .find(|unit| seconds.abs() >= unit.0)
         .unwrap_or((1e-9, "ns"));
@@ -32,7 +32,10 @@ fn window(profile: &Profile, stream: &Stream) -> f64 {
     let wanted = (10.0 * profile.span_s * profile.keys as f64 / profile.overall.events as f64)
         .max(profile.span_s / 5000.0)
         .min(profile.span_s / 50.0);
-    ROUND.into_iter().find(|size| *size >= wanted.max(resolution)).unwrap_or(ROUND[11])
+    let size = ROUND.into_iter().find(|size| *size >= wanted.max(resolution)).unwrap_or(ROUND[11]);
+    // A goal of 95% says little of a few windows.
+    let smaller = ROUND.into_iter().rfind(|smaller| (resolution..size).contains(smaller));
+    smaller.filter(|_| size > profile.span_s / 30.0).unwrap_or(size)
 }
 
 fn comparison(profile: &Profile, stream: &Stream) -> String {
@@ -59,8 +62,10 @@ fn comparison(profile: &Profile, stream: &Stream) -> String {
         .collect();
     format!(
         "\n# Set the window and the aggregate to those of your pipeline.\n[query]\nwindow = {{ kind = \"tumbling\", size = {} }}\n\
-         aggregate = \"count\"\n\n[score]\ntolerance = \"1%\"\nconfidence = \"95%\"\n{handlers}",
-        duration(window, 6)
+         aggregate = \"count\"\n\n[score]\ntolerance = \"1%\"\nconfidence = \"95%\"\n\
+         cooldown = {} # the stream ends before the last windows can be answered\n{handlers}",
+        duration(window, 6),
+        duration((2.0 * window + profile.overall.delay_s.p999.max(0.0)).min(profile.span_s / 8.0), 2)
     )
 }
 

@@ -41,9 +41,10 @@ interface Field {
 
 const choices = (texts: Record<string, string>) => () =>
   Object.entries(texts).map(([value, text]) => ({ value, text }));
-const columns =
-  (none: string, of: "columns" | "number_columns" = "columns") =>
-  (reading: FileReading) => [{ value: "", text: none }, ...reading[of].map((text) => ({ value: text, text }))];
+const columns = (none: string) => (reading: FileReading) => [
+  { value: "", text: none },
+  ...reading.columns.map((text) => ({ value: text, text })),
+];
 
 const MAIN: Field[] = [
   {
@@ -59,7 +60,7 @@ const MAIN: Field[] = [
   {
     key: "value",
     help: "The column to add up in each window.",
-    options: columns("none: count the events", "number_columns"),
+    options: columns("none: count the events"),
   },
   {
     key: "key",
@@ -142,6 +143,10 @@ export function FileForm({ name, refusal, scenario: before }: Opening): JSX.Elem
   const lacksTimes =
     reading !== undefined && reading.columns.length > 1 && !(shown("event_time") && shown("arrival_time"));
   const fault = lacksTimes ? undefined : reading?.refusal;
+  // Nearly every refusal offers to skip rows, which is seldom the cure.
+  const isMoreNamed = MORE.some(
+    ({ key }) => (key !== "bad_rows" && fault?.includes(`${key} = `)) || keys[key] !== undefined,
+  );
   const fresh = run.isCurrent && !lacksTimes ? reading?.scenario : undefined;
   const field = ({ key, help, options }: Field) => {
     const set = (text: string) => setKeys((now) => ({ ...now, [key]: text }));
@@ -171,7 +176,7 @@ export function FileForm({ name, refusal, scenario: before }: Opening): JSX.Elem
       {reading && (
         <>
           {MAIN.map(field)}
-          <details>
+          <details open={isMoreNamed || undefined}>
             <summary>More about the file</summary>
             {MORE.map(field)}
           </details>

@@ -65,7 +65,8 @@ export function HandsOn({ scenario, root }: { scenario: string; root: Table }): 
           <p class="note">
             Slack, bound and wait are one dial: the time allowed for late events. The first three lanes tell the time by
             the events, so they also wait for the next one to arrive. A buffer is worth its price where events must be
-            in order, which a sum does not need. The last two lanes use their memory for what they have learned.
+            in order, which a sum does not need. Speculation keeps closed windows, in order to correct them. The last
+            two lanes use their memory for what they have learned.
           </p>
         )}
       </LiveReplay>

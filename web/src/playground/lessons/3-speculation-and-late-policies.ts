@@ -114,7 +114,7 @@ export const SPECULATION: Lesson = {
     {
       name: "6-offline-phones",
       title: "Phones that go offline",
-      gist: "No bound suits both the network and the tunnel.",
+      gist: "No bound suits both the network and the phones that are away.",
       scenario: fromFile("lessons/6-offline-phones"),
       questions: [
         {
@@ -127,11 +127,12 @@ export const SPECULATION: Lesson = {
           answer: 1,
           explanation:
             "At any moment about five phones are offline, and their events come far too late. A bound that suits the network does nothing for them.",
+          scores: ["first_error", "first_within"],
           control: slider(0, "bound", wideDurations(1, 480)),
           task: "Raise the bound until 95% of the results are right.",
           goal: once(
             (seen) => seen.score(0, "first_within") >= 0.95,
-            "That takes minutes, for a network that takes 200 ms. The bound is set by the tunnel.",
+            "That takes minutes, for a network that takes 200 ms. The offline phones decide the bound.",
           ),
         },
         {

@@ -2,7 +2,7 @@
 
 import { evenDurations, shares } from "../slider";
 import { choosing, once } from "./goal";
-import { DRAG, fromFile, type Lesson, SECONDS, slider } from "./lesson";
+import { DRAG, fromFile, type Lesson, rowsOf, SECONDS, slider } from "./lesson";
 
 /** A guess is seldom exact. */
 const LENIENT = { path: ["score", "tolerance"], value: "5%" };
@@ -70,11 +70,7 @@ export const APPROXIMATION: Lesson = {
             LENIENT,
             {
               path: ["trace", "rows"],
-              value:
-                fromFile("five-families")
-                  .text.split('"""\n')[1]
-                  ?.replace("67.5,73,", "67.5,68,")
-                  .replace("65.8,74.4,", "65.8,66.3,") ?? "",
+              value: rowsOf("five-families").replace("67.5,73,", "67.5,68,").replace("65.8,74.4,", "65.8,66.3,"),
             },
           ],
           heldAt: 71.5,
@@ -161,7 +157,7 @@ export const APPROXIMATION: Lesson = {
           task: "Raise the wait until the compensated handler is right. How much is then left to guess?",
           goal: once(
             (seen) => seen.results(1).every((result) => result.isRight),
-            "It has to wait until it can see that the refunds have stopped. By then there is nothing left to guess.",
+            "It has to wait as long as the refunds used to take, to see that they have stopped. So the guess saves no time.",
           ),
         },
       ],

@@ -263,9 +263,9 @@ export const BATCH_PIPELINES: Lesson = {
           explanation:
             "The high-water mark has 6 rows, so the check fails. The other has all 10, and passes. Yet it has no rows for the first hour, and 4 for the hour from 04:00. Compare the counts hour by hour. That catches both jobs, and tells you which hours to run again.",
           control: DRAG,
-          task: "Drag one of the first two rings back into the first hour. The second job’s counts change. Does their total?",
+          task: "The last ring is a file that arrives at 08:05. Drag it an hour or more to the left. The second job’s counts change. Does their total?",
           goal: once(
-            (seen) => seen.result(1, 0).error < 2,
+            (seen) => seen.arrivals.filter((arrival) => arrival >= 8 * 3600).length < 2,
             "No, it is still 10. A total cannot see rows that are in the wrong hour.",
           ),
         },

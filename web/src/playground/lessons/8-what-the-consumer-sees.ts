@@ -2,9 +2,18 @@
 
 import { evenDurations } from "../slider";
 import { choosing, least, once } from "./goal";
-import { DRAG, DROP_OR_CORRECT, fromFile, type Lesson, menu, slider } from "./lesson";
+import { DRAG, DROP_OR_CORRECT, fromFile, type Lesson, menu, rowsOf, slider } from "./lesson";
 
 const FIVE_MINUTES = { kind: "timeout", wait: "5m" };
+
+/** One more trade closes the bar of 09:31, so that two bars can be compared. */
+const TWO_BARS = [
+  {
+    path: ["trace", "rows"],
+    value: `${rowsOf("lessons/1-late-tick")}2024-03-04 09:36:10.0,2024-03-04 09:36:10.1,105,100\n`,
+  },
+  { path: ["score", "cooldown"], value: "4m" },
+];
 
 export const CONSUMER: Lesson = {
   title: "What the consumer sees",
@@ -193,6 +202,7 @@ export const CONSUMER: Lesson = {
         {
           story: "Instead of correcting, we could wait. The bound was 2 s, and is now 4 minutes.",
           handlers: [{ name: "watermark", kind: "watermark", bound: "4m" }],
+          edits: TWO_BARS,
           heldAt: "2024-03-04T09:30:45Z",
           question: "Which bars are delayed by that?",
           options: ["Only the one with the late trade", "All of them"],

@@ -22,6 +22,7 @@ export interface Seen {
   results: (lane: number) => Result[];
   /** A negative position counts from the last window. */
   result: (lane: number, window: number) => Result;
+  arrivals: number[];
   /** When the first event that shows this arrives, and how long after it happened. */
   event: (face: string) => { arrival: number; delay: number };
 }
@@ -70,6 +71,7 @@ export function seenIn({ replay }: Recorded, choice: Toml | undefined, amount: n
     score: (lane, name) => scoreOf(replay.scores[lane] ?? [], name) ?? Number.NaN,
     results,
     result: (lane, window) => results(lane).at(window) ?? NO_RESULT,
+    arrivals: stretch?.events.map((event) => event.arrival) ?? [],
     event: (face) => {
       const { arrival = Number.NaN, time = 0 } = stretch?.events.find((event) => event.face === face) ?? {};
       return { arrival, delay: arrival - time };

@@ -71,6 +71,11 @@ export function fromFile(name: string): Scenario {
   return { text: shipped(name) ?? "", file: `scenarios/${name}.toml` };
 }
 
+/** The events that are written in a scenario that ships. */
+export function rowsOf(name: string): string {
+  return shipped(name)?.split('"""\n')[1] ?? "";
+}
+
 export const DRAG: Control = { kind: "drag" };
 
 export const SECONDS = evenDurations(10);

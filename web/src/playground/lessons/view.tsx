@@ -1,7 +1,7 @@
 // One question of a lesson: a prediction, its answer, and one control to try.
 
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { address, adjust, go, linkTo, numberAt } from "../../viewer/address";
 import { Marked } from "../../viewer/message";
 import { LiveReplay, useEventEditing, useRecording } from "../live";
@@ -126,7 +126,9 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
   );
   // Two lanes just fit a projector, and a table above them would hide the second.
   const isPair = stretch?.tracks.length === 2;
+  const [isFolded, setFolded] = useState(false);
   const askAgain = () => {
+    setFolded(false);
     forget(place);
     dock()?.style.removeProperty("max-height");
     adjust({ guess: null, step: null, window: null });
@@ -168,7 +170,7 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
         </p>
       </div>
       {isAnswered && next?.lesson !== lesson && <Summary lesson={lesson} />}
-      <section class="card dock" aria-label="The question">
+      <section class={isFolded && isAnswered ? "card dock folded" : "card dock"} aria-label="The question">
         <div class="asking">
           <Options place={place} guess={guess} />
           <div role="status" class="verdict">
@@ -194,6 +196,9 @@ function QuestionPage({ place }: { place: Place }): JSX.Element {
                 Ask me again
               </button>
             )}
+            <button type="button" class="plain fold" aria-expanded={!isFolded} onClick={() => setFolded(!isFolded)}>
+              {isFolded ? "Show" : "Hide"}
+            </button>
           </div>
         )}
       </section>

@@ -25,9 +25,9 @@ export interface Scored {
   scores: Scores;
 }
 
-/** A wait is a price if it exceeds the least by this share of a window. Memory is one from this multiple of the least, or if events are held. */
+/** A wait is a price if it exceeds the least by this share of a window. Memory is one from this multiple of the least. */
 const LONG_WAIT = 0.25;
-const MUCH_MEMORY = 10;
+const MUCH_MEMORY = 2;
 
 function lastResults({ frames, windows }: Track): TrackEmission[] {
   const emissions = frames.flatMap((frame) => frame.emissions).filter(({ window }) => windows[window]?.is_scored);
@@ -66,8 +66,7 @@ export function costsOf({ track, scores }: Scored, replay: Replay, stretch: Stre
   const accuracy = errors || (near > 0 && "exactness");
   const isSlow = count("latency_mean_s") > leastOf("latency_mean_s") + LONG_WAIT * length;
   const time = (isSlow || (!accuracy && revisions === 0)) && "time";
-  const holds = track.frames.some((frame) => frame.held > 0);
-  const memory = (holds || count("peak_state") >= MUCH_MEMORY * Math.max(1, leastOf("peak_state"))) && "memory";
+  const memory = count("peak_state") >= MUCH_MEMORY * Math.max(1, leastOf("peak_state")) && "memory";
   const prices = [accuracy, revisions > 0 && "revisions", time, memory].filter((price) => price !== false);
   const isCompared = rivals.length > 0 && judged > 0;
   const cell = (label: string, value: string, price: unknown) => ({
