@@ -155,6 +155,10 @@ impl Ledger {
         }
     }
 
+    pub fn fail(&mut self, reason: impl Into<String>) {
+        self.failure.get_or_insert_with(|| reason.into());
+    }
+
     pub fn new(now: Nanos, late: LatePolicy, query: &Query) -> Self {
         let output = Output::new(query.rollup().is_some());
         let costs = Costs::default();

@@ -22,7 +22,7 @@ use store::{AnyStore, Input};
 use timers::{InUse, Timers};
 
 use crate::event::Event;
-use crate::query::{Aggregate, Join};
+use crate::query::{Aggregate, Grid, Join};
 use crate::time::Nanos;
 
 /// The query that a [`Handler`] feeds, with the clock, the watermarks and the timers.
@@ -36,6 +36,7 @@ pub struct Operator {
     store: AnyStore,
     rollup: Option<Box<RollupStage>>,
     aggregate: Option<Aggregate>,
+    grid: Option<Grid>,
     join: Option<Join>,
     ledger: Ledger,
     timers: Timers,
@@ -77,8 +78,8 @@ impl Operator {
 
     /// Drops an event, whatever the state of its window.
     pub fn discard(&mut self, event: Event) {
-        let is_covered = self.reads(event.sample.source) && self.store.get().covers(event.time());
-        let fate = if is_covered { Fate::Dropped } else { Fate::Outside };
+        let is_in_a_window = self.grid.is_none_or(|grid| !grid.windows(event.time()).is_empty());
+        let fate = if is_in_a_window && self.reads(event.sample.source) { Fate::Dropped } else { Fate::Outside };
         self.record(event.sample.row, fate);
     }
 }
@@ -111,6 +112,6 @@ impl Operator {
 
     /// Ends the run with an error.
     pub fn fail(&mut self, reason: impl Into<String>) {
-        self.ledger.failure.get_or_insert_with(|| reason.into());
+        self.ledger.fail(reason);
     }
 }

@@ -95,9 +95,7 @@ impl Operator {
     /// dealt with as if the watermark had reached its end, but a later event may start a new one there.
     pub fn close(&mut self, window: &Window) {
         self.settle();
-        if let Err(reason) = self.with_store(|store, watermark, ledger| store.close(window, watermark, ledger)) {
-            self.fail(reason);
-        }
+        self.with_store(|store, watermark, ledger| store.close(window, None, watermark, ledger));
     }
 }
 

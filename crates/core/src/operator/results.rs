@@ -39,12 +39,13 @@ impl Operator {
             return self.fail(format!("it gave an interval {fault}"));
         }
         self.settle();
-        let estimate = Estimate { value, interval };
-        if let Err(reason) =
-            self.with_store(|store, watermark, ledger| store.estimate(window, estimate, watermark, ledger))
-        {
-            self.fail(reason);
+        if self.grid.is_none() {
+            return self.fail(
+                "it gave an estimate, which needs windows that are known in advance. Use tumbling or sliding windows",
+            );
         }
+        let estimate = Some(Estimate { value, interval });
+        self.with_store(|store, watermark, ledger| store.close(window, estimate, watermark, ledger));
     }
 
     /// Multiplies the result of each tumbling or sliding window that closes from now on, to make up for what is

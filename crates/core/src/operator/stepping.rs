@@ -15,6 +15,7 @@ impl Operator {
             store: AnyStore::new(query, sources),
             rollup: query.rollup().map(|rollup| Box::new(RollupStage::new(rollup))),
             aggregate: query.aggregate(),
+            grid: query.grid(),
             join: query.join().cloned(),
             ledger: Ledger::new(now, late, query),
             timers: Timers::new(),

@@ -41,12 +41,8 @@ pub(in crate::operator) struct ByKey {
 impl ByKey {
     /// Takes over all that `whole` holds.
     pub(super) fn new(whole: &mut dyn Store, ledger: &mut Ledger) -> Self {
-        let mut by_key = Self {
-            parts: Default::default(),
-            empty: whole.empty(),
-            schedule: Default::default(),
-            unsettled: Default::default(),
-        };
+        let empty = whole.empty();
+        let mut by_key = Self { parts: Keyed::default(), empty, schedule: BTreeSet::new(), unsettled: Vec::new() };
         for (key, store) in whole.split() {
             let position = by_key.position(key, ledger);
             by_key.parts.at_mut(position).store = store;
@@ -174,26 +170,11 @@ impl Store for ByKey {
         self.parts.get(window.key)?.store.value_of(window)
     }
 
-    fn close(&mut self, window: &Window, watermark: Nanos, ledger: &mut Ledger) -> Result<(), &'static str> {
-        let position = self.position(window.key, ledger);
-        self.with_part(position, watermark, ledger, |store, watermark, ledger| store.close(window, watermark, ledger))
-    }
-
-    fn estimate(
-        &mut self,
-        window: &Window,
-        estimate: Estimate,
-        watermark: Nanos,
-        ledger: &mut Ledger,
-    ) -> Result<(), &'static str> {
+    fn close(&mut self, window: &Window, estimate: Option<Estimate>, watermark: Nanos, ledger: &mut Ledger) {
         let position = self.position(window.key, ledger);
         self.with_part(position, watermark, ledger, |store, watermark, ledger| {
-            store.estimate(window, estimate, watermark, ledger)
-        })
-    }
-
-    fn covers(&self, time: Nanos) -> bool {
-        self.empty.covers(time)
+            store.close(window, estimate, watermark, ledger);
+        });
     }
 
     fn empty(&self) -> Box<dyn Store> {

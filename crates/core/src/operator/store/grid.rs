@@ -274,37 +274,20 @@ impl Store for GridStore {
         (!pane.is_empty).then(|| pane.accumulator.value())
     }
 
-    fn close(&mut self, window: &Window, watermark: Nanos, ledger: &mut Ledger) -> Result<(), &'static str> {
-        let number = self.grid.number_of(window).ok_or("it closed a window that this query does not have")?;
+    fn close(&mut self, window: &Window, estimate: Option<Estimate>, watermark: Nanos, ledger: &mut Ledger) {
+        let Some(number) = self.grid.number_of(window) else {
+            let verb = if estimate.is_some() { "estimated" } else { "closed" };
+            return ledger.fail(format!("it {verb} a window that this query does not have"));
+        };
         if window.end > watermark {
             let (pane, _) = self.pane(number, window.key, ledger);
-            if pane.is_changed {
-                ledger.publish(window.clone(), pane, Occasion::Closing);
+            match estimate {
+                Some(estimate) if !pane.is_closed => ledger.publish_estimate(window.clone(), pane, estimate),
+                None if pane.is_changed => ledger.publish(window.clone(), pane, Occasion::Closing),
+                _ => {}
             }
             pane.is_closed = true;
         }
-        Ok(())
-    }
-
-    fn estimate(
-        &mut self,
-        window: &Window,
-        estimate: Estimate,
-        watermark: Nanos,
-        ledger: &mut Ledger,
-    ) -> Result<(), &'static str> {
-        let number = self.grid.number_of(window).ok_or("it estimated a window that this query does not have")?;
-        if window.end > watermark
-            && let (pane, _) = self.pane(number, window.key, ledger)
-            && !pane.is_closed
-        {
-            ledger.publish_estimate(window.clone(), pane, estimate);
-        }
-        Ok(())
-    }
-
-    fn covers(&self, time: Nanos) -> bool {
-        !self.grid.windows(time).is_empty()
     }
 
     fn empty(&self) -> Box<dyn Store> {

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use super::{Input, Store, Windows, boxed};
+use super::{Input, Store, boxed};
 use crate::limits;
 use crate::operator::late::{Fate, expiry};
 use crate::operator::ledger::Ledger;
 use crate::operator::output::Occasion;
-use crate::query::{IntervalJoin, Side, Stamp, Value, Window};
+use crate::query::{IntervalJoin, Side, Stamp};
 use crate::time::{NEVER, Nanos};
 
 /// An event. It sorts so that its partners are next to each other.
@@ -88,23 +88,10 @@ impl Store for IntervalJoinStore {
         }
     }
 
-    /// A pair goes out as soon as it is made.
-    fn publish_open(&mut self, _: &mut Ledger) {}
-
     fn reconcile(&mut self, _: Nanos, ledger: &mut Ledger) {
         for member in std::mem::take(&mut self.set_aside) {
             self.join(member, Occasion::Reconciliation, ledger);
         }
-    }
-
-    fn flush(&mut self, _: Nanos, _: &mut Ledger) {}
-
-    fn open_windows(&self, _: Option<u32>, _: Nanos) -> Windows<'_> {
-        Box::new(std::iter::empty())
-    }
-
-    fn value_of(&self, _: &Window) -> Option<Value> {
-        None
     }
 
     fn empty(&self) -> Box<dyn Store> {

@@ -31,6 +31,8 @@ pub(super) type Windows<'a> = Box<dyn Iterator<Item = Window> + 'a>;
 
 /// A store does not keep the watermark. It is told it, and may count on being settled once that has reached
 /// [`due`](Self::due), before it gets an event under a higher one.
+///
+/// The defaults serve a pattern and an interval join. They have no windows, and a match goes out as soon as it is made.
 pub(super) trait Store: Send + Sync {
     /// Adds an event to its windows. Where one has closed, it asks [`Ledger::judge_late`].
     fn take(&mut self, input: &Input, watermark: Nanos, ledger: &mut Ledger) -> Fate;
@@ -42,7 +44,7 @@ pub(super) trait Store: Send + Sync {
     fn settle(&mut self, watermark: Nanos, ledger: &mut Ledger);
 
     /// Publishes the running value of each open window that has changed.
-    fn publish_open(&mut self, ledger: &mut Ledger);
+    fn publish_open(&mut self, _ledger: &mut Ledger) {}
 
     /// Publishes the running value of one window, if it has changed.
     fn publish(&mut self, _window: &Window, _ledger: &mut Ledger) {}
@@ -51,27 +53,21 @@ pub(super) trait Store: Send + Sync {
     fn reconcile(&mut self, watermark: Nanos, ledger: &mut Ledger);
 
     /// Publishes whatever readers have not been told, as the clock has stopped.
-    fn flush(&mut self, watermark: Nanos, ledger: &mut Ledger);
+    fn flush(&mut self, _watermark: Nanos, _ledger: &mut Ledger) {}
 
     /// The open windows that have an event, of one key or of all. Each key's come oldest first.
-    fn open_windows(&self, key: Option<u32>, watermark: Nanos) -> Windows<'_>;
+    fn open_windows(&self, _key: Option<u32>, _watermark: Nanos) -> Windows<'_> {
+        Box::new(std::iter::empty())
+    }
 
     /// What has arrived of a window that is still kept.
-    fn value_of(&self, window: &Window) -> Option<Value>;
-
-    /// Closes one window ahead of the watermark, or says why it cannot.
-    fn close(&mut self, _window: &Window, _watermark: Nanos, _ledger: &mut Ledger) -> Result<(), &'static str> {
-        Err("it closed one window, but a pattern or an interval join has none. Use `advance_key`")
+    fn value_of(&self, _window: &Window) -> Option<Value> {
+        None
     }
 
-    /// The same, with an estimate for its answer.
-    fn estimate(&mut self, _: &Window, _: Estimate, _watermark: Nanos, _: &mut Ledger) -> Result<(), &'static str> {
-        Err("it gave an estimate, which needs windows that are known in advance. Use tumbling or sliding windows")
-    }
-
-    /// Whether an event at this time would be in any window.
-    fn covers(&self, _time: Nanos) -> bool {
-        true
+    /// Closes one window ahead of the watermark. Only a grid's can have an estimate for its answer.
+    fn close(&mut self, _window: &Window, _estimate: Option<Estimate>, _watermark: Nanos, ledger: &mut Ledger) {
+        ledger.fail("it closed one window, but a pattern or an interval join has none. Use `advance_key`");
     }
 
     /// A store for the same query that holds nothing.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Input, Store, Windows, boxed};
+use super::{Input, Store, boxed};
 use crate::operator::late::{Fate, expiry};
 use crate::operator::ledger::Ledger;
 use crate::operator::output::Occasion;
-use crate::query::{Candidate, Pattern, Stamp, Value, Window};
+use crate::query::{Candidate, Pattern, Stamp};
 use crate::time::{NEVER, Nanos};
 
 /// An event on its way to the detector. It sorts as the detector wants it.
@@ -39,26 +39,16 @@ pub(super) struct PatternStore {
 
 impl PatternStore {
     pub fn new(pattern: &Pattern, sources: &[String]) -> Self {
-        Self::of(&Arc::new(Rule { masks: pattern.masks(sources), pattern: pattern.clone() }))
+        Self::of(Arc::new(Rule { masks: pattern.masks(sources), pattern: pattern.clone() }))
     }
 
-    fn of(rule: &Arc<Rule>) -> Self {
-        Self {
-            rule: Arc::clone(rule),
-            waiting: Default::default(),
-            detected: Default::default(),
-            set_aside: Default::default(),
-        }
+    fn of(rule: Arc<Rule>) -> Self {
+        Self { rule, waiting: BinaryHeap::new(), detected: FxHashMap::default(), set_aside: Vec::new() }
     }
 
     /// Puts an event in its place: matches across that place are retracted, and matches with it are new.
-    fn detect(
-        &mut self,
-        Occurrence { stamp, key, source }: Occurrence,
-        watermark: Nanos,
-        occasion: Occasion,
-        ledger: &mut Ledger,
-    ) {
+    fn detect(&mut self, occurrence: Occurrence, watermark: Nanos, occasion: Occasion, ledger: &mut Ledger) {
+        let Occurrence { stamp, key, source } = occurrence;
         let pattern = &self.rule.pattern;
         let mask = self.rule.masks[source as usize];
         let reach = pattern.steps.len() - 1;
@@ -122,9 +112,6 @@ impl Store for PatternStore {
         self.release(watermark, watermark, ledger);
     }
 
-    /// An event that the detector has not got yet is in no match.
-    fn publish_open(&mut self, _: &mut Ledger) {}
-
     fn reconcile(&mut self, watermark: Nanos, ledger: &mut Ledger) {
         let first = ledger.output.emissions.len();
         for occurrence in std::mem::take(&mut self.set_aside) {
@@ -143,21 +130,13 @@ impl Store for PatternStore {
         self.release(NEVER, watermark, ledger);
     }
 
-    fn open_windows(&self, _: Option<u32>, _: Nanos) -> Windows<'_> {
-        Box::new(std::iter::empty())
-    }
-
-    fn value_of(&self, _: &Window) -> Option<Value> {
-        None
-    }
-
     fn empty(&self) -> Box<dyn Store> {
-        Box::new(Self::of(&self.rule))
+        Box::new(Self::of(Arc::clone(&self.rule)))
     }
 
     fn split(&mut self) -> BTreeMap<u32, Box<dyn Store>> {
         let mut parts = BTreeMap::new();
-        let new_part = || Self::of(&self.rule);
+        let new_part = || Self::of(Arc::clone(&self.rule));
         self.waiting
             .drain()
             .for_each(|Reverse(each)| parts.entry(each.key).or_insert_with(new_part).waiting.push(Reverse(each)));

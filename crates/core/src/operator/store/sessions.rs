@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Input, Store, Windows, boxed};
 use crate::operator::late::{Fate, expiry};
-use crate::operator::ledger::{Ledger, Pane};
+use crate::operator::ledger::{Estimate, Ledger, Pane};
 use crate::operator::output::Occasion;
 use crate::query::{Value, Window};
 use crate::time::{NEVER, Nanos};
@@ -96,6 +96,7 @@ impl Sessions {
     }
 }
 
+#[derive(Default)]
 pub(super) struct SessionStore {
     gap: Nanos,
     kept: Sessions,
@@ -109,14 +110,7 @@ pub(super) struct SessionStore {
 
 impl SessionStore {
     pub fn new(gap: Nanos) -> Self {
-        Self {
-            gap,
-            kept: Default::default(),
-            changed: Default::default(),
-            set_aside: Default::default(),
-            archive: Default::default(),
-            due: NEVER,
-        }
+        Self { gap, due: NEVER, ..Self::default() }
     }
 
     /// Publishes a session, and forgets it unless the late policy keeps it under this watermark.
@@ -231,11 +225,10 @@ impl Store for SessionStore {
         (session.end == window.end).then(|| session.pane.accumulator.value())
     }
 
-    fn close(&mut self, window: &Window, watermark: Nanos, ledger: &mut Ledger) -> Result<(), &'static str> {
+    fn close(&mut self, window: &Window, _: Option<Estimate>, watermark: Nanos, ledger: &mut Ledger) {
         if window.end > watermark && self.value_of(window).is_some() {
             self.answer(SessionId { key: window.key, start: window.start }, window.end, ledger);
         }
-        Ok(())
     }
 
     fn empty(&self) -> Box<dyn Store> {
