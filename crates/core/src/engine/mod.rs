@@ -12,12 +12,12 @@ pub use pauses::{Pause, Pauses};
 pub use playback::{Compiled, Driver, Playback, Upcoming};
 pub use position::{Position, Reads, Step, Turn};
 pub use simulation::{Accounts, Simulation};
-pub use worker::{Processing, Queueing, Worker};
+pub use worker::{Processing, Worker};
 
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::limits;
-use crate::operator::{Fate, Handler, Operator};
+use crate::operator::{Handler, Operator};
 use crate::time::Nanos;
 
 /// Whatever is pushed must not arrive before the clock.
@@ -47,19 +47,6 @@ impl Engine {
         self.arrive_at(event.arrival());
         handler.on_event(event, &mut self.operator);
         self.finish_step(handler);
-    }
-
-    /// Pays for looking up an id that has not been seen, and for keeping it.
-    pub(crate) fn remember_id(&mut self) {
-        self.operator.charge_bookkeeping(1);
-        self.remembered_ids += 1;
-    }
-
-    /// An event with an id that has been seen. The handler never gets it.
-    pub(crate) fn push_duplicate(&mut self, row: usize, arrival: Nanos) {
-        self.arrive_at(arrival);
-        self.operator.charge_bookkeeping(1);
-        self.operator.record(row as u32, Fate::Duplicate);
     }
 
     /// A heartbeat arrives, which says that the clock of `source` showed `time`.
@@ -104,7 +91,7 @@ impl Engine {
     /// Fails if the handler has. `label` names it.
     pub fn check(&self, label: &str) -> Result<()> {
         let too_many = |refusal| Error::input(format!("the handler `{label}` makes too many pairs: {refusal}"));
-        limits::PAIRS.check(self.operator.pairs()).map_err(too_many)?;
+        limits::PAIRS.check(self.operator.costs().pairs).map_err(too_many)?;
         let failed = |reason| Err(Error::failure(format!("the handler `{label}` failed: {reason}")));
         self.operator.failure().map_or(Ok(()), failed)
     }

@@ -2,7 +2,7 @@
 
 use super::{Engine, Position, Processing, Step, Turn, Worker};
 use crate::event::Event;
-use crate::operator::Handler;
+use crate::operator::{Fate, Handler};
 use crate::stream::Stream;
 use crate::time::{NEVER, Nanos};
 
@@ -224,12 +224,16 @@ impl<'a> Playback<'a> {
     }
 }
 
+/// Pays for looking up the event's id. One that has not been seen is kept, and a repeat never reaches the handler.
 #[inline(never)]
 fn removes_as_duplicate(engine: &mut Engine, stream: &Stream, row: usize, now: Nanos) -> bool {
     if stream.is_repeat(row) {
-        engine.push_duplicate(row, now);
+        engine.arrive_at(now);
+        engine.operator.charge_bookkeeping(1);
+        engine.operator.record(row as u32, Fate::Duplicate);
     } else if stream.has_id(row) {
-        engine.remember_id();
+        engine.operator.charge_bookkeeping(1);
+        engine.remembered_ids += 1;
     }
     stream.is_repeat(row)
 }

@@ -1,9 +1,9 @@
 //! Plays a stream to the engine, to the end or one step at a time.
 
-use super::{Driver, Engine, Playback, Position, Queueing, Reads, Step, Upcoming, Worker};
+use super::{Driver, Engine, Playback, Position, Reads, Step, Upcoming, Worker};
 use crate::error::{Error, Result};
 use crate::event::EventUses;
-use crate::operator::{Emission, Fate, Handled, Handler, LatePolicy, Operator};
+use crate::operator::{Emission, Fate, Handled, Handler, LatePolicy, Load, Operator};
 use crate::query::{Query, Value, Window};
 use crate::stream::Stream;
 use crate::time::{NEVER, Nanos};
@@ -21,7 +21,9 @@ pub struct Accounts {
     pub event_uses: EventUses,
     pub heartbeats_read: u64,
     pub fates: [u64; 8],
-    pub queueing: Queueing,
+    pub load: Load,
+    pub queue_mean_s: f64,
+    pub peak_backlog: u64,
     /// The clock, which after the run shows when it stopped.
     pub now: Nanos,
 }
@@ -68,7 +70,7 @@ impl<'a> Simulation<'a> {
 
     /// Notes each event's fate from now on, for [`Self::take_handled`].
     pub fn watched(mut self) -> Self {
-        self.playback.engine.operator.watch();
+        self.playback.engine.operator.handled = Some(Vec::new());
         self
     }
 
@@ -134,7 +136,7 @@ impl<'a> Simulation<'a> {
     /// What the run has cost so far.
     pub fn accounts(&self) -> Accounts {
         let costs = self.operator().costs();
-        let mut fates = self.operator().fates();
+        let mut fates = self.operator().fates;
         // An event that the handler neither passed nor discarded is lost all the same.
         fates[Fate::Dropped as usize] += self.held() as u64;
         Accounts {
@@ -145,7 +147,9 @@ impl<'a> Simulation<'a> {
             event_uses: self.event_uses,
             heartbeats_read: (self.playback.next_heartbeat as u64).saturating_sub(costs.heartbeats_ignored),
             fates,
-            queueing: self.playback.worker.queueing(self.events_read(), self.operator().load()),
+            load: self.operator().load,
+            queue_mean_s: self.playback.worker.mean_wait(self.events_read()),
+            peak_backlog: self.playback.worker.peak_backlog as u64,
             now: self.now(),
         }
     }
@@ -219,6 +223,6 @@ impl<'a> Simulation<'a> {
     }
 
     pub fn take_handled(&mut self) -> Vec<Handled> {
-        self.playback.engine.operator.take_handled()
+        self.playback.engine.operator.handled.as_mut().map(std::mem::take).unwrap_or_default()
     }
 }

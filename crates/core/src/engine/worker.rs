@@ -2,7 +2,7 @@
 
 use super::pauses::{Pause, Pauses};
 use crate::generate::Episodes;
-use crate::operator::{Load, Operator};
+use crate::operator::Operator;
 use crate::stream::Stream;
 use crate::time::{DAY, EARLIEST, NEVER, Nanos, seconds};
 
@@ -56,14 +56,6 @@ impl Processing {
     }
 }
 
-/// How busy the worker was, and what that meant for the events. See the scores of the same names.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Queueing {
-    pub load: Load,
-    pub queue_mean_s: f64,
-    pub peak_backlog: u64,
-}
-
 /// The queue itself is not kept: it is the part of the stream that has arrived and has not been read.
 pub struct Worker {
     /// If not, none of its methods need be called.
@@ -78,7 +70,7 @@ pub struct Worker {
     updates_paid: u64,
     first_arrival: Nanos,
     total_wait: u128,
-    peak_backlog: usize,
+    pub(super) peak_backlog: usize,
     no_new_peak_until: Nanos,
 }
 
@@ -111,7 +103,7 @@ impl Worker {
     /// Notes that the event in this `row`, which came at `arrival`, is read at `start`.
     #[inline(always)]
     pub(super) fn read(&mut self, stream: &Stream, row: usize, arrival: Nanos, start: Nanos, operator: &mut Operator) {
-        operator.load_mut().elapsed = arrival.saturating_sub(self.first_arrival);
+        operator.load.elapsed = arrival.saturating_sub(self.first_arrival);
         self.total_wait += u128::from(start.wrapping_sub(arrival).cast_unsigned());
         // The backlog is at its highest just before an event leaves it.
         if start > self.no_new_peak_until {
@@ -163,8 +155,7 @@ impl Worker {
     fn work_until_the_pause(&mut self, time: u64, operator: &mut Operator) -> u64 {
         let done = time.min(self.pause.from.wrapping_sub(self.free_at).cast_unsigned());
         self.free_at = self.free_at.wrapping_add_unsigned(done);
-        let load = operator.load_mut();
-        load.busy = load.busy.wrapping_add_unsigned(done);
+        operator.load.busy = operator.load.busy.wrapping_add_unsigned(done);
         done
     }
 
@@ -175,9 +166,8 @@ impl Worker {
         }
     }
 
-    /// Of a run in which so many events have been `read`.
-    pub(super) fn queueing(&self, read: usize, load: Load) -> Queueing {
-        let queue_mean_s = seconds(self.total_wait.cast_signed()) / read.max(1) as f64;
-        Queueing { load, queue_mean_s, peak_backlog: self.peak_backlog as u64 }
+    /// The mean time in the queue, in seconds, once so many events have been `read`.
+    pub(super) fn mean_wait(&self, read: usize) -> f64 {
+        seconds(self.total_wait.cast_signed()) / read.max(1) as f64
     }
 }

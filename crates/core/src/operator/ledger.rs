@@ -14,6 +14,8 @@ pub(crate) struct Costs {
     pub bookkeeping: u64,
     pub compensated: u64,
     pub heartbeats_ignored: u64,
+    /// How many pairs an interval join has made. It makes no more once they are past the limit.
+    pub pairs: u64,
 }
 
 /// How busy the worker has been, from [`Operator::load`](crate::Operator::load).
@@ -65,7 +67,6 @@ pub(super) struct Ledger {
     pub now: Nanos,
     pub output: Output,
     pub costs: Costs,
-    pub load: Load,
     pub late: LatePolicy,
     /// Whether a correction works through all of its window's events.
     pub recomputes: bool,
@@ -73,13 +74,24 @@ pub(super) struct Ledger {
     pub next_reconciliation: Nanos,
     /// What a new window starts from.
     pub empty: Option<Accumulator>,
-    /// How many pairs an interval join has made.
-    pub pairs: u64,
     /// Why the run must end.
     pub failure: Option<String>,
 }
 
 impl Ledger {
+    pub fn new(now: Nanos, late: LatePolicy, query: &Query) -> Self {
+        Self {
+            now,
+            output: Output::new(query.rollup().is_some()),
+            costs: Costs::default(),
+            late,
+            recomputes: false,
+            next_reconciliation: NEVER,
+            empty: query.accumulator(),
+            failure: None,
+        }
+    }
+
     pub fn new_pane(&self) -> Pane {
         let accumulator = self.empty.clone().expect("only a query with an aggregate has panes");
         Pane { accumulator, published: None, is_changed: false, is_closed: false, is_empty: true, kept_events: 0 }
@@ -157,22 +169,5 @@ impl Ledger {
 
     pub fn fail(&mut self, reason: impl Into<String>) {
         self.failure.get_or_insert_with(|| reason.into());
-    }
-
-    pub fn new(now: Nanos, late: LatePolicy, query: &Query) -> Self {
-        let output = Output::new(query.rollup().is_some());
-        let costs = Costs::default();
-        Self {
-            now,
-            output,
-            costs,
-            load: Load::default(),
-            late,
-            recomputes: false,
-            next_reconciliation: NEVER,
-            empty: query.accumulator(),
-            pairs: 0,
-            failure: None,
-        }
     }
 }

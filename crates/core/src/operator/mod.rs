@@ -50,9 +50,12 @@ pub struct Operator {
     timers_in_use: InUse,
     /// Whether timers are running. One that they set for this instant runs at the next, so that the clock can move.
     is_waking: bool,
-    fates: [u64; 8],
+    /// The worker keeps this up to date.
+    pub(crate) load: Load,
+    /// How many events have met each [`Fate`].
+    pub(crate) fates: [u64; 8],
     /// The events dealt with, if someone is watching.
-    handled: Option<Vec<Handled>>,
+    pub(crate) handled: Option<Vec<Handled>>,
 }
 
 /// Events.
@@ -101,7 +104,7 @@ impl Operator {
     /// How busy the worker has been so far. Without `[processing]`, and in a [`Pipeline`](crate::Pipeline), it is all 0.
     #[inline]
     pub fn load(&self) -> Load {
-        self.ledger.load
+        self.load
     }
 
     /// For a handler that has no [`Handler::on_heartbeat`] of its own.

@@ -63,6 +63,7 @@ pub struct Answered {
     pub total_latency: i128,
 }
 
+#[derive(Default)]
 pub(super) struct Output {
     /// In order of time, until someone takes them.
     pub emissions: Vec<Emission>,
@@ -78,14 +79,7 @@ pub(super) struct Output {
 
 impl Output {
     pub fn new(has_rollup: bool) -> Self {
-        Self {
-            emissions: Vec::new(),
-            first_stage: has_rollup.then(Vec::new),
-            throttle: None,
-            scale: 1.0,
-            answered: Answered::default(),
-            has_stopped: false,
-        }
+        Self { first_stage: has_rollup.then(Vec::new), scale: 1.0, ..Self::default() }
     }
 
     pub fn kind(&self, occasion: Occasion, is_first: bool) -> EmissionKind {

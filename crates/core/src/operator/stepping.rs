@@ -24,6 +24,7 @@ impl Operator {
             due: NEVER,
             timers_in_use: if late.reconciles() { InUse::All } else { InUse::Alarm },
             is_waking: false,
+            load: Load::default(),
             fates: [0; 8],
             handled: None,
         }
@@ -168,15 +169,6 @@ impl Operator {
         }
     }
 
-    /// Notes each event's fate from now on, for [`Self::take_handled`].
-    pub(crate) fn watch(&mut self) {
-        self.handled = Some(Vec::new());
-    }
-
-    pub(crate) fn take_handled(&mut self) -> Vec<Handled> {
-        self.handled.as_mut().map(std::mem::take).unwrap_or_default()
-    }
-
     #[inline(always)]
     pub(crate) fn emissions(&mut self) -> &mut Vec<Emission> {
         &mut self.ledger.output.emissions
@@ -198,11 +190,6 @@ impl Operator {
         self.ledger.costs.work.saturating_add(self.ledger.costs.bookkeeping)
     }
 
-    #[inline(always)]
-    pub(crate) fn load_mut(&mut self) -> &mut Load {
-        &mut self.ledger.load
-    }
-
     /// Call it before the first event.
     pub(crate) fn recompute_corrections(&mut self) {
         self.ledger.recomputes = true;
@@ -217,11 +204,6 @@ impl Operator {
 
     pub(crate) fn costs(&self) -> Costs {
         self.ledger.costs
-    }
-
-    /// How many events have met each [`Fate`].
-    pub(crate) fn fates(&self) -> [u64; 8] {
-        self.fates
     }
 
     pub(crate) fn events_dealt_with(&self) -> usize {
@@ -254,10 +236,5 @@ impl Operator {
     /// Why the handler has ended the run, if it has.
     pub fn failure(&self) -> Option<&str> {
         self.ledger.failure.as_deref()
-    }
-
-    /// How many pairs an interval join has made. It makes no more once they are past the limit.
-    pub(crate) fn pairs(&self) -> u64 {
-        self.ledger.pairs
     }
 }

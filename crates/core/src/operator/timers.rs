@@ -23,6 +23,7 @@ pub(super) enum InUse {
     All,
 }
 
+#[derive(Default)]
 pub(super) struct Timers {
     /// The handler's own timer; `NEVER` if it is not set.
     pub alarm: Nanos,
@@ -38,14 +39,7 @@ pub(super) struct Timers {
 
 impl Timers {
     pub fn new() -> Self {
-        Self {
-            alarm: NEVER,
-            trail: None,
-            own_trail: None,
-            queue: BTreeMap::new(),
-            turns: FxHashMap::default(),
-            set_so_far: 0,
-        }
+        Self { alarm: NEVER, ..Self::default() }
     }
 
     pub fn entries(&self) -> usize {

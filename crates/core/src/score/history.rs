@@ -153,8 +153,7 @@ pub(super) fn gather(stream: &Stream, query: &GridQuery) -> (Vec<(Window, Value)
         for (key, number) in keys.into_iter().filter(|(_, number)| accumulators[*number as usize].has_result()) {
             positions[number as usize] = windows.len();
             first_rows.push(openings[number as usize]);
-            windows
-                .push((Window::new(key, grid.start(window), grid.end(window)), accumulators[number as usize].value()));
+            windows.push((grid.window(key, window), accumulators[number as usize].value()));
         }
         cohorts.extend(Some(first..windows.len()).filter(|cohort| !cohort.is_empty()));
     }
@@ -184,20 +183,7 @@ pub(super) fn gather(stream: &Stream, query: &GridQuery) -> (Vec<(Window, Value)
                 Value { main: step.before, bar: bars.get(index).copied().map(Box::new) }.error(&windows[window].1);
         }
     }
-    (
-        windows,
-        Some(History {
-            grid,
-            cohorts,
-            first_rows,
-            step_starts,
-            rows,
-            errors,
-            excesses,
-            openings,
-            rises,
-            updates,
-            outside,
-        }),
-    )
+    let history =
+        History { grid, cohorts, first_rows, step_starts, rows, errors, excesses, openings, rises, updates, outside };
+    (windows, Some(history))
 }

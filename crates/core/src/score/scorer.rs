@@ -77,7 +77,16 @@ impl<'a> Scorer<'a> {
         mut simulation: Simulation<'_>,
         mut watch: impl FnMut(Progress<'_>) -> Result<()>,
     ) -> Result<Self> {
-        let mut scorer = Self::new(truth, scope);
+        let mut scorer = Self {
+            truth,
+            scope,
+            accounts: Accounts::default(),
+            published: vec![None; truth.windows.len()],
+            spurious: FxHashMap::default(),
+            estimates: Vec::new(),
+            revisions: 0,
+            hint: 0,
+        };
         let mut emissions = Vec::new();
         scorer.accounts = simulation.run(|simulation| {
             simulation.move_emissions(&mut emissions);
@@ -87,19 +96,6 @@ impl<'a> Scorer<'a> {
             Ok(())
         })?;
         Ok(scorer)
-    }
-
-    fn new(truth: &'a Truth, scope: Scope) -> Self {
-        Self {
-            truth,
-            scope,
-            accounts: Accounts::default(),
-            published: vec![None; truth.windows.len()],
-            spurious: FxHashMap::default(),
-            estimates: Vec::new(),
-            revisions: 0,
-            hint: 0,
-        }
     }
 
     fn add(&mut self, emission: &Emission) {
@@ -165,10 +161,10 @@ impl<'a> Scorer<'a> {
 
     /// The scored true windows that got a result, each with its latency.
     pub fn latencies(&self) -> impl Iterator<Item = (&Window, i128)> {
-        let answered = self
-            .in_scope()
-            .filter_map(|(window, published)| Some((window, published.filter(|published| !published.flushed)?)));
-        answered.map(|(window, published)| (window, self.truth.latency(window.end, published.first_at)))
+        self.in_scope().filter_map(|(window, published)| {
+            let answer = published.filter(|published| !published.flushed)?;
+            Some((window, self.truth.latency(window.end, answer.first_at)))
+        })
     }
 
     fn in_scope(&self) -> impl Iterator<Item = (&Window, Option<Published>)> {
@@ -183,9 +179,7 @@ impl<'a> Scorer<'a> {
         for (position, ((window, truth), published)) in self.truth.windows.iter().zip(&self.published).enumerate() {
             match *published {
                 _ if !self.scope.includes(window) => {}
-                Some(published) if published.flushed => {
-                    tally.add_flushes(Flushed::True(position..position + 1));
-                }
+                Some(published) if published.flushed => tally.flushes.push(Flushed::True(position..position + 1)),
                 Some(published) => {
                     tally.judge(position, published.first_error, published.last_error);
                     tally.add_answers(1, window.end, published.first_at, published.last_at);
@@ -202,7 +196,7 @@ impl<'a> Scorer<'a> {
         for (window, published) in self.spurious.iter().filter(|(window, _)| self.scope.includes(window)) {
             let Some(published) = published else { continue };
             if published.flushed {
-                tally.add_flushes(Flushed::Spurious(window.clone()));
+                tally.flushes.push(Flushed::Spurious(window.clone()));
             } else {
                 tally.judge_spurious(window, published.retracted);
                 tally.period(window.end).corrections += u64::from(published.corrections);

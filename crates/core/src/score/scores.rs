@@ -102,19 +102,8 @@ scores! {
 impl Score {
     pub fn more_is_better(self) -> bool {
         use Score::*;
-        matches!(
-            self,
-            FirstWithin
-                | FirstExact
-                | FinalWithin
-                | FinalExact
-                | GoalWithin
-                | WorstKeyWithin
-                | OnTime
-                | Windows
-                | Recall
-                | Coverage
-        )
+        let shares = [FirstWithin, FirstExact, FinalWithin, FinalExact, GoalWithin, WorstKeyWithin, Recall, Coverage];
+        shares.contains(&self) || matches!(self, OnTime | Windows)
     }
 }
 

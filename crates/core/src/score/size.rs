@@ -53,22 +53,16 @@ impl Size {
     pub fn at_most(events: u64, keys: u64, span: Nanos, query: &Query) -> Self {
         let updates = events.saturating_mul(query.windows_per_event());
         let places = |apart: Nanos| (span.saturating_add(query.reach()) / apart).unsigned_abs() + 1;
-        let (windows, late_updates) = match query {
+        let of_all_keys = |apart: Nanos| keys.saturating_mul(places(apart)).min(updates);
+        let windows = match query {
             // No month is shorter than seven eighths of the longest.
-            Query::Grid(query) => {
-                let slide = query.grid.slide;
-                (
-                    keys.saturating_mul(places(if query.grid.calendar.is_some() { slide / 8 * 7 } else { slide })),
-                    updates,
-                )
-            }
-            Query::IntervalJoin(_) => {
-                return Self { events, windows: events.saturating_mul(events) / 4, late_updates: 0, span };
-            }
-            Query::Sessions { gap, .. } => (keys.saturating_mul(places(*gap)), 0),
-            Query::Pattern(_) => (events, 0),
+            Query::Grid(query) if query.grid.calendar.is_some() => of_all_keys(query.grid.slide / 8 * 7),
+            Query::Grid(query) => of_all_keys(query.grid.slide),
+            Query::Sessions { gap, .. } => of_all_keys(*gap),
+            Query::IntervalJoin(_) => events.saturating_mul(events) / 4,
+            Query::Pattern(_) => events,
         };
-        Self { events, windows: windows.min(updates), late_updates, span }
+        Self { events, windows, late_updates: if query.grid().is_some() { updates } else { 0 }, span }
     }
 
     /// The exact size, at the cost of sorting the events.
@@ -102,11 +96,8 @@ impl Size {
     }
 
     fn kept_values(&self, query: &Query) -> u64 {
-        if query.aggregate().is_some_and(Aggregate::keeps_values) {
-            self.events.saturating_mul(query.windows_per_event())
-        } else {
-            0
-        }
+        let keeps_values = query.aggregate().is_some_and(Aggregate::keeps_values);
+        if keeps_values { self.events.saturating_mul(query.windows_per_event()) } else { 0 }
     }
 
     fn boxed_value(query: &Query) -> u64 {

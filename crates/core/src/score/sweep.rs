@@ -171,7 +171,7 @@ impl<'a> Sweep<'a> {
             self.dropped[number] -= self.taken.lasts - lasts_before;
             match closing {
                 _ if !scope.includes(window) => {}
-                None => tally.add_flushes(Flushed::True(cohort.clone())),
+                None => tally.flushes.push(Flushed::True(cohort.clone())),
                 Some(Closing { at, .. }) => {
                     let within = self.judge(cohort.clone(), scope.tolerance, &mut tally);
                     tally.add_answers(answered as u64, window.end, at, at);

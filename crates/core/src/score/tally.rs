@@ -39,6 +39,10 @@ impl Breakdown {
     }
 }
 
+fn per(total: f64, count: u64) -> Option<f64> {
+    (count > 0).then(|| total / count as f64)
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Errors {
     count: u64,
@@ -58,8 +62,7 @@ impl Errors {
 
     /// The mean error, and the shares within and exact.
     fn means(&self) -> [Option<f64>; 3] {
-        [self.sum, self.within as f64, self.exact as f64]
-            .map(|total| (self.count > 0).then(|| total / self.count as f64))
+        [self.sum, self.within as f64, self.exact as f64].map(|total| per(total, self.count))
     }
 }
 
@@ -101,10 +104,6 @@ impl Intervals {
         self.count += 1;
         self.holding += u64::from(truth.is_some_and(|truth| interval.holds(truth.main)));
         self.score += interval.score(truth.map_or(0.0, |truth| truth.main));
-    }
-
-    fn mean(&self, total: f64) -> Option<f64> {
-        (self.count > 0).then(|| total / self.count as f64)
     }
 }
 
@@ -157,7 +156,8 @@ pub(super) struct Tally<'a> {
     periods: Vec<Period>,
     waits: Vec<Waits>,
     latencies: Vec<Wait>,
-    flushes: Vec<Flushed>,
+    /// Whether they are overdue is known only once all latencies are.
+    pub flushes: Vec<Flushed>,
 }
 
 impl<'a> Tally<'a> {
@@ -173,7 +173,7 @@ impl<'a> Tally<'a> {
             against_goal: Errors::default(),
             deviation: Deviation::default(),
             intervals: Intervals::default(),
-            keys: vec![KeyTally::default(); truth.key_ranks().len()],
+            keys: vec![KeyTally::default(); truth.key_ranks().keys.len()],
             periods: vec![Period::default(); division.ends.len()],
             waits: vec![Waits::default(); division.ends.len()],
             division,
@@ -203,11 +203,6 @@ impl<'a> Tally<'a> {
         sums.final_waiting += settle.max(0) * windows;
     }
 
-    /// Whether they are overdue is known only once all latencies are.
-    pub fn add_flushes(&mut self, windows: Flushed) {
-        self.flushes.push(windows);
-    }
-
     /// Adds the errors of a window's first and final result. Gives whether the first is within the tolerance.
     fn add_errors(&mut self, end: Nanos, first: f64, last: Option<f64>) -> bool {
         let tolerance = self.tolerance;
@@ -233,7 +228,7 @@ impl<'a> Tally<'a> {
     pub fn judge_spurious(&mut self, window: &Window, is_retracted: bool) {
         let is_within = self.add_errors(window.end, 1.0, (!is_retracted).then_some(1.0));
         self.period(window.end).spurious += 1;
-        if let Some(rank) = self.truth.key_ranks().of_key(window.key) {
+        if let Some(rank) = self.truth.key_ranks().keys.position(window.key) {
             self.keys[rank].spurious += 1;
             self.keys[rank].within += u32::from(is_within);
         }
@@ -287,18 +282,17 @@ impl<'a> Tally<'a> {
             period.final_waiting_s = seconds(sums.final_waiting);
         }
         let answered = self.periods.iter().map(|period| period.answered).sum::<u64>();
-        let per_answer = |total: f64| (answered > 0).then(|| total / answered as f64);
         let sum = |part: fn(&Waits) -> i128| self.waits.iter().map(part).sum::<i128>();
-        let mean = |part| per_answer(sum(part) as f64).map(|nanos| nanos / 1e9);
+        let mean = |part| per(sum(part) as f64, answered).map(|nanos| nanos / 1e9);
         let mut scores = accounts.scores();
         scores[LatencyMean] = mean(|sums| sums.latency);
         scores[SettleMean] = mean(|sums| sums.settle);
         scores[WaitingMean] = mean(|sums| sums.waiting);
         scores[FinalWaitingMean] = mean(|sums| sums.final_waiting);
-        scores[FirstAbsoluteError] = per_answer(self.deviation.absolute);
-        scores[FirstBias] = per_answer(self.deviation.signed);
-        scores[Coverage] = self.intervals.mean(self.intervals.holding as f64);
-        scores[IntervalScore] = self.intervals.mean(self.intervals.score);
+        scores[FirstAbsoluteError] = per(self.deviation.absolute, answered);
+        scores[FirstBias] = per(self.deviation.signed, answered);
+        scores[Coverage] = per(self.intervals.holding as f64, self.intervals.count);
+        scores[IntervalScore] = per(self.intervals.score, self.intervals.count);
         let quantiles = self.quantiles([0.5, 0.95, 0.99], answered);
         for (score, latency) in [LatencyP50, LatencyP95, LatencyP99].into_iter().zip(&quantiles) {
             scores[score] = Some(seconds(*latency));
@@ -312,7 +306,7 @@ impl<'a> Tally<'a> {
         let windows = total(Period::true_windows);
         [scores[FirstError], scores[FirstWithin], scores[FirstExact]] = self.first.means();
         [scores[FinalError], scores[FinalWithin], scores[FinalExact]] = self.last.means();
-        scores[Recall] = (windows > 0).then(|| answered as f64 / windows as f64);
+        scores[Recall] = per(answered as f64, windows);
         scores[GoalWithin] = self.against_goal.means()[1];
         let judged_keys = self.keys.iter().filter(|key| key.windows >= LEAST_WINDOWS_OF_A_KEY);
         scores[WorstKeyWithin] =
@@ -330,12 +324,8 @@ impl<'a> Tally<'a> {
             scores[score] = Some(count as f64);
         }
         let latencies = self.quantiles(Breakdown::shares(), answered).into_iter().map(seconds).collect();
-        Scored {
-            scores,
-            breakdown: Breakdown { periods: self.periods, latencies },
-            overdue_after,
-            stopped_at: accounts.now,
-        }
+        let breakdown = Breakdown { periods: self.periods, latencies };
+        Scored { scores, breakdown, overdue_after, stopped_at: accounts.now }
     }
 }
 
@@ -351,17 +341,17 @@ impl Accounts {
             (NumbersRead, self.event_uses.numbers_read),
             (HeartbeatsRead, self.heartbeats_read),
             (Restamped, self.event_uses.restamped),
-            (PeakBacklog, self.queueing.peak_backlog),
+            (PeakBacklog, self.peak_backlog),
         ];
         let fates = [OnTime, Corrected, Quarantined, Forwarded, Dropped, Partial, Duplicate, Outside];
         let mut scores = Scores::default();
         for (score, count) in costs.into_iter().chain(fates.into_iter().zip(self.fates)) {
             scores[score] = Some(count as f64);
         }
-        let load = self.queueing.load;
+        let load = self.load;
         // If all events arrive at once, there is no time to set the work against.
         scores[Load] = (load.busy == 0 || load.elapsed > 0).then(|| load.busy as f64 / load.elapsed.max(1) as f64);
-        scores[QueueMean] = Some(self.queueing.queue_mean_s);
+        scores[QueueMean] = Some(self.queue_mean_s);
         scores
     }
 }

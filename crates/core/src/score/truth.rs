@@ -24,19 +24,10 @@ pub struct Truth {
 
 /// Numbers the keys that have a true window from 0, as a stream may declare millions that it never uses.
 pub(super) struct KeyRanks {
-    keys: Keyed<()>,
+    /// A key's position here is its rank.
+    pub keys: Keyed<()>,
     /// The rank of each true window's key.
     pub of_window: Vec<u32>,
-}
-
-impl KeyRanks {
-    pub fn len(&self) -> usize {
-        self.keys.len()
-    }
-
-    pub fn of_key(&self, key: u32) -> Option<usize> {
-        self.keys.position(key)
-    }
 }
 
 impl Truth {
@@ -137,7 +128,7 @@ fn sessions(stream: &Stream, gap: Nanos, aggregate: Aggregate) -> Vec<(Window, V
     let session = |events: &[Original]| {
         let mut accumulator = aggregate.accumulator();
         for event in events {
-            accumulator.add(&stream.event(event.row as usize));
+            stream.accumulate(event.row as usize, &mut accumulator);
         }
         let first = events[0];
         let last = events[events.len() - 1];

@@ -44,8 +44,8 @@ impl IntervalJoinStore {
         let bound = |time: &Nanos, row: u32| Member { key, side: side.other(), stamp: Stamp { time: *time, row } };
         for partner in self.kept.range(bound(times.start(), 0)..=bound(times.end(), u32::MAX)) {
             // The true pairs were counted beforehand. But duplicates make more, and so may a handler that restamps.
-            ledger.pairs += 1;
-            if ledger.pairs > limits::PAIRS.most {
+            ledger.costs.pairs += 1;
+            if ledger.costs.pairs > limits::PAIRS.most {
                 break;
             }
             ledger.costs.work += 1;
