@@ -20,6 +20,24 @@ use crate::time::Nanos;
 #[derive(Debug, Clone)]
 pub struct Accumulator(State);
 
+#[derive(Debug, Clone)]
+enum State {
+    Count(u64),
+    Sum(Total),
+    Mean(Total, u64),
+    Min(f64),
+    Max(f64),
+    Quantile(Box<Ranked>),
+    First(Stamped),
+    Last(Stamped),
+    Ohlc(Box<Bar>),
+    /// The bits of each value.
+    Distinct(Box<FxHashSet<u64>>),
+    Pairs(Box<Pairs>),
+    /// The quantile at this share, read from a histogram.
+    Binned(f64, Box<Histogram>),
+}
+
 impl Accumulator {
     /// Adds an event, and gives by how many entries the state grew.
     #[inline(always)]
@@ -29,7 +47,12 @@ impl Accumulator {
 
     /// The size of the state: kept values, bins, or 1 for a running total.
     pub fn entries(&self) -> usize {
-        self.0.entries()
+        match &self.0 {
+            State::Quantile(ranked) => ranked.lower.len() + ranked.upper.len(),
+            State::Distinct(seen) => seen.len(),
+            State::Binned(_, histogram) => histogram.len(),
+            _ => 1,
+        }
     }
 
     /// The result. It means nothing until an event has been added.
@@ -41,7 +64,7 @@ impl Accumulator {
     /// The range in which the exact result of these events lies. Only a histogram's is wider than one number.
     pub fn bounds(&self) -> RangeInclusive<f64> {
         match &self.0 {
-            State::Binned(binned) => binned.histogram.quantile(binned.q).bounds,
+            State::Binned(q, histogram) => histogram.quantile(*q).bounds,
             _ => self.main()..=self.main(),
         }
     }
@@ -60,80 +83,35 @@ impl Accumulator {
     }
 
     pub(super) fn exact(aggregate: Aggregate) -> Self {
-        Self(State::new(aggregate))
+        let first = Stamped { stamp: Stamp { time: Nanos::MAX, row: u32::MAX }, value: 0.0 };
+        let last = Stamped { stamp: Stamp { time: Nanos::MIN, row: 0 }, value: 0.0 };
+        Self(match aggregate {
+            Aggregate::Count => State::Count(0),
+            Aggregate::Sum => State::Sum(Total::default()),
+            Aggregate::Mean => State::Mean(Total::default(), 0),
+            Aggregate::Min => State::Min(f64::INFINITY),
+            Aggregate::Max => State::Max(f64::NEG_INFINITY),
+            Aggregate::Quantile(q) => State::Quantile(Box::new(Ranked { q, ..Ranked::default() })),
+            Aggregate::First => State::First(first),
+            Aggregate::Last => State::Last(last),
+            Aggregate::Distinct => State::Distinct(Box::default()),
+            Aggregate::Ohlc => {
+                let (high, low) = (f64::NEG_INFINITY, f64::INFINITY);
+                State::Ohlc(Box::new(Bar { open: first, close: last, high, low, volume: Total::default() }))
+            }
+        })
     }
 
     pub(super) fn binned(q: f64, bins: usize) -> Self {
-        Self(State::Binned(Box::new(Binned { q, histogram: Histogram::new(bins) })))
+        Self(State::Binned(q, Box::new(Histogram::new(bins))))
     }
 
     #[inline(always)]
     pub(crate) fn add_sample(&mut self, sample: &Sample) -> usize {
-        self.0.add(sample)
-    }
-
-    /// Takes in another accumulator of the same aggregate, as when sessions merge.
-    pub(crate) fn merge(&mut self, other: Self) {
-        self.0.merge(other.0);
-    }
-
-    /// The two parts of [`Self::value`], which takes memory for a bar.
-    #[inline(always)]
-    pub(crate) fn main(&self) -> f64 {
-        self.0.main()
-    }
-
-    #[inline(always)]
-    pub(crate) fn bar(&self) -> Option<[f64; 4]> {
-        let State::Ohlc(bar) = &self.0 else { return None };
-        Some([bar.open.value, bar.high, bar.low, bar.volume.get()].map(|field| field + 0.0))
-    }
-}
-
-#[derive(Debug, Clone)]
-enum State {
-    Count(u64),
-    Sum(Total),
-    Mean(Total, u64),
-    Min(f64),
-    Max(f64),
-    Quantile(Box<Ranked>),
-    First(Stamped),
-    Last(Stamped),
-    Ohlc(Box<Bar>),
-    /// The bits of each value.
-    Distinct(Box<FxHashSet<u64>>),
-    Pairs(Box<Pairs>),
-    Binned(Box<Binned>),
-}
-
-impl State {
-    fn new(aggregate: Aggregate) -> Self {
-        let first = Stamped { stamp: Stamp { time: Nanos::MAX, row: u32::MAX }, value: 0.0 };
-        let last = Stamped { stamp: Stamp { time: Nanos::MIN, row: 0 }, value: 0.0 };
-        match aggregate {
-            Aggregate::Count => Self::Count(0),
-            Aggregate::Sum => Self::Sum(Total::default()),
-            Aggregate::Mean => Self::Mean(Total::default(), 0),
-            Aggregate::Min => Self::Min(f64::INFINITY),
-            Aggregate::Max => Self::Max(f64::NEG_INFINITY),
-            Aggregate::Quantile(q) => Self::Quantile(Box::new(Ranked { q, ..Ranked::default() })),
-            Aggregate::First => Self::First(first),
-            Aggregate::Last => Self::Last(last),
-            Aggregate::Distinct => Self::Distinct(Box::default()),
-            Aggregate::Ohlc => {
-                let (high, low) = (f64::NEG_INFINITY, f64::INFINITY);
-                Self::Ohlc(Box::new(Bar { open: first, close: last, high, low, volume: Total::default() }))
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, sample: &Sample) -> usize {
-        match self {
-            Self::Count(count) => *count += 1,
-            Self::Sum(total) => total.add(sample.value),
-            Self::Pairs(pairs) => pairs.add(sample.source, sample.value),
+        match &mut self.0 {
+            State::Count(count) => *count += 1,
+            State::Sum(total) => total.add(sample.value),
+            State::Pairs(pairs) => pairs.add(sample.source, sample.value),
             _ => return self.add_slowly(sample.time, sample.value, sample.volume, sample.row),
         }
         0
@@ -144,79 +122,78 @@ impl State {
     fn add_slowly(&mut self, time: Nanos, value: f64, volume: f64, row: u32) -> usize {
         let before = self.entries();
         let stamped = Stamped { stamp: Stamp { time, row }, value };
-        match self {
-            Self::Count(_) | Self::Sum(_) | Self::Pairs(_) => unreachable!("these are quick"),
+        match &mut self.0 {
+            State::Count(_) | State::Sum(_) | State::Pairs(_) => unreachable!("these are quick"),
             // Adding zero turns -0 into 0.
-            Self::Distinct(seen) => _ = seen.insert((value + 0.0).to_bits()),
-            Self::Mean(total, count) => {
+            State::Distinct(seen) => _ = seen.insert((value + 0.0).to_bits()),
+            State::Mean(total, count) => {
                 total.add(value);
                 *count += 1;
             }
-            Self::Min(least) => *least = least.min(value),
-            Self::Max(most) => *most = most.max(value),
-            Self::Quantile(ranked) => ranked.add(value),
-            Self::First(first) => first.keep_earlier(stamped),
-            Self::Last(last) => last.keep_later(stamped),
-            Self::Ohlc(bar) => {
+            State::Min(least) => *least = least.min(value),
+            State::Max(most) => *most = most.max(value),
+            State::Quantile(ranked) => ranked.add(value),
+            State::First(first) => first.keep_earlier(stamped),
+            State::Last(last) => last.keep_later(stamped),
+            State::Ohlc(bar) => {
                 bar.merge(&Bar { open: stamped, close: stamped, high: value, low: value, volume: Total::of(volume) });
             }
-            Self::Binned(binned) => binned.histogram.add(value),
+            State::Binned(_, histogram) => histogram.add(value),
         }
         self.entries() - before
     }
 
-    fn merge(&mut self, mut other: Self) {
+    /// Takes in another accumulator of the same aggregate, as when sessions merge.
+    pub(crate) fn merge(&mut self, mut other: Self) {
         // Pouring the smaller into the larger keeps a long session from being copied again and again.
         if other.entries() > self.entries() {
             std::mem::swap(self, &mut other);
         }
-        match (self, other) {
-            (Self::Count(count), Self::Count(more)) => *count += more,
-            (Self::Sum(total), Self::Sum(more)) => total.merge(more),
-            (Self::Mean(total, count), Self::Mean(more, counted)) => {
+        match (&mut self.0, other.0) {
+            (State::Count(count), State::Count(more)) => *count += more,
+            (State::Sum(total), State::Sum(more)) => total.merge(more),
+            (State::Mean(total, count), State::Mean(more, counted)) => {
                 total.merge(more);
                 *count += counted;
             }
-            (Self::Min(least), Self::Min(other)) => *least = least.min(other),
-            (Self::Max(most), Self::Max(other)) => *most = most.max(other),
-            (Self::Quantile(ranked), Self::Quantile(other)) => {
+            (State::Min(least), State::Min(other)) => *least = least.min(other),
+            (State::Max(most), State::Max(other)) => *most = most.max(other),
+            (State::Quantile(ranked), State::Quantile(other)) => {
                 let values = other.lower.into_iter().chain(other.upper.into_iter().map(|Reverse(value)| value));
                 values.for_each(|value| ranked.add(from_ordered(value)));
             }
-            (Self::First(first), Self::First(other)) => first.keep_earlier(other),
-            (Self::Last(last), Self::Last(other)) => last.keep_later(other),
-            (Self::Ohlc(bar), Self::Ohlc(other)) => bar.merge(&other),
-            (Self::Distinct(seen), Self::Distinct(other)) => seen.extend(*other),
-            (Self::Binned(binned), Self::Binned(other)) => binned.histogram.merge(other.histogram),
+            (State::First(first), State::First(other)) => first.keep_earlier(other),
+            (State::Last(last), State::Last(other)) => last.keep_later(other),
+            (State::Ohlc(bar), State::Ohlc(other)) => bar.merge(&other),
+            (State::Distinct(seen), State::Distinct(other)) => seen.extend(*other),
+            (State::Binned(_, histogram), State::Binned(_, other)) => histogram.merge(*other),
             _ => unreachable!("sessions have one aggregate, and are not joined"),
         }
     }
 
-    fn entries(&self) -> usize {
-        match self {
-            Self::Quantile(ranked) => ranked.lower.len() + ranked.upper.len(),
-            Self::Distinct(seen) => seen.len(),
-            Self::Binned(binned) => binned.histogram.len(),
-            _ => 1,
+    /// The two parts of [`Self::value`], which takes memory for a bar.
+    #[inline(always)]
+    pub(crate) fn main(&self) -> f64 {
+        match &self.0 {
+            State::Count(count) => *count as f64,
+            State::Sum(total) => total.get(),
+            State::Mean(total, count) => total.get() / *count as f64,
+            State::Min(value)
+            | State::Max(value)
+            | State::First(Stamped { value, .. })
+            | State::Last(Stamped { value, .. }) => *value,
+            State::Quantile(ranked) => ranked.lower.peek().map_or(0.0, |value| from_ordered(*value)),
+            State::Ohlc(bar) => bar.close.value,
+            State::Distinct(seen) => seen.len() as f64,
+            State::Pairs(pairs) => pairs.value(),
+            State::Binned(q, histogram) => histogram.quantile(*q).value,
         }
     }
 
     #[inline(always)]
-    fn main(&self) -> f64 {
-        match self {
-            Self::Count(count) => *count as f64,
-            Self::Sum(total) => total.get(),
-            Self::Mean(total, count) => total.get() / *count as f64,
-            Self::Min(value)
-            | Self::Max(value)
-            | Self::First(Stamped { value, .. })
-            | Self::Last(Stamped { value, .. }) => *value,
-            Self::Quantile(ranked) => ranked.lower.peek().map_or(0.0, |value| from_ordered(*value)),
-            Self::Ohlc(bar) => bar.close.value,
-            Self::Distinct(seen) => seen.len() as f64,
-            Self::Pairs(pairs) => pairs.value(),
-            Self::Binned(binned) => binned.histogram.quantile(binned.q).value,
-        }
+    pub(crate) fn bar(&self) -> Option<[f64; 4]> {
+        let State::Ohlc(bar) = &self.0 else { return None };
+        Some([bar.open.value, bar.high, bar.low, bar.volume.get()].map(|field| field + 0.0))
     }
 }
 
@@ -318,13 +295,6 @@ fn from_ordered(ordered: i64) -> f64 {
     f64::from_bits(flip(ordered) as u64)
 }
 
-/// A quantile that is read from a histogram.
-#[derive(Debug, Clone)]
-struct Binned {
-    q: f64,
-    histogram: Histogram,
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -333,13 +303,8 @@ mod tests {
     fn value(aggregate: Aggregate, split: usize) -> Value {
         let mut parts = [aggregate.accumulator(), aggregate.accumulator()];
         for (row, (time, value)) in [(5, 4.0), (1, -2.0), (9, 8.0), (9, 3.0), (3, -7.0)].into_iter().enumerate() {
-            parts[usize::from(row >= split)].add_sample(&Sample {
-                time,
-                value,
-                volume: 10.0,
-                row: row as u32,
-                source: 0,
-            });
+            let sample = Sample { time, value, volume: 10.0, row: row as u32, source: 0 };
+            parts[usize::from(row >= split)].add_sample(&sample);
         }
         let [mut all, rest] = parts;
         all.merge(rest);

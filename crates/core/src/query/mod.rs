@@ -69,18 +69,12 @@ impl GridQuery {
     }
 
     fn describe(&self) -> String {
-        let pairs = self.join.as_ref().map(|join| format!(" of the pairs of {}", join.describe()));
-        let rollup = self.rollup.map(|Rollup { grid, revisions, .. }| {
+        let pairs = self.join.as_ref().map_or(String::new(), |join| format!(" of the pairs of {}", join.describe()));
+        let rollup = self.rollup.map_or(String::new(), |Rollup { grid, revisions, .. }| {
             let verb = if revisions == Revisions::Add { "added" } else { "replacing" };
             format!(", rolled up to {} with revisions {verb}", exact_duration(grid.size))
         });
-        format!(
-            "{}{} over {}{}",
-            self.aggregate,
-            pairs.unwrap_or_default(),
-            self.grid.describe(),
-            rollup.unwrap_or_default()
-        )
+        format!("{}{pairs} over {}{rollup}", self.aggregate, self.grid.describe())
     }
 }
 
@@ -91,10 +85,8 @@ impl Query {
     /// If the size is not above zero.
     pub fn tumbling(size: Nanos, aggregate: Aggregate) -> Result<Self> {
         if size <= 0 {
-            return Err(Error::input(format!(
-                "windows of {} hold no event. Give a size above zero",
-                exact_duration(size)
-            )));
+            let size = exact_duration(size);
+            return Err(Error::input(format!("windows of {size} hold no event. Give a size above zero")));
         }
         Ok(Self::Grid(GridQuery::plain(Grid::new(size, size, 0), aggregate)))
     }
@@ -108,10 +100,9 @@ impl Query {
 
     /// What each window starts from.
     pub fn accumulator(&self) -> Option<Accumulator> {
-        if let Self::Grid(query) = self {
-            Some(query.accumulator())
-        } else {
-            self.aggregate().map(Aggregate::accumulator)
+        match self {
+            Self::Grid(query) => Some(query.accumulator()),
+            _ => self.aggregate().map(Aggregate::accumulator),
         }
     }
 
@@ -157,12 +148,8 @@ impl Query {
             }
             Self::Pattern(pattern) => format!("the pattern {}", pattern.steps.join("-")),
             Self::IntervalJoin(IntervalJoin { join, lower, upper }) => {
-                format!(
-                    "the pairs of {} from {} to {} apart",
-                    join.describe(),
-                    exact_duration(*lower),
-                    exact_duration(*upper)
-                )
+                let [lower, upper] = [*lower, *upper].map(exact_duration);
+                format!("the pairs of {} from {lower} to {upper} apart", join.describe())
             }
         }
     }
