@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::channel::{Channel, Departure};
 use super::law::{DelayLaw, uniform};
-use super::sender::seed_of;
+use super::seed_of;
 use crate::limits;
 use crate::memory::Memory;
 use crate::stream::{Row, Stream};

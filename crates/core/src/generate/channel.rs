@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::law::{MarkovState, exponential};
+use super::random_stream;
 use crate::time::{EARLIEST, Nanos};
 
 /// A message sets out.
@@ -52,13 +52,12 @@ impl Channel {
 
     /// The position of the state in which a law is at `time`.
     pub(super) fn state(&mut self, states: &Arc<[MarkovState]>, time: Nanos) -> usize {
-        let position =
-            self.timelines.iter().position(|known| Arc::ptr_eq(&known.states, states)).unwrap_or_else(|| {
-                let mut random = ChaCha8Rng::from_seed(self.seed);
-                random.set_stream(self.first_stream + self.timelines.len() as u64);
-                self.timelines.push(Timeline { states: Arc::clone(states), ends: Vec::new(), random });
-                self.timelines.len() - 1
-            });
+        let known = self.timelines.iter().position(|known| Arc::ptr_eq(&known.states, states));
+        let position = known.unwrap_or(self.timelines.len());
+        if known.is_none() {
+            let random = random_stream(self.seed, self.first_stream + position as u64);
+            self.timelines.push(Timeline { states: Arc::clone(states), ends: Vec::new(), random });
+        }
         let (Timeline { ends, random, .. }, time) = (&mut self.timelines[position], time.min(*self.span.end()));
         while ends.last().is_none_or(|end| *end <= time && *end < Nanos::MAX) {
             let stay = states[ends.len() % states.len()].lasts as f64 * exponential(random);

@@ -13,7 +13,9 @@ pub use added_delay::AddedDelay;
 pub use episodes::Episodes;
 pub use keys::{KeyLaw, SourceKey};
 pub use law::{DelayLaw, MarkovState, Shape, ValueLaw};
-pub(crate) use sender::seed_of;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use sha2::{Digest, Sha256};
 pub use size::GENERATED_EVENT;
 
 use crate::memory::Memory;
@@ -176,4 +178,15 @@ impl Generator {
         }
         Ok(stream)
     }
+}
+
+/// Seeded by name and not by position, so that adding a source changes no other.
+pub(crate) fn seed_of(seed: u64, replication: u32, source: &str, index: u32) -> [u8; 32] {
+    Sha256::digest(format!("{seed}/{replication}/{index}/{source}")).into()
+}
+
+fn random_stream(seed: [u8; 32], number: u64) -> ChaCha8Rng {
+    let mut random = ChaCha8Rng::from_seed(seed);
+    random.set_stream(number);
+    random
 }

@@ -1,14 +1,12 @@
 //! One sender: when its events happen, and what its channel does to them.
 
-use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use sha2::{Digest, Sha256};
 
 use super::channel::{Channel, Departure};
 use super::episodes::Spans;
 use super::law::{exponential, uniform};
 use super::schedule::{Burst, Schedule, Stretch};
-use super::{Episodes, Generator, Phase, Source};
+use super::{Episodes, Generator, Phase, Source, random_stream, seed_of};
 use crate::limits;
 use crate::memory::Memory;
 use crate::stream::{Heartbeat, Row, Stream};
@@ -36,19 +34,10 @@ pub(super) struct RandomStreams {
 const DELAY_STREAMS: u64 = 1 << 32;
 const JITTER_STREAMS: u64 = 2 << 32;
 
-/// Seeded by name and not by position, so that adding a source changes no other.
-pub(crate) fn seed_of(seed: u64, replication: u32, source: &str, index: u32) -> [u8; 32] {
-    Sha256::digest(format!("{seed}/{replication}/{index}/{source}")).into()
-}
-
 impl RandomStreams {
     pub fn new(seed: u64, replication: u32, source: &str, index: u32) -> Self {
         let seed = seed_of(seed, replication, source, index);
-        let purpose = |number| {
-            let mut rng = ChaCha8Rng::from_seed(seed);
-            rng.set_stream(number);
-            rng
-        };
+        let purpose = |number| random_stream(seed, number);
         Self {
             time: purpose(0),
             key: purpose(1),
@@ -143,12 +132,8 @@ impl<'a> Sender<'a> {
         Ok(())
     }
 
-    fn send_during(
-        &mut self,
-        Stretch { start, end, rate, phase }: Stretch<'_>,
-        stream: &mut Stream,
-        memory: Memory,
-    ) -> Result<(), String> {
+    fn send_during(&mut self, stretch: Stretch<'_>, stream: &mut Stream, memory: Memory) -> Result<(), String> {
+        let Stretch { start, end, rate, phase } = stretch;
         let mean_gap = rate.per as f64 / rate.events;
         let first = start.saturating_add((self.gap_left * mean_gap).round() as Nanos);
         let mut time = first;
@@ -202,10 +187,8 @@ impl<'a> Sender<'a> {
         let retry = source.retry.filter(|retry| uniform(&mut random.retry) < retry.0);
         let retry = retry.map(|(_, after)| {
             let again = sent.saturating_add(after);
-            (
-                again,
-                phase.delay.draw(&mut random.retry_delay, &mut self.channel, departure(&self.outages, again, false)),
-            )
+            let departure = departure(&self.outages, again, false);
+            (again, phase.delay.draw(&mut random.retry_delay, &mut self.channel, departure))
         });
         if is_silenced {
             return;
@@ -237,18 +220,12 @@ impl<'a> Sender<'a> {
             let now = self.next_heartbeat;
             self.next_heartbeat = now.saturating_add(self.source.heartbeat.unwrap_or(NEVER));
             let phase = self.source.phase_at(now).0;
-            let delay = phase.delay.draw(
-                &mut self.random.heartbeat_delay,
-                &mut self.channel,
-                departure(&self.outages, now, false),
-            );
+            let departure = departure(&self.outages, now, false);
+            let delay = phase.delay.draw(&mut self.random.heartbeat_delay, &mut self.channel, departure);
             if self.silences.end_of(now).is_none() {
+                let time = self.source.stamp(now, phase);
                 let arrival = self.deliver(now, delay);
-                stream.heartbeats.push(Heartbeat {
-                    time: self.source.stamp(now, phase),
-                    arrival,
-                    source: self.identity.number,
-                });
+                stream.heartbeats.push(Heartbeat { time, arrival, source: self.identity.number });
             }
         }
     }
