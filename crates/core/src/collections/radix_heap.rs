@@ -32,15 +32,7 @@ struct Bucket<T> {
 impl<T> RadixHeap<T> {
     /// For keys from `origin` on.
     pub fn new(origin: i64) -> Self {
-        Self {
-            origin,
-            last: 0,
-            due: Default::default(),
-            buckets: Default::default(),
-            filled: Default::default(),
-            least: None,
-            len: 0,
-        }
+        Self { origin, last: 0, due: VecDeque::new(), buckets: Vec::new(), filled: [0; LEVELS], least: None, len: 0 }
     }
 
     pub fn len(&self) -> usize {

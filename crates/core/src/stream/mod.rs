@@ -242,11 +242,8 @@ impl Stream {
     pub fn seal(&mut self, memory: Memory) -> Result<(), String> {
         if !self.survey() {
             let events = self.rows.len() as u64;
-            memory.check(
-                events * SORTED_EVENT,
-                &format!("sorting {}", counted(events, "event")),
-                "Use a shorter stream",
-            )?;
+            let what = format!("sorting {}", counted(events, "event"));
+            memory.check(events * SORTED_EVENT, &what, "Use a shorter stream")?;
             let mut keyed: Vec<_> = self.rows.iter().zip(0u32..).map(|(row, index)| (row.arrival, index)).collect();
             keyed.sort_unstable();
             let order: Vec<u32> = keyed.iter().map(|entry| entry.1).collect();

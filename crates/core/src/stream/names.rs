@@ -124,13 +124,11 @@ impl Keys {
 
     /// [`Self::NONE`] has the empty name. A key that a handler has made up is named by its number.
     pub fn get(&self, number: u32) -> Cow<'_, str> {
-        if number == Self::NONE {
-            return "".into();
+        match number.checked_sub(self.numbered) {
+            _ if number == Self::NONE => "".into(),
+            Some(rest) if (rest as usize) < self.named.len() => self.named.get(rest).into(),
+            _ => format!("k{number}").into(),
         }
-        number
-            .checked_sub(self.numbered)
-            .filter(|rest| (*rest as usize) < self.named.len())
-            .map_or_else(|| format!("k{number}").into(), |rest| self.named.get(rest).into())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Cow<'_, str>> {

@@ -168,12 +168,8 @@ impl Rows {
             sink.write_all(words.map(u32::to_le_bytes).as_flattened())?;
         }
         self.rest.iter().try_for_each(|&Row { time, arrival, value, key, source }| {
-            let words = [
-                time.cast_unsigned(),
-                arrival.cast_unsigned(),
-                value.to_bits(),
-                u64::from(key) << 32 | u64::from(source),
-            ];
+            let names = u64::from(key) << 32 | u64::from(source);
+            let words = [time.cast_unsigned(), arrival.cast_unsigned(), value.to_bits(), names];
             sink.write_all(words.map(u64::to_le_bytes).as_flattened())
         })
     }
