@@ -12,13 +12,11 @@ use straggler_core::stream::Stream;
 use straggler_core::units::counted;
 
 use crate::batch::{Batch, SLOTS};
-use crate::format::Opened;
 use crate::infer::columns::is_below;
 use crate::options::remedy;
 use crate::reading::{Reading, SelectedFile};
 use crate::role::Role;
 use crate::selection::Selection;
-use crate::sink::Visitor;
 use crate::text::json::{self, Lister};
 use crate::{Partition, Places};
 
@@ -70,6 +68,15 @@ impl Digests {
         hasher.finish()
     }
 
+    /// The same, for a cell of a table, which may hold JSON.
+    fn of_field(&self, column: &str, cell: &[u8]) -> u64 {
+        let [b'{' | b'[', ..] = cell else { return self.of_cell(column, cell) };
+        let mut sum = 0u64;
+        let mut lister = Lister::new(|name, cell| sum = sum.wrapping_add(self.of_cell(name, cell)));
+        let _ = json::walk_field(&mut lister, column, cell);
+        sum
+    }
+
     pub fn add(&mut self, line: u64, digest: u64) {
         if let Some(found) = self.find(self.base + line) {
             self.rows[found].sum = self.rows[found].sum.wrapping_add(digest);
@@ -89,14 +96,9 @@ impl Digests {
         self.own_rows().iter_mut().for_each(|row| row.sum = sum);
     }
 
-    /// The positions of the file's columns that have no role.
-    fn unread(&self, file: &Opened) -> Vec<usize> {
-        (0..file.names.len()).filter(|&position| !self.read.contains(&file.names[position])).collect()
-    }
-
     /// Visits the file for a batch's worth of columns at a time.
     fn add_columns(&mut self, SelectedFile { file, selection }: &SelectedFile) -> Result<()> {
-        let unread = self.unread(file);
+        let unread = Vec::from_iter((0..file.names.len()).filter(|&at| !self.read.contains(&file.names[at])));
         if unread.iter().any(|position| file.unreadable.contains(position)) {
             // Lists are not compared, so no row of this file is known to equal another.
             self.own_rows().iter_mut().for_each(|row| row.sum = row.line);
@@ -107,38 +109,18 @@ impl Digests {
         for positions in unread.chunks(SLOTS - times.len()) {
             let columns = times.iter().copied().chain(positions.iter().copied().map(Some));
             let selection = Selection::of_columns(&file.names, columns);
-            file.visit(&selection, &mut Digester { selection: &selection, digests: self }, 0)?;
-        }
-        Ok(())
-    }
-}
-
-struct Digester<'a> {
-    selection: &'a Selection,
-    digests: &'a mut Digests,
-}
-
-impl Visitor for Digester<'_> {
-    fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
-        let digests = &mut *self.digests;
-        for (row, &line) in batch.lines.iter().enumerate() {
-            if digests.wants(line) {
-                let mut sum = 0u64;
-                let mut add = |name: &str, cell: &[u8]| sum = sum.wrapping_add(digests.of_cell(name, cell));
-                for (slot, name) in (2..SLOTS).filter_map(|slot| Some((slot, self.selection.name_in(slot)?))) {
-                    match &*batch.text(row, slot) {
-                        cell @ [b'{' | b'[', ..] => drop(json::walk_field(&mut Lister::new(&mut add), name, cell)),
-                        cell => add(name, cell),
+            let mut digest = |batch: &Batch<'_>| {
+                for (row, &line) in batch.lines.iter().enumerate() {
+                    if self.wants(line) {
+                        let cells = positions.iter().zip(times.len()..);
+                        let digests = cells.map(|(&at, slot)| self.of_field(&file.names[at], &batch.text(row, slot)));
+                        self.add(line, digests.fold(0, u64::wrapping_add));
                     }
                 }
-                digests.add(line, sum);
-            }
+                ControlFlow::Continue(())
+            };
+            file.visit(&selection, &mut digest, 0)?;
         }
-        Ok(ControlFlow::Continue(()))
-    }
-
-    /// It has been refused or counted already.
-    fn unusable(&mut self, _: u64, _: String) -> Result<()> {
         Ok(())
     }
 }

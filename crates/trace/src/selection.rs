@@ -205,11 +205,7 @@ impl Selection {
     }
 
     pub fn name(&self, role: Role) -> Option<&str> {
-        self.name_in(role.slot())
-    }
-
-    pub fn name_in(&self, slot: usize) -> Option<&str> {
-        self.fields[slot].as_ref().map(|field| field.name.as_str())
+        self.fields[role].as_ref().map(|field| field.name.as_str())
     }
 
     pub fn has_one_time(&self) -> bool {

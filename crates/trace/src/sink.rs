@@ -28,6 +28,17 @@ pub(crate) trait Visitor {
     fn left_out(&mut self, _line: u64, _cell: &dyn Fn() -> String) {}
 }
 
+/// A look at the cells alone. It leaves bad lines to the pass that refuses or counts them.
+impl<F: FnMut(&Batch<'_>) -> ControlFlow<()>> Visitor for F {
+    fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
+        Ok(self(batch))
+    }
+
+    fn unusable(&mut self, _: u64, _: String) -> Result<()> {
+        Ok(())
+    }
+}
+
 pub(crate) struct RowSink<'a> {
     selection: &'a Selection,
     visitor: &'a mut dyn Visitor,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use indexmap::IndexMap;
-use straggler_core::error::{Result, quoted, shortened, suggest};
+use straggler_core::error::{quoted, shortened, suggest};
 
 use crate::batch::{Batch, SLOTS};
 use crate::format::Opened;
@@ -13,7 +13,6 @@ use crate::infer::time_column::{is_zero, looks_like_time};
 use crate::options::{Options, remedy};
 use crate::role::Role;
 use crate::selection::Selection;
-use crate::sink::Visitor;
 use crate::text::json::{self, Listener, Lister};
 
 const ROWS: usize = 1000;
@@ -85,7 +84,18 @@ impl Examples {
         let readable = (0..file.names.len()).filter(|position| !file.unreadable.contains(position));
         for positions in Vec::from_iter(readable.take(MOST_COLUMNS)).chunks(SLOTS) {
             let selection = Selection::of_columns(&file.names, positions.iter().copied().map(Some));
-            let _ = file.visit(&selection, &mut Sampler { selection: &selection, examples: &mut examples, rows: 0 }, 0);
+            let mut lister = Lister::to(&mut examples);
+            let mut rows = 0;
+            let mut sample = |batch: &Batch<'_>| {
+                for (slot, &position) in positions.iter().enumerate() {
+                    for row in 0..batch.len().min(ROWS) {
+                        let _ = json::walk_field(&mut lister, &file.names[position], &batch.text(row, slot));
+                    }
+                }
+                rows += batch.len();
+                if rows >= ROWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            };
+            let _ = file.visit(&selection, &mut sample, 0);
         }
         examples
     }
@@ -109,29 +119,6 @@ impl Examples {
             times.count() * 2 > cells.len() && !columns::names_a_counter(name) && !is_later_item
         };
         self.cells.iter().filter(holds_times).map(|(name, _)| name.clone()).collect()
-    }
-}
-
-struct Sampler<'a> {
-    selection: &'a Selection,
-    examples: &'a mut Examples,
-    rows: usize,
-}
-
-impl Visitor for Sampler<'_> {
-    fn batch(&mut self, batch: &Batch<'_>) -> Result<ControlFlow<()>> {
-        let mut lister = Lister::to(&mut *self.examples);
-        for (slot, name) in (0..SLOTS).filter_map(|slot| Some((slot, self.selection.name_in(slot)?))) {
-            for row in 0..batch.len().min(ROWS) {
-                let _ = json::walk_field(&mut lister, name, &batch.text(row, slot));
-            }
-        }
-        self.rows += batch.len();
-        Ok(if self.rows >= ROWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-    }
-
-    fn unusable(&mut self, _: u64, _: String) -> Result<()> {
-        Ok(())
     }
 }
 
