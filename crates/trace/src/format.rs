@@ -6,6 +6,7 @@ use crate::foreign;
 use crate::infer::hints::Examples;
 use crate::input::Input;
 use crate::options::remedy;
+use crate::reading::SelectedFile;
 use crate::repeats::Digests;
 use crate::selection::{Selection, Wanted};
 use crate::sink::{RowSink, Visitor};
@@ -21,11 +22,11 @@ pub(crate) const BINARY: [&[u8]; 4] = [PARQUET, ARROW_FILE, ARROW_STREAM, ZIP];
 
 pub(crate) trait Format: Send + Sync {
     /// Hands the rows to `sink`, from the first, until they end or it is done.
-    fn visit(&self, input: &Input, names: &[String], sink: &mut RowSink<'_>) -> Result<()>;
+    fn visit(&self, file: &Opened, sink: &mut RowSink<'_>) -> Result<()>;
 
-    /// Adds all the cells of the wanted rows. `None` if the names are those of all its columns, so that visits will do.
-    fn digest(&self, _input: &Input, _digests: &mut Digests) -> Option<Result<()>> {
-        None
+    /// Adds all the cells of the wanted rows. Visits will do, if the file's names are those of all its columns.
+    fn digest(&self, table: &SelectedFile, digests: &mut Digests) -> Result<()> {
+        digests.add_columns(table)
     }
 }
 
@@ -63,7 +64,7 @@ pub(crate) struct Opened {
 struct Empty;
 
 impl Format for Empty {
-    fn visit(&self, _: &Input, _: &[String], _: &mut RowSink<'_>) -> Result<()> {
+    fn visit(&self, _: &Opened, _: &mut RowSink<'_>) -> Result<()> {
         Ok(())
     }
 }
@@ -120,7 +121,7 @@ impl Opened {
                 straggler_core::error::quoted(&self.names[position])
             )));
         }
-        let visited = self.format.visit(&self.input, &self.names, &mut sink);
+        let visited = self.format.visit(self, &mut sink);
         // The rows before a fault come first: they may hold an earlier one.
         sink.flush()?;
         match sink.is_done {

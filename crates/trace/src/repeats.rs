@@ -97,7 +97,7 @@ impl Digests {
     }
 
     /// Visits the file for a batch's worth of columns at a time.
-    fn add_columns(&mut self, SelectedFile { file, selection }: &SelectedFile) -> Result<()> {
+    pub fn add_columns(&mut self, SelectedFile { file, selection }: &SelectedFile) -> Result<()> {
         let unread = Vec::from_iter((0..file.names.len()).filter(|&at| !self.read.contains(&file.names[at])));
         if unread.iter().any(|position| file.unreadable.contains(position)) {
             // Lists are not compared, so no row of this file is known to equal another.
@@ -183,7 +183,7 @@ fn whole_twins<T: Hash + Eq>(
             digests.read =
                 Role::ALL.into_iter().filter_map(|role| table.selection.name(role)).map(Into::into).collect();
             digests.add_folders(&reading.dataset.files[position].partitions);
-            table.file.format.digest(&table.file.input, &mut digests).unwrap_or_else(|| digests.add_columns(&table))?;
+            table.file.format.digest(&table, &mut digests)?;
         }
     }
     let mut sums = vec![0; stream.rows.len()];

@@ -6,7 +6,6 @@ use std::ops::ControlFlow;
 use straggler_core::error::{Result, quoted};
 
 use crate::batch::{Batch, BatchBuilder, Positions, SLOTS, Texts};
-use crate::infer::columns::VacantRoles;
 use crate::role::Role;
 use crate::selection::{Origin, Selection};
 use crate::text::json::{self, Picker};
@@ -40,7 +39,7 @@ impl<F: FnMut(&Batch<'_>) -> ControlFlow<()>> Visitor for F {
 }
 
 pub(crate) struct RowSink<'a> {
-    selection: &'a Selection,
+    pub selection: &'a Selection,
     visitor: &'a mut dyn Visitor,
     /// What is added to a line's number, to tell its file.
     base: u64,
@@ -66,18 +65,9 @@ impl<'a> RowSink<'a> {
         Self { selection, visitor, base, positions, row, is_done: false, needs_full_listing: false }
     }
 
-    pub fn vacant_roles(&self) -> VacantRoles {
-        self.selection.vacant
-    }
-
     /// Ends the visit, as the first records have given a wrong idea of the file.
     pub fn ask_for_full_listing(&mut self) {
         (self.is_done, self.needs_full_listing) = (true, true);
-    }
-
-    #[cfg(feature = "files")]
-    pub fn adds_up(&self, slot: usize) -> bool {
-        self.selection.has_amounts && matches!(Role::of_slot(slot), Some(Role::Value | Role::Volume))
     }
 
     #[inline]

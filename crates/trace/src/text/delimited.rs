@@ -120,7 +120,7 @@ impl Delimited {
 }
 
 impl Format for Delimited {
-    fn visit(&self, input: &Input, names: &[String], sink: &mut RowSink<'_>) -> Result<()> {
+    fn visit(&self, Opened { input, names, .. }: &Opened, sink: &mut RowSink<'_>) -> Result<()> {
         let mut lines = Lines::new(input)?;
         while lines.number < self.header_line && lines.next()?.is_some() {}
         let rows = Rows { separator: self.separator, body: Body { names, positions: sink.positions } };

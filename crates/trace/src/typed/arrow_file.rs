@@ -127,7 +127,7 @@ fn claim(bytes: &[u8], block: &Block) -> Parsed<Claim> {
 }
 
 impl Format for ArrowFile {
-    fn visit(&self, input: &Input, _: &[String], sink: &mut RowSink<'_>) -> Result<()> {
+    fn visit(&self, Opened { input, .. }: &Opened, sink: &mut RowSink<'_>) -> Result<()> {
         let leaves = Leaves::of(&self.schema);
         let mut decoder = FileDecoder::new(self.schema.clone(), self.version);
         let (mut rows, mut unpacked) = (0u64, 0u64);

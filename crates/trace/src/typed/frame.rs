@@ -44,7 +44,7 @@ impl Frame {
 
 impl Format for Frame {
     /// Rows count from 0, as in `iloc`.
-    fn visit(&self, _: &Input, _: &[String], sink: &mut RowSink<'_>) -> Result<()> {
+    fn visit(&self, _: &Opened, sink: &mut RowSink<'_>) -> Result<()> {
         let leaves = Leaves::of(&self.schema);
         let mut line = 0;
         for table in self.tables.iter() {

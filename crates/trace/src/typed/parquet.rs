@@ -59,7 +59,7 @@ fn has_unexplained_bytes(input: &Input, metadata: &ParquetMetaData) -> std::io::
 }
 
 impl Format for Parquet {
-    fn visit(&self, input: &Input, _: &[String], sink: &mut RowSink<'_>) -> Result<()> {
+    fn visit(&self, Opened { input, .. }: &Opened, sink: &mut RowSink<'_>) -> Result<()> {
         let positions = sink.positions;
         let mut rows = 0u64;
         let mut unpacked = 0u64;

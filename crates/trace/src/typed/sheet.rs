@@ -11,6 +11,7 @@ use crate::batch::{holds_names, without_mark};
 use crate::format::{Format, Opened};
 use crate::infer::date;
 use crate::input::{Input, InputReader, Parsed, check_unpacked};
+use crate::role::Role;
 use crate::selection::Wanted;
 use crate::sink::RowSink;
 use crate::text::header::{Body, Header, SEARCHED};
@@ -114,7 +115,7 @@ fn find(cells: &[Cell], place: (u32, u32)) -> Option<&Cell> {
 }
 
 impl Format for Sheet {
-    fn visit(&self, _: &Input, names: &[String], sink: &mut RowSink<'_>) -> Result<()> {
+    fn visit(&self, Opened { names, .. }: &Opened, sink: &mut RowSink<'_>) -> Result<()> {
         let body = Body { names, positions: sink.positions };
         let merged = body.positions.map(|column| column.map(|column| self.merged_in(column)).unwrap_or_default());
         for row in self.rows().skip_while(|row| u64::from(row[0].row) < self.rows_above) {
@@ -130,7 +131,9 @@ impl Format for Sheet {
             {
                 let area =
                     merged[slot].range(..=index).next_back().map(|(_, area)| area).filter(|area| area.end.0 >= index);
-                if sink.adds_up(slot) && area.is_some_and(|area| area.start.0 < index) {
+                let is_amount =
+                    sink.selection.has_amounts && matches!(Role::of_slot(slot), Some(Role::Value | Role::Volume));
+                if is_amount && area.is_some_and(|area| area.start.0 < index) {
                     shared_amount = Some(&names[column]);
                 }
                 match area.map_or_else(|| find(row, (index, column as u32)), |area| find(&self.cells, area.start)) {

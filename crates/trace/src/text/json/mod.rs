@@ -82,8 +82,7 @@ fn opened(input: &Input, listing: Listing, wanted: Wanted<'_>) -> Result<Opened>
     examples.extend(beside, |name| !columns::is_rival(name, &own, wanted.options));
     let notes = page.iter().filter(|_| wanted.options.records.is_none());
     let notes = notes.map(|page| format!("the events are the items of {}", quoted(&page.records))).collect();
-    let beside_names = page.as_ref().map(|page| page.beside.clone()).unwrap_or_default();
-    let format = Json { target, own_columns: own.len(), beside_names, counts_records: shares_lines };
+    let format = Json { target, counts_records: shares_lines };
     let file =
         Opened::new(input, format, examples.names().cloned().collect(), if shares_lines { "record" } else { "line" });
     Ok(Opened { examples: Some(examples), notes, page, ..file })

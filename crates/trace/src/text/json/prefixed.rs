@@ -17,6 +17,7 @@ use crate::format::{Format, Opened};
 use crate::infer::hints::Examples;
 use crate::infer::time_column::looks_like_time;
 use crate::input::Input;
+use crate::reading::SelectedFile;
 use crate::repeats::Digests;
 use crate::selection::Wanted;
 use crate::sink::RowSink;
@@ -147,9 +148,9 @@ pub(crate) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Option<Opened>> 
 struct Prefixed;
 
 impl Format for Prefixed {
-    fn visit(&self, input: &Input, names: &[String], sink: &mut RowSink<'_>) -> Result<()> {
+    fn visit(&self, Opened { input, names, .. }: &Opened, sink: &mut RowSink<'_>) -> Result<()> {
         let mut lines = Lines::new(input)?;
-        let picker = picker(names, 0..names.len(), sink);
+        let picker = picker(names, sink);
         while !sink.is_done
             && let Some((number, line)) = lines.next()?
         {
@@ -170,17 +171,14 @@ impl Format for Prefixed {
         Ok(())
     }
 
-    fn digest(&self, input: &Input, digests: &mut Digests) -> Option<Result<()>> {
-        let mut digest = || {
-            let mut lines = Lines::new(input)?;
-            while let Some((number, line)) = lines.next()? {
-                if digests.wants(number) {
-                    let mut add = Lister::new(|name, cell| digests.add(number, digests.of_cell(name, cell)));
-                    let _ = Line::split(&String::from_utf8_lossy(line)).walk(&mut add);
-                }
+    fn digest(&self, table: &SelectedFile, digests: &mut Digests) -> Result<()> {
+        let mut lines = Lines::new(&table.file.input)?;
+        while let Some((number, line)) = lines.next()? {
+            if digests.wants(number) {
+                let mut add = Lister::new(|name, cell| digests.add(number, digests.of_cell(name, cell)));
+                let _ = Line::split(&String::from_utf8_lossy(line)).walk(&mut add);
             }
-            Ok(())
-        };
-        Some(digest())
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,5 @@
 //! Hands over the records of JSON as rows, each with the fields that stand beside it.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 use straggler_core::error::Result;
 
@@ -9,17 +7,15 @@ use super::layout::LayoutSplitter;
 use super::records::{Found, Leaf, Next, Records, Target};
 use super::walk::{Fields, Lister, Picker, walk};
 use crate::batch::Positions;
-use crate::format::Format;
+use crate::format::{Format, Opened};
 use crate::input::Input;
+use crate::reading::SelectedFile;
 use crate::repeats::Digests;
 use crate::role::Role;
 use crate::sink::RowSink;
 
 pub(super) struct Json {
     pub target: Target,
-    /// The other columns stand beside the records.
-    pub own_columns: usize,
-    pub beside_names: Vec<String>,
     /// Whether messages give a record's number, and not its line.
     pub counts_records: bool,
 }
@@ -30,11 +26,10 @@ struct SharedCell {
     text: Vec<u8>,
 }
 
-/// For the slots whose columns are `among` these.
-pub(super) fn picker(names: &[String], among: Range<usize>, sink: &RowSink<'_>) -> Picker {
-    let name = |position: Option<usize>| Some(names[position.filter(|position| among.contains(position))?].as_str());
-    let mut picker = Picker::new(sink.positions.map(name));
-    picker.vacant = sink.vacant_roles();
+/// For the slots whose columns are among `names`, which are the first of a file's.
+pub(super) fn picker(names: &[String], sink: &RowSink<'_>) -> Picker {
+    let mut picker = Picker::new(sink.positions.map(|position| names.get(position?).map(String::as_str)));
+    picker.vacant = sink.selection.vacant;
     picker
 }
 
@@ -58,30 +53,30 @@ impl Json {
         Ok(objects)
     }
 
-    fn shared_cells(
-        &self,
-        input: &Input,
-        names: &[String],
-        positions: Positions,
-    ) -> Result<FxHashMap<u64, Vec<SharedCell>>> {
+    fn shared_cells(&self, file: &Opened, positions: Positions) -> Result<FxHashMap<u64, Vec<SharedCell>>> {
         let outer_name = |slot: usize| {
+            let page = file.page.as_ref()?;
             let position = positions[slot]?;
+            let name = &file.names[position];
             // An event with no source or key of its own has that of its document.
-            let is_inherited = matches!(Role::of_slot(slot), Some(Role::Source | Role::Key))
-                && self.beside_names.contains(&names[position]);
-            (position >= self.own_columns || is_inherited).then_some(&names[position])
+            let is_inherited =
+                matches!(Role::of_slot(slot), Some(Role::Source | Role::Key)) && page.beside.contains(name);
+            (position >= page.own_columns || is_inherited).then_some(name)
         };
         let wanted = Vec::from_iter((0..positions.len()).map(outer_name));
         if wanted.iter().all(Option::is_none) {
             return Ok(FxHashMap::default());
         }
-        self.beside(input, |cells: &mut Vec<SharedCell>, leaf| {
+        self.beside(&file.input, |cells: &mut Vec<SharedCell>, leaf| {
             let slots = (0..wanted.len()).filter(|&slot| wanted[slot] == Some(&leaf.name));
             cells.extend(slots.map(|slot| SharedCell { slot, text: leaf.text.clone() }))
         })
     }
+}
 
-    fn add_digests(&self, input: &Input, digests: &mut Digests) -> Result<()> {
+impl Format for Json {
+    fn digest(&self, table: &SelectedFile, digests: &mut Digests) -> Result<()> {
+        let input = &table.file.input;
         let beside =
             self.beside(input, |sum: &mut u64, leaf| *sum = sum.wrapping_add(digests.of_cell(&leaf.name, &leaf.text)))?;
         let mut records = Records::new(input, &self.target)?;
@@ -109,13 +104,12 @@ impl Json {
         }
         Ok(())
     }
-}
 
-impl Format for Json {
-    fn visit(&self, input: &Input, names: &[String], sink: &mut RowSink<'_>) -> Result<()> {
+    fn visit(&self, file: &Opened, sink: &mut RowSink<'_>) -> Result<()> {
+        let Opened { input, names, page, .. } = file;
         let positions = sink.positions;
-        let picker = picker(names, 0..self.own_columns, sink);
-        let beside = self.shared_cells(input, names, positions)?;
+        let picker = picker(page.as_ref().map_or(names, |page| &names[..page.own_columns]), sink);
+        let beside = self.shared_cells(file, positions)?;
         let mut records = Records::new(input, &self.target)?;
         let mut blocks = LayoutSplitter::new(&picker);
         let mut count = 0;
@@ -171,10 +165,6 @@ impl Format for Json {
             hand_over(found, line, sink)?;
         }
         Ok(())
-    }
-
-    fn digest(&self, input: &Input, digests: &mut Digests) -> Option<Result<()>> {
-        Some(self.add_digests(input, digests))
     }
 }
 
