@@ -72,7 +72,7 @@ impl Digests {
     fn of_field(&self, column: &str, cell: &[u8]) -> u64 {
         let [b'{' | b'[', ..] = cell else { return self.of_cell(column, cell) };
         let mut sum = 0u64;
-        let mut lister = Lister::new(|name, cell| sum = sum.wrapping_add(self.of_cell(name, cell)));
+        let mut lister = Lister::new(|name, _, cell| sum = sum.wrapping_add(self.of_cell(name, cell)));
         let _ = json::walk_field(&mut lister, column, cell);
         sum
     }

@@ -1,5 +1,6 @@
 //! When a column is not found: a look at the first rows, for the fields inside JSON text and for those that hold times.
 
+use std::mem::replace;
 use std::ops::ControlFlow;
 
 use indexmap::IndexMap;
@@ -13,7 +14,7 @@ use crate::infer::time_column::{is_zero, looks_like_time};
 use crate::options::{Options, remedy};
 use crate::role::Role;
 use crate::selection::Selection;
-use crate::text::json::{self, Listener, Lister};
+use crate::text::json::{self, Fields, Lister};
 
 const ROWS: usize = 1000;
 const MOST_COLUMNS: usize = 2000;
@@ -28,18 +29,19 @@ pub(crate) struct Examples {
     paths: IndexMap<String, Vec<String>>,
 }
 
-impl Listener for &mut Examples {
-    fn field(&mut self, name: &str, step_ends: &[usize], text: &[u8]) {
-        let known = self.cells.len();
-        self.add(name, text);
-        if self.cells.len() > known && name.contains('.') {
-            let step = |start: &mut usize, &end: &usize| Some(name.get(std::mem::replace(start, end + 1)..end)?.into());
-            self.paths.insert(name.into(), step_ends.iter().scan(0, step).collect());
-        }
-    }
-}
-
 impl Examples {
+    /// What adds the fields of JSON.
+    pub fn lister(&mut self) -> impl Fields {
+        Lister::new(|name, step_ends, text| {
+            let known = self.cells.len();
+            self.add(name, text);
+            if self.cells.len() > known && name.contains('.') {
+                let step = |start: &mut usize, &end: &usize| Some(name.get(replace(start, end + 1)..end)?.into());
+                self.paths.insert(name.into(), step_ends.iter().scan(0, step).collect());
+            }
+        })
+    }
+
     pub fn add(&mut self, name: &str, cell: &[u8]) {
         if !self.cells.contains_key(name)
             && (self.cells.len() < MOST_NAMES || VacantRoles::OPTIONAL.would_take(name.as_bytes()))
@@ -84,7 +86,7 @@ impl Examples {
         let readable = (0..file.names.len()).filter(|position| !file.unreadable.contains(position));
         for positions in Vec::from_iter(readable.take(MOST_COLUMNS)).chunks(SLOTS) {
             let selection = Selection::of_columns(&file.names, positions.iter().copied().map(Some));
-            let mut lister = Lister::to(&mut examples);
+            let mut lister = examples.lister();
             let mut rows = 0;
             let mut sample = |batch: &Batch<'_>| {
                 for (slot, &position) in positions.iter().enumerate() {

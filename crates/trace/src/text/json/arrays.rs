@@ -86,7 +86,8 @@ impl Outline {
             paths.extend(with_own(1).filter(|path| may_join(&Vec::from_iter(self.own(path)))).filter(is_joined));
         }
         // Names that the user has given mean the fields of the outer items. Those of the inner ones have longer names.
-        let is_inner = |path: &str| names_both_times(wanted) && paths.iter().any(|outer| is_below(path, outer));
+        let is_inner =
+            |path: &str| wanted.options.names_both_times() && paths.iter().any(|outer| is_below(path, outer));
         let mut paths = Vec::from_iter(paths.iter().filter(|path| !is_inner(path)).map(|path| path.to_string()));
         if let [path] = &paths[..] {
             paths.extend(self.single_events_like(path, wanted));
@@ -153,14 +154,6 @@ fn times(names: impl Iterator<Item = String>, wanted: Wanted<'_>) -> usize {
     wanted.times_among(&Vec::from_iter(names))
 }
 
-fn names_both_times(wanted: Wanted<'_>) -> bool {
-    !wanted.options.columns[..2].contains(&None)
-}
-
-fn names_below<'a>(names: &'a [String], start: &'a str) -> impl Iterator<Item = String> {
-    names.iter().filter_map(move |name| name.strip_prefix(start)).map(Into::into)
-}
-
 pub(super) fn named(input: &Input, path: &str, wanted: Wanted<'_>) -> Result<Listing> {
     let listing = Listing::of(input, Target::At(path.into()), wanted)?;
     if listing.records > 0 || !listing.has_bare_documents {
@@ -184,14 +177,13 @@ pub(super) fn find(input: &Input, wanted: Wanted<'_>) -> Result<Listing> {
     let is_guessed =
         wanted.options.columns[Role::EventTime].is_none() && !names.iter().any(|name| plain(name) == "eventtime");
     let rivals_top = |own: &[String]| is_guessed && find_role(own, wanted.options, Role::EventTime).is_ok();
-    let items_have_times = || {
-        let mut firsts = items
-            .iter()
-            .filter(|item| item.ends_with(".0"))
-            .map(|item| Vec::from_iter(names_below(&names, &format!("{item}."))));
-        firsts.any(|own| wanted.times_among(&own) == 2 || rivals_top(&own))
+    let has_times = |item: &&str| {
+        let start = format!("{item}.");
+        let own = Vec::from_iter(names.iter().filter_map(|name| name.strip_prefix(&start)).map(String::from));
+        wanted.times_among(&own) == 2 || rivals_top(&own)
     };
-    let is_top = top_has_times && !is_one_document && (names_both_times(wanted) || !items_have_times());
+    let items_have_times = || items.iter().filter(|item| item.ends_with(".0")).any(has_times);
+    let is_top = top_has_times && !is_one_document && (wanted.options.names_both_times() || !items_have_times());
     if is_top || (!is_one_document && items.is_empty()) {
         return top;
     }

@@ -3,7 +3,7 @@
 //! One program wrote them all, so most lines of a file have the same fields in the same order. One such line is
 //! parsed, and the next are only compared with it. A line that differs in any other way is left to the parser.
 
-use super::walk::{Fields, Filling, Matches, Picker, parser, slots, walk};
+use super::walk::{Fields, Filling, Matches, Picker, slots, walk_text};
 use crate::batch::{Batch, BatchBuilder, SLOTS, Texts};
 use crate::text::block::{Block, MOST_LINES};
 
@@ -83,10 +83,8 @@ impl Layout {
         }
         let mut unused = BatchBuilder::new([]);
         let mut learner = Learner { paths: picker.filling(&mut unused), line, end: 0, layout: Some(Self::default()) };
-        let mut json = parser(line);
         let root = learner.root();
-        walk(&mut json, &mut learner, root, 0).ok()?;
-        json.finish().ok()?;
+        walk_text(line, &mut learner, root, 0).ok()?;
         if learner.paths.has_unlisted_column {
             return None;
         }

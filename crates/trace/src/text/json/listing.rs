@@ -3,7 +3,7 @@
 use straggler_core::error::{Error, Result};
 
 use super::records::{Found, Next, Records, Target};
-use super::walk::{Lister, walk};
+use super::walk::walk;
 use crate::infer::hints::Examples;
 use crate::input::Input;
 use crate::selection::Wanted;
@@ -17,6 +17,7 @@ pub(super) fn has_seen_enough(records: u64, examples: &Examples, wanted: Wanted<
     is_time_to_ask && wanted.is_settled_by(&Vec::from_iter(examples.names().cloned()))
 }
 
+#[derive(Default)]
 pub(super) struct Listing {
     pub target: Target,
     pub examples: Examples,
@@ -32,15 +33,7 @@ pub(super) struct Listing {
 
 impl Listing {
     pub fn of(input: &Input, target: Target, wanted: Wanted<'_>) -> Result<Self> {
-        let mut listing = Self {
-            target: target.clone(),
-            examples: Examples::default(),
-            beside: Examples::default(),
-            records: 0,
-            shares_lines: false,
-            has_bare_documents: false,
-            first_fault: None,
-        };
+        let mut listing = Self { target: target.clone(), ..Self::default() };
         let mut records = Records::new(input, &target)?;
         let mut last_line = None;
         let mut is_enough = false;
@@ -50,9 +43,7 @@ impl Listing {
         {
             let found = match next {
                 Next::Record if is_enough => records.record(|json, _| Ok(json.next_skip()?))?,
-                Next::Record => {
-                    records.record(|json, depth| walk(json, &mut Lister::to(&mut listing.examples), 0, depth))?
-                }
+                Next::Record => records.record(|json, depth| walk(json, &mut listing.examples.lister(), depth))?,
                 Next::Beside(leaves) => {
                     leaves.iter().for_each(|leaf| listing.beside.add(&leaf.name, &leaf.text));
                     continue;

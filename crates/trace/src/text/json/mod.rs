@@ -18,7 +18,7 @@ pub(crate) use prefixed::{is_prefixed, open as open_prefixed};
 use records::Target;
 use rows::Json;
 use straggler_core::error::{Result, quoted};
-pub(crate) use walk::{Listener, Lister, Picker, walk_field};
+pub(crate) use walk::{Fields, Lister, Picker, walk_field};
 
 use crate::format::Opened;
 use crate::infer::columns;

@@ -12,7 +12,7 @@ use straggler_core::error::Result;
 use super::listing::has_seen_enough;
 use super::records::Found;
 use super::rows::{hand_over, picker};
-use super::walk::{Fields, Flaw, Lister, parser, walk, walk_field};
+use super::walk::{Fields, Flaw, Lister, parser, walk_field, walk_text};
 use crate::format::{Format, Opened};
 use crate::infer::hints::Examples;
 use crate::infer::time_column::looks_like_time;
@@ -81,12 +81,7 @@ impl<'a> Line<'a> {
         }
         match self.message {
             Some("null") => return Ok(Found::Ignored("tombstone")),
-            Some(message) => {
-                let mut json = parser(message.as_bytes());
-                let root = fields.root();
-                walk(&mut json, fields, root, 0)?;
-                json.finish()?;
-            }
+            Some(message) => walk_text(message.as_bytes(), fields, fields.root(), 0)?,
             None => {}
         }
         Ok(Found::Record)
@@ -136,7 +131,7 @@ pub(crate) fn open(input: &Input, wanted: Wanted<'_>) -> Result<Option<Opened>> 
     let mut lines = Lines::new(input)?;
     let mut examples = Examples::default();
     while let Some((number, line)) = lines.next()? {
-        let _ = Line::split(&String::from_utf8_lossy(line)).walk(&mut Lister::to(&mut examples));
+        let _ = Line::split(&String::from_utf8_lossy(line)).walk(&mut examples.lister());
         if has_seen_enough(number, &examples, wanted) {
             break;
         }
@@ -175,7 +170,7 @@ impl Format for Prefixed {
         let mut lines = Lines::new(&table.file.input)?;
         while let Some((number, line)) = lines.next()? {
             if digests.wants(number) {
-                let mut add = Lister::new(|name, cell| digests.add(number, digests.of_cell(name, cell)));
+                let mut add = Lister::new(|name, _, cell| digests.add(number, digests.of_cell(name, cell)));
                 let _ = Line::split(&String::from_utf8_lossy(line)).walk(&mut add);
             }
         }

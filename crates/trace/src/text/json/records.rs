@@ -6,7 +6,7 @@ use straggler_core::error::{Error, Result};
 use straggler_core::limits;
 
 use super::layout::LayoutSplitter;
-use super::walk::{Fields, Flaw, Lister, Picker, parser, unescaped, walk};
+use super::walk::{Flaw, Lister, Picker, parser, unescaped, walk};
 use crate::batch::{Batch, BatchBuilder};
 use crate::input::Input;
 use crate::text::lines::Lines;
@@ -15,9 +15,10 @@ use crate::text::lines::Lines;
 pub(super) const ANY: &str = "*";
 
 /// Where the records are.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) enum Target {
     /// They are the objects at the top, or in an array at the top.
+    #[default]
     Top,
     /// Those objects are documents, and the records are at this path. It leads through every item of an array.
     At(String),
@@ -195,12 +196,8 @@ impl<'a> Records<'a> {
     /// What stands where a record should, and is no object.
     #[cold]
     fn stray(&mut self) -> Result<Found> {
-        if self
-            .lines
-            .unread()
-            .strip_prefix(b"null")
-            .is_some_and(|rest| !rest.first().is_some_and(u8::is_ascii_alphanumeric))
-        {
+        let unread = self.lines.unread();
+        if unread.starts_with(b"null") && !unread.get(4).is_some_and(u8::is_ascii_alphanumeric) {
             self.lines.consume(4);
             return Ok(Found::Ignored("tombstone"));
         }
@@ -298,13 +295,9 @@ impl<'a> Records<'a> {
         }
         let is_array = first == b'[';
         self.objects += u64::from(!is_array);
+        let number = if is_array { 0 } else { self.objects };
         self.lines.consume(1);
-        self.open.push(Open {
-            is_array,
-            place,
-            path: self.path.len(),
-            number: if is_array { 0 } else { self.objects },
-        });
+        self.open.push(Open { is_array, place, path: self.path.len(), number });
         limits::NESTING.check(self.open.len() as u64).map(|()| None).map_err(|refusal| self.error(refusal))
     }
 
@@ -314,8 +307,8 @@ impl<'a> Records<'a> {
         let depth = self.open.len() as u64;
         let read = attempt(&mut self.lines, |json| {
             leaves.clear();
-            let add = |name: &str, text: &[u8]| leaves.push(Leaf { name: name.into(), text: text.into() });
-            walk(json, &mut Lister::below(path, add), path.len(), depth)
+            let add = |name: &str, _: &[usize], text: &[u8]| leaves.push(Leaf { name: name.into(), text: text.into() });
+            walk(json, &mut Lister::below(path, add), depth)
         })?;
         read.map(|()| leaves).map_err(|flaw| self.error(flaw))
     }
@@ -325,8 +318,7 @@ impl<'a> Records<'a> {
         let mut row = BatchBuilder::new([]);
         let depth = self.open.len() as u64;
         let mut fields = nothing.filling(&mut row);
-        let root = fields.root();
-        attempt(&mut self.lines, |json| walk(json, &mut fields, root, depth))?.map_err(|flaw| self.error(flaw))
+        attempt(&mut self.lines, |json| walk(json, &mut fields, depth))?.map_err(|flaw| self.error(flaw))
     }
 
     /// The next byte past what may stand between values. Files that were joined have byte-order marks there.

@@ -5,7 +5,7 @@ use straggler_core::error::Result;
 
 use super::layout::LayoutSplitter;
 use super::records::{Found, Leaf, Next, Records, Target};
-use super::walk::{Fields, Lister, Picker, walk};
+use super::walk::{Lister, Picker, walk};
 use crate::batch::Positions;
 use crate::format::{Format, Opened};
 use crate::input::Input;
@@ -91,12 +91,8 @@ impl Format for Json {
                         return Ok(json.next_skip()?);
                     }
                     sum = 0;
-                    walk(
-                        json,
-                        &mut Lister::new(|name, cell| sum = sum.wrapping_add(digests.of_cell(name, cell))),
-                        0,
-                        depth,
-                    )
+                    let mut add = Lister::new(|name, _, cell| sum = sum.wrapping_add(digests.of_cell(name, cell)));
+                    walk(json, &mut add, depth)
                 })?;
                 let outer = records.enclosing().filter_map(|object| beside.get(&object).copied());
                 digests.add(line, outer.fold(sum, u64::wrapping_add));
@@ -150,8 +146,7 @@ impl Format for Json {
                         sink.row.set(cell.slot, &cell.text);
                     }
                     let mut fields = picker.filling(&mut sink.row);
-                    let root = fields.root();
-                    let found = records.record(|json, depth| walk(json, &mut fields, root, depth))?;
+                    let found = records.record(|json, depth| walk(json, &mut fields, depth))?;
                     let found = if fields.is_tombstone { Found::Ignored("tombstone") } else { found };
                     // A line that turns out to hold two records no longer tells them apart.
                     if fields.has_unlisted_column

@@ -62,7 +62,19 @@ pub(super) fn parser(text: &[u8]) -> Jiter<'_> {
 
 /// Walks the value that comes next. `depth` counts the arrays and objects around it.
 #[inline]
-pub(super) fn walk<F: Fields>(json: &mut Jiter<'_>, fields: &mut F, path: F::Path, depth: u64) -> Result<(), Flaw> {
+pub(super) fn walk<F: Fields>(json: &mut Jiter<'_>, fields: &mut F, depth: u64) -> Result<(), Flaw> {
+    walk_at(json, fields, fields.root(), depth)
+}
+
+/// Walks text that must be one value and no more.
+pub(super) fn walk_text<F: Fields>(text: &[u8], fields: &mut F, path: F::Path, depth: u64) -> Result<(), Flaw> {
+    let mut json = parser(text);
+    walk_at(&mut json, fields, path, depth)?;
+    Ok(json.finish()?)
+}
+
+#[inline]
+fn walk_at<F: Fields>(json: &mut Jiter<'_>, fields: &mut F, path: F::Path, depth: u64) -> Result<(), Flaw> {
     match json.peek()? {
         first @ (Peek::Object | Peek::Array) => {
             let start = json.current_index();
@@ -100,7 +112,7 @@ fn walk_items<F: Fields>(
         let mut next = json.next_object_bytes()?;
         while let Some(name) = next {
             let inner = if is_wanted { fields.enter(path, name) } else { path };
-            walk(json, fields, inner, depth)?;
+            walk_at(json, fields, inner, depth)?;
             next = json.next_key_bytes()?;
         }
     } else {
@@ -108,7 +120,7 @@ fn walk_items<F: Fields>(
         let mut index = 0u64;
         while next.is_some() {
             let inner = if is_wanted { fields.enter(path, index.to_string().as_bytes()) } else { path };
-            walk(json, fields, inner, depth)?;
+            walk_at(json, fields, inner, depth)?;
             (next, index) = (json.array_step()?, index + 1);
         }
     }
@@ -120,8 +132,7 @@ fn string<F: Fields>(fields: &mut F, path: F::Path, text: &[u8], depth: u64) -> 
     if !fields.wants_below(path) || !matches!(text.trim_ascii_start(), [b'{' | b'[', ..]) {
         return Ok(());
     }
-    let mut json = parser(text);
-    match walk(&mut json, fields, path, depth).and_then(|()| Ok(json.finish()?)) {
+    match walk_text(text, fields, path, depth) {
         Err(_) if !F::IS_STRICT => Ok(()),
         Err(Flaw::Syntax(error)) => Err(Flaw::InString(error)),
         walked => walked,
@@ -144,49 +155,32 @@ pub(super) fn unescaped(raw: &[u8]) -> Cow<'_, [u8]> {
     if raw.contains(&b'\\') { unescape(raw).map_or(raw.into(), Cow::Owned) } else { raw.into() }
 }
 
-/// What a [`Lister`] hands its fields to.
-pub(crate) trait Listener {
-    /// `step_ends` tells the dots between the steps of a `name` from those within a step.
-    fn field(&mut self, name: &str, step_ends: &[usize], text: &[u8]);
-}
-
-impl<F: FnMut(&str, &[u8])> Listener for F {
-    fn field(&mut self, name: &str, _: &[usize], text: &[u8]) {
-        self(name, text);
-    }
-}
-
-/// Hands over every field, with its name and its text.
-pub(crate) struct Lister<L> {
-    listener: L,
-    /// The last path entered, with a dot after each step.
+/// Hands over every field: its name, where each step of the name ends, and its text. A step may have dots of its own.
+pub(crate) struct Lister<F> {
+    take: F,
+    /// The path that it starts from, and then the last one entered, with a dot after each step.
     path: String,
+    root: usize,
     step_ends: Vec<usize>,
 }
 
-impl<L: Listener> Lister<L> {
-    pub fn to(listener: L) -> Self {
-        Self { listener, path: String::new(), step_ends: Vec::new() }
-    }
-}
-
-impl<F: FnMut(&str, &[u8])> Lister<F> {
+impl<F: FnMut(&str, &[usize], &[u8])> Lister<F> {
     pub fn new(take: F) -> Self {
-        Self::to(take)
+        Self::below("", take)
     }
 
     pub(super) fn below(path: &str, take: F) -> Self {
-        Self { path: path.into(), ..Self::to(take) }
+        Self { take, path: path.into(), root: path.len(), step_ends: Vec::new() }
     }
 }
 
-impl<L: Listener> Fields for Lister<L> {
+impl<F: FnMut(&str, &[usize], &[u8])> Fields for Lister<F> {
     /// Its length.
     type Path = usize;
     const IS_STRICT: bool = false;
 
     fn root(&self) -> usize {
-        0
+        self.root
     }
 
     fn enter(&mut self, path: usize, name: &[u8]) -> usize {
@@ -206,7 +200,7 @@ impl<L: Listener> Fields for Lister<L> {
     }
 
     fn leaf(&mut self, path: usize, text: &[u8]) {
-        self.listener.field(&self.path[..path.saturating_sub(1)], &self.step_ends, text);
+        (self.take)(&self.path[..path.saturating_sub(1)], &self.step_ends, text);
     }
 
     fn null(&mut self, path: usize) {
