@@ -2,7 +2,7 @@
 
 use straggler_core::error::{Error, Result};
 
-use crate::format::BINARY;
+use crate::format::is_binary;
 use crate::input::{Input, Packing};
 use crate::options::shell_word;
 
@@ -54,16 +54,14 @@ fn by_first_bytes(head: &[u8]) -> Option<Foreign> {
 
 /// Fails unless the input may be text.
 pub(crate) fn refuse(input: &Input) -> Result<()> {
-    let damaged = |cause| input.damaged(cause);
-    let packing = Packing::of(&input.head().map_err(damaged)?);
-    let head = input.unpacked().map_err(damaged)?.head;
+    let packing = Packing::of(&input.head()?);
+    let head = input.unpacked()?.head;
     // A header may start with ORC too, so the end of the file is asked as well.
     let ends_as_orc = || input.bytes(input.size().saturating_sub(4), 3).is_ok_and(|tail| tail == b"ORC"[..]);
     let inner = by_first_bytes(&head).or_else(|| (head.starts_with(b"ORC") && ends_as_orc()).then_some(ORC));
-    let is_binary = BINARY.iter().any(|magic| head.starts_with(magic));
     let foreign = match packing {
         _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => Some(TAR),
-        Some(packing) if inner.is_some() || is_binary || Packing::of(&head).is_some() => Some(match packing {
+        Some(packing) if inner.is_some() || is_binary(&head) || Packing::of(&head).is_some() => Some(match packing {
             Packing::Gzip => Foreign { name: "a binary file packed with gzip", command: "gzip -dc FILE > trace" },
             Packing::Zstd => Foreign { name: "a binary file packed with zstd", command: "zstd -dc FILE > trace" },
         }),

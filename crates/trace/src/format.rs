@@ -18,7 +18,10 @@ pub(crate) const PARQUET: &[u8] = b"PAR1";
 pub(crate) const ARROW_FILE: &[u8] = b"ARROW1\0\0";
 pub(crate) const ARROW_STREAM: &[u8] = &[0xff; 4];
 pub(crate) const ZIP: &[u8] = b"PK\x03\x04";
-pub(crate) const BINARY: [&[u8]; 4] = [PARQUET, ARROW_FILE, ARROW_STREAM, ZIP];
+
+pub(crate) fn is_binary(head: &[u8]) -> bool {
+    [PARQUET, ARROW_FILE, ARROW_STREAM, ZIP].iter().any(|magic| head.starts_with(magic))
+}
 
 pub(crate) trait Format: Send + Sync {
     /// Hands the rows to `sink`, from the first, until they end or it is done.
@@ -92,8 +95,8 @@ impl Opened {
     }
 
     pub fn open(input: &Input, wanted: Wanted<'_>) -> Result<Self> {
-        let head = input.head().map_err(|cause| input.damaged(cause))?;
-        if BINARY.iter().any(|magic| head.starts_with(magic)) {
+        let head = input.head()?;
+        if is_binary(&head) {
             return open_binary(input, &head, wanted);
         }
         foreign::refuse(input)?;
@@ -135,11 +138,10 @@ impl Opened {
 #[cfg(feature = "files")]
 fn open_binary(input: &Input, head: &[u8], wanted: Wanted<'_>) -> Result<Opened> {
     use crate::typed;
-    use crate::typed::workbook;
     if head.starts_with(PARQUET) {
         typed::parquet::open(input)
     } else if head.starts_with(ZIP) {
-        workbook::open(input, wanted)
+        typed::workbook::open(input, wanted)
     } else {
         typed::arrow_file::open(input, head.starts_with(ARROW_FILE))
     }

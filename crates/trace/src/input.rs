@@ -3,7 +3,7 @@
 //! An input can be read more than once, because its conventions are surveyed before its rows are taken.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,9 +13,9 @@ use encoding_rs::Encoding;
 use straggler_core::error::{Error, Result, shown};
 use straggler_core::limits;
 use straggler_host::digest;
-use straggler_host::shared_file::{FileReader, SharedFile, temporary_file};
+use straggler_host::shared_file::{SharedFile, temporary_file};
 
-use crate::format::BINARY;
+use crate::format::is_binary;
 use crate::text::decoding::TextEncoding;
 use crate::text::packing::{GzipMembers, ZstdFrames};
 
@@ -47,28 +47,11 @@ enum Contents {
 }
 
 /// An input's bytes as they are.
-pub enum InputReader {
-    File(BufReader<FileReader>),
-    Memory(Cursor<Bytes>),
-}
+pub type InputReader = BufReader<Box<dyn Source>>;
 
-impl Read for InputReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Self::File(file) => file.read(buffer),
-            Self::Memory(bytes) => bytes.read(buffer),
-        }
-    }
-}
+pub trait Source: Read + Seek {}
 
-impl Seek for InputReader {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        match self {
-            Self::File(file) => file.seek(to),
-            Self::Memory(bytes) => bytes.seek(to),
-        }
-    }
-}
+impl<R: Read + Seek> Source for R {}
 
 /// A reader, and a copy of the first bytes that it will give.
 pub(crate) struct Peeked<'a> {
@@ -99,21 +82,13 @@ impl Input {
             let file = File::open(path).map_err(unreadable)?;
             if file.metadata().map_err(unreadable)?.is_file() { file } else { spool(file, &name)? }
         };
-        Ok(Self {
-            name,
-            contents: Contents::File(SharedFile::new(file)),
-            encoding: TextEncoding::default(),
-            lines_before: 0,
-        })
+        let contents = Contents::File(SharedFile::new(file));
+        Ok(Self { name, contents, encoding: TextEncoding::default(), lines_before: 0 })
     }
 
     pub fn text(name: &str, text: impl Into<Vec<u8>>, lines_before: u64) -> Self {
-        Self {
-            name: name.into(),
-            contents: Contents::Memory(text.into().into()),
-            encoding: TextEncoding::default(),
-            lines_before,
-        }
+        let contents = Contents::Memory(text.into().into());
+        Self { name: name.into(), contents, encoding: TextEncoding::default(), lines_before }
     }
 
     pub(crate) fn encoded_as(self, encoding: Option<&'static Encoding>) -> Self {
@@ -153,14 +128,14 @@ impl Input {
     }
 
     pub(crate) fn read_from(&self, offset: u64) -> InputReader {
-        match &self.contents {
-            Contents::File(file) => InputReader::File(BufReader::new(file.read_from(offset))),
+        BufReader::new(match &self.contents {
+            Contents::File(file) => Box::new(file.read_from(offset)),
             Contents::Memory(bytes) => {
                 let mut cursor = Cursor::new(bytes.clone());
                 cursor.set_position(offset);
-                InputReader::Memory(cursor)
+                Box::new(cursor)
             }
-        }
+        })
     }
 
     /// A damaged file may ask for any length, so that is checked before memory is taken.
@@ -187,24 +162,19 @@ impl Input {
     }
 
     /// Its first bytes, as they are.
-    pub(crate) fn head(&self) -> io::Result<Vec<u8>> {
-        Ok(peek(self.read_from(0))?.head)
+    pub(crate) fn head(&self) -> Result<Vec<u8>> {
+        Ok(peek(self.read_from(0)).map_err(|cause| self.damaged(cause))?.head)
     }
 
-    pub(crate) fn unpacked(&self) -> io::Result<Peeked<'static>> {
-        let raw = peek(self.read_from(0))?;
+    pub(crate) fn unpacked(&self) -> Result<Peeked<'static>> {
+        let raw = peek(self.read_from(0)).map_err(|cause| self.damaged(cause))?;
         let packed = self.size();
         let reader: Box<dyn Read> = match Packing::of(&raw.head) {
             Some(Packing::Gzip) => Box::new(GzipMembers::new(BufReader::with_capacity(1 << 15, raw.reader))),
             Some(Packing::Zstd) => Box::new(ZstdFrames::new(BufReader::new(raw.reader))),
             None => return Ok(raw),
         };
-        peek(Unpacking { reader, packed, unpacked: 0 })
-    }
-
-    /// The unpacked text, as UTF-8.
-    pub(crate) fn text_reader(&self) -> io::Result<impl Read + use<>> {
-        self.unpacked().map(|Peeked { head, reader }| self.encoding.reader(&head, reader))
+        peek(Unpacking { reader, packed, unpacked: 0 }).map_err(|cause| self.damaged(cause))
     }
 }
 
@@ -259,7 +229,7 @@ fn spool(reader: impl Read, name: &str) -> Result<File> {
     let Peeked { head, mut reader } = peek(reader).map_err(unreadable)?;
     // All the records of JSON may stand on one line.
     let is_json = head.iter().find(|byte| byte.is_ascii_graphic()).is_some_and(|first| b"[{".contains(first));
-    let has_lines = Packing::of(&head).is_none() && !BINARY.iter().any(|magic| head.starts_with(magic));
+    let has_lines = Packing::of(&head).is_none() && !is_binary(&head);
     let mut file = temporary_file().map_err(full)?;
     let mut buffer = vec![0; 1 << 16];
     let mut size = 0;

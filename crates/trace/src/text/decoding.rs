@@ -72,7 +72,8 @@ pub(crate) struct Decoding<R> {
     undecoded: Vec<u8>,
     text: Cursor<Vec<u8>>,
     has_ended: bool,
-    is_malformed: bool,
+    /// Reading fails only once the text before the fault has been read, so its reader knows the line.
+    pub is_malformed: bool,
 }
 
 impl<R: Read> Decoding<R> {
@@ -102,23 +103,16 @@ impl<R: Read> Read for Decoding<R> {
         }
         loop {
             match (self.text.read(buffer)?, &self.decoder) {
-                (0, Some(decoder)) if self.is_malformed => return Err(io::Error::other(Malformed(decoder.encoding()))),
+                (0, Some(decoder)) if self.is_malformed => {
+                    return Err(io::Error::other(format!(
+                        "this is not {} text. Correct it, or name the file's encoding, as with {}",
+                        decoder.encoding().name(),
+                        remedy("encoding", "windows-1252")
+                    )));
+                }
                 (0, _) if !self.has_ended => self.decode_more()?,
                 (length, _) => return Ok(length),
             }
         }
     }
 }
-
-/// The text before it has all been read, so its reader knows the line.
-#[derive(Debug)]
-pub(crate) struct Malformed(&'static Encoding);
-
-impl std::fmt::Display for Malformed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let remedy = remedy("encoding", "windows-1252");
-        write!(f, "this is not {} text. Correct it, or name the file's encoding, as with {remedy}", self.0.name())
-    }
-}
-
-impl std::error::Error for Malformed {}

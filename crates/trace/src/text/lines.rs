@@ -6,13 +6,13 @@ use straggler_core::error::{Error, Result};
 use straggler_core::limits;
 
 use crate::batch::Batch;
-use crate::input::Input;
+use crate::input::{Input, Peeked};
 use crate::text::block::Block;
-use crate::text::decoding::Malformed;
+use crate::text::decoding::Decoding;
 
 pub(crate) struct Lines<'a> {
     input: &'a Input,
-    reader: Box<dyn Read + 'a>,
+    reader: Decoding<Box<dyn Read>>,
     buffer: Vec<u8>,
     /// The unread part of the buffer.
     start: usize,
@@ -24,7 +24,8 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(input: &'a Input) -> Result<Self> {
-        let reader = Box::new(input.text_reader().map_err(|cause| input.damaged(cause))?);
+        let Peeked { head, reader } = input.unpacked()?;
+        let reader = input.encoding.reader(&head, reader);
         Ok(Self { input, reader, buffer: vec![0; 1 << 16], start: 0, end: 0, ended: false, number: input.lines_before })
     }
 
@@ -109,7 +110,7 @@ impl<'a> Lines<'a> {
     }
 
     fn unreadable(&mut self, cause: io::Error) -> Error {
-        if cause.get_ref().is_some_and(|inner| inner.is::<Malformed>()) {
+        if self.reader.is_malformed {
             self.consume(self.end - self.start);
             return self.error(self.number + 1, cause);
         }
