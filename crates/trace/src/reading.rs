@@ -53,8 +53,6 @@ pub(crate) struct Reading<'a> {
     pub first: Arc<SelectedFile>,
     pub position: usize,
     pub places: Places,
-    /// Whether the file may come from where 1.234 is a thousand and more.
-    pub may_group_with_points: bool,
 }
 
 impl<'a> Reading<'a> {
@@ -64,8 +62,7 @@ impl<'a> Reading<'a> {
             match SelectedFile::open(dataset, part, options, None) {
                 Ok(Some(first)) => {
                     let places = Places::new(dataset, first.file.place);
-                    let may_group_with_points = first.file.separator == Some(b';');
-                    return Ok(Self { dataset, options, first: first.into(), position, places, may_group_with_points });
+                    return Ok(Self { dataset, options, first: first.into(), position, places });
                 }
                 Ok(None) => {}
                 // It is opened again, once a fuller page has shown their form.

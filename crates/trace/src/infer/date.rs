@@ -15,6 +15,8 @@ pub(crate) enum Order {
 }
 
 impl Order {
+    pub const BOTH: [Self; 2] = [Self::DayFirst, Self::MonthFirst];
+
     pub(crate) fn other(self) -> Self {
         if self == Self::DayFirst { Self::MonthFirst } else { Self::DayFirst }
     }

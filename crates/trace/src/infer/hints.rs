@@ -104,8 +104,7 @@ impl Examples {
 
     /// The fields in which most cells are numbers.
     pub fn number_columns(&self) -> impl Iterator<Item = &String> {
-        let is_number =
-            |cell: &&String| [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.normalise(cell).is_some());
+        let is_number = |cell: &&String| Decimal::BOTH.iter().any(|mark| mark.normalise(cell).is_some());
         self.cells
             .iter()
             .filter(move |(_, cells)| cells.iter().filter(is_number).count() * 2 > cells.len())

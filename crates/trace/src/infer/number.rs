@@ -9,6 +9,8 @@ pub(crate) enum Decimal {
 }
 
 impl Decimal {
+    pub const BOTH: [Self; 2] = [Self::Point, Self::Comma];
+
     pub(crate) fn other(self) -> Self {
         if self == Self::Point { Self::Comma } else { Self::Point }
     }

@@ -6,7 +6,6 @@ use straggler_core::error::{Result, quoted};
 use straggler_core::time::{DAY, Nanos};
 use straggler_core::units::{UNITS, decimal_nanos};
 
-use crate::Reading;
 use crate::batch::{Batch, Cells, Values, quoted_cell};
 use crate::infer::columns;
 use crate::infer::date::{self, Order, PlainStamps};
@@ -15,7 +14,8 @@ use crate::infer::time_column::{
     PLAUSIBLE, TimeColumn, is_spreadsheet_day, is_zero, looks_rounded, plausible_unit, unit_name,
 };
 use crate::infer::zones::Zones;
-use crate::options::{Options, remedy};
+use crate::options::remedy;
+use crate::reading::{Reading, SelectedFile};
 use crate::role::Role;
 use crate::sink::Visitor;
 
@@ -27,35 +27,35 @@ const NUMERIC: [Role; 5] = [Role::EventTime, Role::ArrivalTime, Role::Value, Rol
 /// Each role's decimal mark.
 pub(crate) type Marks = [Option<Decimal>; Role::COUNT];
 
-/// A cell and its line.
-type Witness = Option<(u64, String)>;
-
-/// The first cell that reads only the first way, only the second, and differently in both.
+/// What a column's cells have shown, where there are two ways to read them.
 #[derive(Default)]
-struct Evidence([Witness; 3]);
+enum Evidence<Way> {
+    #[default]
+    Nothing,
+    /// The first cell that reads differently in both ways.
+    Doubt { line: u64, text: String },
+    /// The first cell that reads only one way. A later cell that disagrees is an error when it is read.
+    Verdict { way: Way, text: String },
+}
 
-impl Evidence {
-    fn weigh<T: PartialEq>(&mut self, first: Option<T>, second: Option<T>, line: u64, text: &str) {
-        let case = match (first, second) {
-            (Some(_), None) => 0,
-            (None, Some(_)) => 1,
-            (Some(first), Some(second)) if first != second => 2,
+impl<Way: Copy> Evidence<Way> {
+    fn weigh<T: PartialEq>(&mut self, ways: [Way; 2], read: impl Fn(Way) -> Option<T>, line: u64, text: &str) {
+        *self = match (&*self, ways.map(read)) {
+            (Self::Verdict { .. }, _) => return,
+            (_, [Some(_), None]) => Self::Verdict { way: ways[0], text: text.into() },
+            (_, [None, Some(_)]) => Self::Verdict { way: ways[1], text: text.into() },
+            (Self::Nothing, [first, second]) if first != second => Self::Doubt { line, text: text.into() },
             _ => return,
         };
-        self.0[case].get_or_insert_with(|| (line, text.into()));
     }
 
-    /// The way that the earliest telling cell shows. A later cell that disagrees is an error when it is read.
-    fn verdict(&self) -> Option<(usize, &(u64, String))> {
-        self.0[..2]
-            .iter()
-            .enumerate()
-            .filter_map(|(way, witness)| Some((way, witness.as_ref()?)))
-            .min_by_key(|found| found.1.0)
+    fn is_doubt(&self) -> bool {
+        matches!(self, Self::Doubt { .. })
     }
 
-    fn doubt(&self) -> Option<&(u64, String)> {
-        self.0[2].as_ref().filter(|_| self.verdict().is_none())
+    /// A column that is in doubt follows the first of `all` that has a verdict.
+    fn following<'a>(&'a self, all: &'a [Self]) -> &'a Self {
+        all.iter().find(|other| self.is_doubt() && matches!(other, Self::Verdict { .. })).unwrap_or(self)
     }
 }
 
@@ -65,8 +65,8 @@ pub(crate) struct Survey<'a> {
     pub has_typed_event_times: bool,
     /// A line that it must reach.
     through: u64,
-    decimals: [Evidence; Role::COUNT],
-    orders: [Evidence; 2],
+    decimals: [Evidence<Decimal>; Role::COUNT],
+    orders: [Evidence<Order>; 2],
     /// The first cells of the two time columns, with their lines.
     times: [Vec<(u64, String)>; 2],
     stamps: PlainStamps,
@@ -110,14 +110,9 @@ impl<'a> Survey<'a> {
             }
             let text = String::from_utf8_lossy(&cells[role]);
             let text = text.trim();
-            self.decimals[role].weigh(Decimal::Point.normalise(text), Decimal::Comma.normalise(text), line, text);
+            self.decimals[role].weigh(Decimal::BOTH, |mark| mark.normalise(text), line, text);
             if role.is_time() && !is_missing(text) {
-                self.orders[role].weigh(
-                    date::parse(text, Order::DayFirst).ok(),
-                    date::parse(text, Order::MonthFirst).ok(),
-                    line,
-                    text,
-                );
+                self.orders[role].weigh(Order::BOTH, |order| date::parse(text, order).ok(), line, text);
                 // A zero shows no unit, and a snapshot may start with millions. One is kept, in case there is nothing else.
                 let times = &mut self.times[role];
                 times.pop_if(|(_, last)| is_zero(last) && !is_zero(text));
@@ -127,10 +122,8 @@ impl<'a> Survey<'a> {
             }
         }
         let options = self.reading.options;
-        let marks_settled =
-            options.decimal.is_some() || self.decimals.iter().all(|evidence| evidence.doubt().is_none());
-        let order_settled =
-            options.date_order.is_some() || self.orders.iter().all(|evidence| evidence.doubt().is_none());
+        let marks_settled = options.decimal.is_some() || !self.decimals.iter().any(Evidence::is_doubt);
+        let order_settled = options.date_order.is_some() || !self.orders.iter().any(Evidence::is_doubt);
         let has_times = self.times.iter().all(|times| times.first().is_some_and(|(_, text)| !is_zero(text)));
         if self.rows >= ENOUGH && line >= self.through && marks_settled && order_settled && has_times {
             ControlFlow::Break(())
@@ -142,40 +135,36 @@ impl<'a> Survey<'a> {
     /// Each role's decimal mark. A column that does not settle it follows one that does. `None` if it has no marks.
     pub fn decimals(&self, notes: &mut Vec<String>) -> Result<Marks> {
         let mut marks = [self.reading.options.decimal; Role::COUNT];
-        for (role, evidence) in
-            Role::ALL.into_iter().zip(&self.decimals).filter(|_| self.reading.options.decimal.is_none())
-        {
-            marks[role] = evidence.0.iter().any(Option::is_some).then_some(Decimal::Point);
-            let borrowed = || self.decimals.iter().find_map(Evidence::verdict).filter(|_| evidence.doubt().is_some());
-            match (evidence.verdict().or_else(borrowed), evidence.doubt()) {
-                (Some((1, (_, text))), _) => {
-                    marks[role] = Some(Decimal::Comma);
-                    notes.push(format!(
-                        "{} is read with a decimal comma, as in {}",
-                        self.reading.column(role),
-                        quoted(text)
-                    ));
-                }
-                // The point in a value that is not computed with changes no answer.
-                (None, Some((_, text)))
-                    if !text.contains(',')
-                        && !self.reading.first.selection.has_amounts
-                        && matches!(role, Role::Value | Role::Volume) => {}
-                (None, Some((line, text))) if text.contains(',') || self.reading.may_group_with_points => {
-                    let cause = format!(
-                        "{} in {} is ambiguous: its {} may mark decimals or thousands",
-                        quoted(text),
-                        self.reading.column(role),
-                        if text.contains(',') { "comma" } else { "point" }
-                    );
-                    return Err(self
-                        .reading
-                        .error(*line, format!("{cause}. Say which with {} or `point`", remedy("decimal", "comma"))));
-                }
-                _ => {}
+        if self.reading.options.decimal.is_none() {
+            for role in NUMERIC {
+                marks[role] = self.decimal(role, notes)?;
             }
         }
         Ok(marks)
+    }
+
+    fn decimal(&self, role: Role, notes: &mut Vec<String>) -> Result<Option<Decimal>> {
+        let SelectedFile { file, selection } = &*self.reading.first;
+        let column = self.reading.column(role);
+        // A file with semicolons may come from where 1.234 is a thousand and more. But the point in a value that is
+        // not computed with changes no answer.
+        let is_point_doubtful =
+            file.separator == Some(b';') && (selection.has_amounts || !matches!(role, Role::Value | Role::Volume));
+        match self.decimals[role].following(&self.decimals) {
+            Evidence::Nothing => Ok(None),
+            Evidence::Verdict { way: Decimal::Comma, text } => {
+                notes.push(format!("{column} is read with a decimal comma, as in {}", quoted(text)));
+                Ok(Some(Decimal::Comma))
+            }
+            Evidence::Doubt { line, text } if text.contains(',') || is_point_doubtful => {
+                let mark = if text.contains(',') { "comma" } else { "point" };
+                let cause =
+                    format!("{} in {column} is ambiguous: its {mark} may mark decimals or thousands", quoted(text));
+                let advice = format!("Say which with {} or `point`", remedy("decimal", "comma"));
+                Err(self.reading.error(*line, format!("{cause}. {advice}")))
+            }
+            _ => Ok(Some(Decimal::Point)),
+        }
     }
 
     /// How to read the event times and the arrival times.
@@ -186,19 +175,13 @@ impl<'a> Survey<'a> {
         warnings: &mut Vec<String>,
     ) -> Result<[TimeColumn; 2]> {
         let clocks = [self.clock(Role::EventTime, marks, notes)?, self.clock(Role::ArrivalTime, marks, notes)?];
-        if let (Some(pattern), [None, None]) =
-            (&self.reading.options.time_format, clocks.each_ref().map(|clock| clock.pattern.as_ref()))
+        if let Some(pattern) = &self.reading.options.time_format
+            && clocks.iter().all(|clock| clock.pattern.is_none())
             && let Some((line, text)) = self.times[Role::EventTime].first()
             && let Err(cause) = date::parse_with(pattern, text)
         {
-            return Err(self.reading.error(
-                *line,
-                format!(
-                    "{} does not fit the time format {}: {cause}. Correct `time_format`",
-                    quoted(text),
-                    quoted(pattern)
-                ),
-            ));
+            let misfit = format!("{} does not fit the time format {}", quoted(text), quoted(pattern));
+            return Err(self.reading.error(*line, format!("{misfit}: {cause}. Correct `time_format`")));
         }
         for role in Role::TIMES {
             let numbers = self.numbers(role, marks[role]);
@@ -232,7 +215,8 @@ impl<'a> Survey<'a> {
         let decimal = marks[role];
         let reading = self.reading;
         let cells = &self.times[role];
-        let (options, column): (&Options, _) = (reading.options, reading.column(role));
+        let options = reading.options;
+        let column = reading.column(role);
         let pattern = options
             .time_format
             .clone()
@@ -247,40 +231,25 @@ impl<'a> Survey<'a> {
             ..TimeColumn::default()
         };
         let numbers = self.numbers(role, decimal);
-        let Some((line, first)) = cells
-            .iter()
-            .find(|cell| decimal.unwrap_or(Decimal::Point).normalise(&cell.1).is_some())
-            .or(cells.first())
-            .filter(|_| clock.pattern.is_none())
-        else {
+        let first_number = cells.iter().find(|cell| decimal.unwrap_or(Decimal::Point).normalise(&cell.1).is_some());
+        let Some((line, first)) = first_number.or(cells.first()).filter(|_| clock.pattern.is_none()) else {
             return Ok(clock);
         };
 
-        let own = &self.orders[role];
-        match own.verdict().or(self.orders[role.other_time()].verdict().filter(|_| own.doubt().is_some())) {
+        match self.orders[role].following(&self.orders) {
             _ if clock.order.is_some() => {}
-            Some((way, (_, text))) => {
-                clock.order = Some([Order::DayFirst, Order::MonthFirst][way]);
-                notes.push(format!(
-                    "{column} is read with the {} first, as in {}",
-                    ["day", "month"][way],
-                    quoted(text)
-                ));
+            Evidence::Nothing => {}
+            Evidence::Verdict { way, text } => {
+                clock.order = Some(*way);
+                let part = if *way == Order::DayFirst { "day" } else { "month" };
+                notes.push(format!("{column} is read with the {part} first, as in {}", quoted(text)));
             }
-            None => {
-                if let Some((line, text)) = own.doubt() {
-                    let cause = format!(
-                        "{} in {column} is ambiguous: no date in the file shows whether the day or the month comes first",
-                        quoted(text)
-                    );
-                    return Err(reading.error(
-                        *line,
-                        format!(
-                            "{cause}. Say which with {} or `mdy`, or give --time-format",
-                            remedy("date_order", "dmy")
-                        ),
-                    ));
-                }
+            Evidence::Doubt { line, text } => {
+                let cause = "no date in the file shows whether the day or the month comes first";
+                let advice = format!("Say which with {} or `mdy`, or give --time-format", remedy("date_order", "dmy"));
+                return Err(
+                    reading.error(*line, format!("{} in {column} is ambiguous: {cause}. {advice}", quoted(text)))
+                );
             }
         }
         if numbers.len() * 2 < cells.len() {

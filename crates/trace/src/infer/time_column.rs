@@ -55,8 +55,8 @@ pub(crate) fn looks_like_time(text: &str, pattern: Option<&str>) -> bool {
         Err(cause) => cause != date::UNKNOWN && text.contains([':', '/']),
     };
     let is_count = |mark: Decimal| mark.normalise(text).is_some_and(|number| plausible_unit(&number).is_some());
-    [Decimal::Point, Decimal::Comma].into_iter().any(is_count)
-        || [Order::DayFirst, Order::MonthFirst].into_iter().any(is_date)
+    Decimal::BOTH.into_iter().any(is_count)
+        || Order::BOTH.into_iter().any(is_date)
         || pattern.is_some_and(|pattern| date::parse_with(pattern, text).is_ok())
         || [(8, "%Y%m%d"), (14, "%Y%m%d%H%M%S")]
             .into_iter()
