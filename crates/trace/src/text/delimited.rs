@@ -35,11 +35,11 @@ struct Candidate {
 
 impl Candidate {
     fn new(text: &[u8], separator: u8, line: u64, titles: usize) -> Self {
-        let (mut cells, mut fields) = (Vec::new(), Vec::new());
-        let mut splitter = Splitter::new(separator, &mut cells, &mut fields);
+        let mut splitter = Splitter::new(separator);
         splitter.feed(text);
-        splitter.finish();
-        Self { header: Header::new(fields.into_iter().map(|field| &cells[field]), line, titles), separator }
+        splitter.end_field();
+        let cells = (0..splitter.fields.len()).map(|position| splitter.field(position));
+        Self { header: Header::new(cells, line, titles), separator }
     }
 
     fn into_header(self, input: &Input) -> Opened {
@@ -53,13 +53,6 @@ impl Candidate {
     }
 }
 
-enum Record {
-    Sound,
-    /// Text follows a closing quote.
-    Unsound,
-    Comment,
-}
-
 impl Delimited {
     /// The header is the first line in which, with some separator, both times can be found.
     /// A comment is that only if the first other line is not. If there is none, this gives the likeliest.
@@ -68,19 +61,15 @@ impl Delimited {
         let mut likeliest = None;
         let mut commented = None;
         let mut first = None::<Candidate>;
-        for titles in 0..SEARCHED {
-            let (number, line) = loop {
-                match lines.next()? {
-                    Some((_, line)) if line.trim_ascii().is_empty() => {}
-                    Some((number, line)) => break (number, line.to_vec()),
-                    None => break (0, Vec::new()),
-                }
-            };
-            if line.is_empty() {
-                break;
+        let mut titles = 0;
+        while titles < SEARCHED
+            && let Some((number, line)) = lines.next()?
+        {
+            if line.trim_ascii().is_empty() {
+                continue;
             }
             let is_comment = line.starts_with(COMMENT);
-            let candidate = |separator| Candidate::new(&line, separator, number, titles);
+            let candidate = |separator| Candidate::new(line, separator, number, titles);
             let mut candidates = Vec::from(SEPARATORS.map(candidate));
             // Spaces separate only where nothing else does, and only in the first line but for comments: a title has them too.
             if first.is_some() || candidates[..4].iter().any(|candidate| candidate.header.names.len() > 1) {
@@ -93,7 +82,7 @@ impl Delimited {
                 }
                 first = Some(candidates[0].clone());
             }
-            for candidate in candidates.into_iter().filter(|_| !is_prefixed(&line)) {
+            for candidate in candidates.into_iter().filter(|_| !is_prefixed(line)) {
                 if wanted.is_among(&candidate.header.names) {
                     if !is_comment {
                         return Ok(candidate.into_header(input));
@@ -110,6 +99,7 @@ impl Delimited {
             if commented.is_some() && !is_comment {
                 break;
             }
+            titles += 1;
         }
         match (commented.or(likeliest.map(|(_, candidate)| candidate)), first) {
             (Some(best), _) if !best.header.looks_like_row(wanted) => Ok(best.into_header(input)),
@@ -123,21 +113,22 @@ impl Format for Delimited {
     fn visit(&self, Opened { input, names, .. }: &Opened, sink: &mut RowSink<'_>) -> Result<()> {
         let mut lines = Lines::new(input)?;
         while lines.number < self.header_line && lines.next()?.is_some() {}
-        let rows = Rows { separator: self.separator, body: Body { names, positions: sink.positions } };
+        let mut rows = Rows { record: Splitter::new(self.separator), body: Body { names, positions: sink.positions } };
         let mut blocks = BlockSplitter::new(self.separator, names.len().max(1), sink.positions);
-        let (mut text, mut fields) = (Vec::new(), Vec::new());
         while !sink.is_done {
             if let Some(batch) = lines.next_block(|text, line| blocks.split(text, line)) {
                 sink.batch(batch)?;
                 continue;
             }
-            match rows.next_record(&mut lines, &mut text, &mut fields)? {
-                Some((number, Record::Comment)) => sink.ignored(number, "comment"),
-                Some((number, Record::Sound)) => rows.hand_over(number, &text, &fields, sink)?,
-                Some((number, Record::Unsound)) => sink
-                    .unusable(number, "text follows a closing quote. Double the quotes inside a quoted field".into())?,
-                None => break,
+            let Some((number, line)) = lines.next()? else { break };
+            if line.starts_with(COMMENT) || rows.body.is_comment(line) {
+                sink.ignored(number, "comment");
+                continue;
             }
+            rows.record.restart();
+            rows.record.feed(line);
+            rows.finish_record(number, &mut lines)?;
+            rows.hand_over(number, sink)?;
         }
         Ok(())
     }
@@ -145,59 +136,46 @@ impl Format for Delimited {
 
 /// Reads the rows that make no block.
 struct Rows<'a> {
-    separator: u8,
+    record: Splitter,
     body: Body<'a>,
 }
 
 impl Rows<'_> {
-    /// Unquotes the next record, of one line or more. Gives its first line, and what it is.
-    fn next_record(
-        &self,
-        lines: &mut Lines<'_>,
-        text: &mut Vec<u8>,
-        fields: &mut Vec<Range<usize>>,
-    ) -> Result<Option<(u64, Record)>> {
-        let Some((number, line)) = lines.next()? else { return Ok(None) };
-        if line.starts_with(COMMENT) || self.body.is_comment(line) {
-            return Ok(Some((number, Record::Comment)));
-        }
-        let mut splitter = Splitter::new(self.separator, text, fields);
-        splitter.feed(line);
-        while splitter.state == State::Quoted {
+    /// Reads on while the record that began in line `number` has an open quote.
+    fn finish_record(&mut self, number: u64, lines: &mut Lines<'_>) -> Result<()> {
+        while self.record.state == State::Quoted {
             let unclosed = "a quote opens here and never closes. Close it, or double a quote that is part of the text";
-            if let Err(refusal) = limits::LINE.check(splitter.text.len() as u64) {
+            if let Err(refusal) = limits::LINE.check(self.record.text.len() as u64) {
                 return Err(lines.error(number, format!("{unclosed}; {refusal}")));
             }
             let Some((_, line)) = lines.next()? else { return Err(lines.error(number, unclosed)) };
-            splitter.text.push(b'\n');
-            splitter.feed(line);
+            self.record.text.push(b'\n');
+            self.record.feed(line);
         }
-        let is_sound = splitter.finish();
+        self.record.end_field();
         // Skipping a record of several lines might skip good rows with it.
-        if lines.number > number && !(is_sound && self.fits(text, fields)) {
-            let message = format!(
-                "a quote opens here and runs on to line {}. Close it, or double it if it is text",
-                lines.number
-            );
-            return Err(lines.error(number, message));
+        if lines.number > number && !(self.record.is_sound && self.fits()) {
+            let cause = format!("a quote opens here and runs on to line {}", lines.number);
+            return Err(lines.error(number, format!("{cause}. Close it, or double it if it is text")));
         }
-        Ok(Some((number, if is_sound { Record::Sound } else { Record::Unsound })))
+        Ok(())
     }
 
     /// Separators at the end of a line do no harm.
-    fn fits(&self, text: &[u8], fields: &[Range<usize>]) -> bool {
-        fields
-            .get(self.body.names.len()..)
-            .is_some_and(|extra| extra.iter().all(|field| text[field.clone()].trim_ascii().is_empty()))
+    fn fits(&self) -> bool {
+        self.record.fields.len() >= self.body.names.len() && self.record.is_blank_from(self.body.names.len())
     }
 
-    fn hand_over(&self, number: u64, text: &[u8], fields: &[Range<usize>], sink: &mut RowSink<'_>) -> Result<()> {
-        let whole = |position: usize| &text[fields[position].clone()];
-        let field = |position: usize| whole(position).trim_ascii();
-        if (0..fields.len()).all(|position| field(position).is_empty()) {
+    fn hand_over(&self, number: u64, sink: &mut RowSink<'_>) -> Result<()> {
+        if !self.record.is_sound {
+            let why = "text follows a closing quote. Double the quotes inside a quoted field";
+            return sink.unusable(number, why.into());
+        }
+        if self.record.is_blank_from(0) {
             return Ok(());
         }
-        let fits = self.fits(text, fields);
+        let field = |position: usize| self.record.field(position).trim_ascii();
+        let fits = self.fits();
         let other =
             if fits { self.body.other_than_event(field) } else { field(0).starts_with(b"#").then_some("comment") };
         if let Some(what) = other {
@@ -205,13 +183,13 @@ impl Rows<'_> {
             return Ok(());
         }
         if !fits {
-            let found = fields.len();
+            let found = self.record.fields.len();
             let wanted = self.body.names.len();
             let advice = "Quote fields that contain the separator, and fill in those left out";
             return sink.unusable(number, format!("the header has {wanted} fields and this row has {found}. {advice}"));
         }
         for (slot, position) in self.body.positions.iter().enumerate() {
-            position.inspect(|&position| sink.row.set(slot, whole(position)));
+            position.inspect(|&position| sink.row.set(slot, self.record.field(position)));
         }
         sink.end_row(number)
     }
@@ -228,19 +206,25 @@ enum State {
 }
 
 /// RFC 4180, but spaces around a field count only inside its quotes.
-struct Splitter<'a> {
+struct Splitter {
     separator: u8,
     state: State,
+    /// Whether no text has followed a closing quote.
     is_sound: bool,
-    text: &'a mut Vec<u8>,
-    fields: &'a mut Vec<Range<usize>>,
+    text: Vec<u8>,
+    fields: Vec<Range<usize>>,
 }
 
-impl<'a> Splitter<'a> {
-    fn new(separator: u8, text: &'a mut Vec<u8>, fields: &'a mut Vec<Range<usize>>) -> Self {
-        text.clear();
-        fields.clear();
-        Self { separator, state: State::Before, is_sound: true, text, fields }
+impl Splitter {
+    fn new(separator: u8) -> Self {
+        Self { separator, state: State::Before, is_sound: true, text: Vec::new(), fields: Vec::new() }
+    }
+
+    fn restart(&mut self) {
+        self.state = State::Before;
+        self.is_sound = true;
+        self.text.clear();
+        self.fields.clear();
     }
 
     fn feed(&mut self, line: &[u8]) {
@@ -278,8 +262,11 @@ impl<'a> Splitter<'a> {
         self.fields.push(start..self.text.len());
     }
 
-    fn finish(mut self) -> bool {
-        self.end_field();
-        self.is_sound
+    fn field(&self, position: usize) -> &[u8] {
+        &self.text[self.fields[position].clone()]
+    }
+
+    fn is_blank_from(&self, first: usize) -> bool {
+        (first..self.fields.len()).all(|position| self.field(position).trim_ascii().is_empty())
     }
 }
