@@ -15,8 +15,7 @@ use crate::cell::{self, Fault};
 use crate::infer::number::is_missing;
 use crate::infer::survey::Marks;
 use crate::infer::time_column::{TimeColumn, unit_name};
-use crate::infer::zones;
-use crate::infer::zones::Seen;
+use crate::infer::zones::{self, Seen};
 use crate::irregularities::Irregularities;
 use crate::options::{Purpose, remedy};
 use crate::plain_rows::{Numbering, PlainRows};
@@ -108,10 +107,8 @@ impl<'a> Collector<'a> {
     pub fn new(reading: &'a Reading<'a>, clocks: [TimeColumn; 2], decimals: Marks) -> Result<Self> {
         let mut sources = Numbering::default();
         sources.names = reading.options.sources.iter().map(String::as_str).collect();
-        let options = reading.options;
         // Rows that may be repeats, or have offsets, are found again by their lines.
-        let keeps_lines = options.purpose.keeps_lines() || reading.has(Role::Id) || order::is_wanted(reading)?;
-        let notes = IndexSet::new();
+        let keeps_lines = reading.options.purpose.keeps_lines() || reading.has(Role::Id) || order::is_wanted(reading)?;
         Ok(Self {
             reading,
             clocks,
@@ -121,7 +118,7 @@ impl<'a> Collector<'a> {
             sources,
             ids: Default::default(),
             keeps_lines,
-            notes,
+            notes: Default::default(),
             irregularities: Default::default(),
             unsurveyed: None,
         })
@@ -266,12 +263,10 @@ impl<'a> Collector<'a> {
             }
             Fault::Unusable(cause) => format!("{text} in {column} {cause}"),
             Fault::Conflict(cause) => return Err(self.reading.error(line, format!("{text} in {column} {cause}"))),
-            Fault::StrayUnit { unit, .. } => {
-                format!(
-                    "mixed units: {text} in {column} looks like {}, unlike the rest of the column. Convert it",
-                    unit_name(unit)
-                )
-            }
+            Fault::StrayUnit { unit, .. } => format!(
+                "mixed units: {text} in {column} looks like {}, unlike the rest of the column. Convert it",
+                unit_name(unit)
+            ),
         };
         self.unusable(line, why)
     }
@@ -293,22 +288,23 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(mut self, notes: &mut Vec<String>, warnings: &mut Vec<String>) -> Result<Collected> {
+        let reading = self.reading;
         if self.stream.rows.is_empty() {
-            return Err(self.reading.error_in_all(self.irregularities.why_no_events(&self.reading.places)));
+            return Err(reading.error_in_all(self.irregularities.why_no_events(&reading.places)));
         }
         notes.extend(std::mem::take(&mut self.notes));
-        self.irregularities.tell(&self.reading.places, notes, warnings);
-        let offsets = order::apply(self.reading, &mut self.stream, notes)?;
-        notes.extend(stretch::keep(self.reading, self.clocks[Role::ArrivalTime].unit, &mut self.stream)?);
+        self.irregularities.tell(&reading.places, notes, warnings);
+        let offsets = order::apply(reading, &mut self.stream, notes)?;
+        notes.extend(stretch::keep(reading, self.clocks[Role::ArrivalTime].unit, &mut self.stream)?);
         if !self.stream.heartbeats.is_empty() {
             let rows = counted(self.stream.heartbeats.len() as u64, "row");
-            let column = self.reading.column(Role::Heartbeat);
+            let column = reading.column(Role::Heartbeat);
             notes.push(format!("{column} marks {rows} as heartbeats and not events"));
         }
         for (role, names) in [(Role::Source, &self.sources.names), (Role::Key, &self.keys.names)] {
             let is_padded = |name: &&str| name.trim() != *name && names.find(name.trim().as_bytes()).is_some();
             warnings.extend(names.iter().find(is_padded).map(|name| {
-                let [padded, plain, column] = [name, name.trim(), self.reading.name(role)].map(quoted);
+                let [padded, plain, column] = [name, name.trim(), reading.name(role)].map(quoted);
                 format!(
                     "{padded} and {plain} in {column} are two names, as spaces count. If they are one, trim the column"
                 )
@@ -317,30 +313,25 @@ impl<'a> Collector<'a> {
         self.stream.schema.sources = self.sources.names.iter().map(Into::into).collect();
         self.stream.keys = Keys::from(std::mem::take(&mut self.keys.names));
         self.stream.id_names = std::mem::take(&mut self.ids.names);
-        let listed = Names::from_iter(self.reading.options.sources.iter().map(String::as_str)).len();
-        if self.reading.may_be_own_csv() && apostrophes::remove(&mut self.stream, listed) {
+        let listed = Names::from_iter(reading.options.sources.iter().map(String::as_str)).len();
+        if reading.may_be_own_csv() && apostrophes::remove(&mut self.stream, listed) {
             notes.push(
                 "a name such as `'=b` is read as `=b`: the apostrophe only keeps a spreadsheet from running it".into(),
             );
         }
-        (self.stream.schema.has_ids, self.stream.schema.has_heartbeats) =
-            (self.reading.has(Role::Id), self.reading.has(Role::Heartbeat));
-        if self.reading.has(Role::Sequence) {
+        self.stream.schema.has_ids = reading.has(Role::Id);
+        self.stream.schema.has_heartbeats = reading.has(Role::Heartbeat);
+        if reading.has(Role::Sequence) {
             self.stream.schema.first_sequence = self.first_sequence(notes);
         }
         let mut stream = self.stream;
-        stream.seal(MEMORY).map_err(|refusal| self.reading.error_in_all(refusal))?;
-        let reading = self.reading;
-        let id = Role::Id;
-        if reading.has(Role::Id) && reading.options.columns[id].is_none() {
+        stream.seal(MEMORY).map_err(|refusal| reading.error_in_all(refusal))?;
+        if reading.has(Role::Id) && reading.options.columns[Role::Id].is_none() {
             notes.extend(repeats::keep_apart(reading, &mut stream)?);
         }
         if let repeats @ 1.. = stream.repeats.iter().filter(|repeat| **repeat).count() {
-            let said = format!(
-                "{} repeats in {}, and the truth counts each id once",
-                reading.column(id),
-                counted(repeats as u64, "row")
-            );
+            let rows = counted(repeats as u64, "row");
+            let said = format!("{} repeats in {rows}, and the truth counts each id once", reading.column(Role::Id));
             if repeats * 2 > stream.rows.len() {
                 warnings
                     .push(format!("{said}. If it is not the id of an event, turn it off with {}", remedy("id", "")));

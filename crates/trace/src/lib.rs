@@ -39,17 +39,17 @@ mod values;
 use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
-use collect::Collected;
+use collect::{Collected, Collector};
 pub use dataset::{Dataset, DatasetFile, Location, Partition, Places};
 use format::Visited;
 pub use infer::date::parse_iso;
 use infer::record::Record;
-use infer::survey;
+use infer::survey::Survey;
 pub use infer::time_field::{Spelling, TimeField};
 pub use input::{Input, decode};
 pub use options::{Options, Purpose};
 pub use order::Offsets;
-use reading::{Reading, SelectedFile};
+use reading::Reading;
 pub use repeats::{Duplicates, Twin};
 use role::Role;
 pub use selection::Columns;
@@ -105,75 +105,57 @@ pub fn columns(dataset: &Dataset, options: &Options) -> Option<Columns> {
 fn read_as_listed(dataset: &Dataset, options: &Options) -> Result<Option<Trace>> {
     let reading = Reading::new(dataset, options)?;
     values::require_column(&reading)?;
-    let SelectedFile { file, selection } = &*reading.first;
-    let mut notes = [&dataset.notes[..], &file.notes].concat();
-    let mut warnings = Vec::new();
-    if reading.has_one_time() && options.columns[Role::ArrivalTime].is_none() {
-        notes.push("there is no arrival time, so each event arrives at its own time plus the added delay".into());
-    }
-    for role in Role::TIMES.into_iter().filter(|&role| role == Role::EventTime || !reading.has_one_time()) {
-        if options.columns[role].is_none() && reading.name(role) != role.key() {
-            notes.push(format!("{} is taken for the {}", reading.column(role), role.key().replace('_', " ")));
-        }
-    }
-
+    let record = Record::of(&reading.first);
     // Each new attempt has settled the decimal mark of one more column.
     let mut through = 0;
-    let known_notes = notes.len();
-    let known_warnings = warnings.len();
-    let record = Record::of(&reading.first);
-    let (Collected { mut stream, skipped, offsets, has_tombstones }, sha256, event_time) = loop {
-        let mut survey = survey::Survey::new(&reading, through);
+    loop {
+        let mut notes = reading.notes();
+        let mut warnings = Vec::new();
+        let mut survey = Survey::new(&reading, through);
         if reading.visit(&mut survey)? == Visited::NeedsFullListing {
             return Ok(None);
         }
         let marks = survey.decimals(&mut notes)?;
         let clocks = survey.clocks(&marks, &mut notes, &mut warnings)?;
         let event_time = TimeField::of(&reading, &record, &clocks[Role::EventTime], &survey);
-        let mut collector = collect::Collector::new(&reading, clocks, marks)?;
+        let mut collector = Collector::new(&reading, clocks, marks)?;
         let (visited, sha256) = reading.collect(&mut collector)?;
         if visited == Visited::NeedsFullListing {
             return Ok(None);
         }
-        let Some(line) = collector.unsurveyed else {
-            break (collector.finish(&mut notes, &mut warnings)?, sha256, event_time);
-        };
-        through = line;
-        notes.truncate(known_notes);
-        warnings.truncate(known_warnings);
-    };
-    let duplicates = if options.purpose.warns_of_duplicates() { repeats::duplicates(&reading, &stream)? } else { None };
-    if !options.purpose.keeps_lines() {
-        stream.lines = Vec::new();
+        if let Some(line) = collector.unsurveyed {
+            through = line;
+            continue;
+        }
+        let Collected { mut stream, skipped, offsets, has_tombstones } = collector.finish(&mut notes, &mut warnings)?;
+        let duplicates = repeats::duplicates(&reading, &stream)?;
+        if !options.purpose.keeps_lines() {
+            stream.lines = Vec::new();
+        }
+        let stream = Arc::new(stream);
+        // A column that is both times has been spoken of twice.
+        notes.dedup();
+        let with_name = |texts: Vec<String>| texts.iter().map(|text| format!("{}: {text}", dataset.name)).collect();
+        let column = |role| reading.first.selection.name(role).map(String::from);
+        let hash = || sha256.map_or_else(|| hash_of_events(&stream), LazyHash::known);
+        return Ok(Some(Trace {
+            name: dataset.name.clone(),
+            sha256: options.purpose.needs_hash().then(hash),
+            stream,
+            skipped,
+            event_time,
+            key_column: column(Role::Key),
+            source_column: column(Role::Source),
+            id_path: record.place(Role::Id).map(|place| place.path),
+            offsets,
+            has_producer_stamps: record.has_producer_stamps(),
+            has_tombstones,
+            duplicates,
+            notes: with_name(notes),
+            warnings: with_name(warnings),
+            places: reading.places,
+        }));
     }
-    // A column that is both times has been spoken of twice.
-    notes.dedup();
-    let [notes, warnings] =
-        [notes, warnings].map(|texts| texts.iter().map(|text| format!("{}: {text}", dataset.name)).collect());
-    let [key_column, source_column] = [Role::Key, Role::Source].map(|role| selection.name(role).map(Into::into));
-    let id_path = record.place(Role::Id).map(|place| place.path);
-    let has_producer_stamps = record.has_producer_stamps();
-    let name = dataset.name.clone();
-    let places = reading.places;
-    let stream = Arc::new(stream);
-    let sha256 = options.purpose.needs_hash().then(|| sha256.map_or_else(|| hash_of_events(&stream), LazyHash::known));
-    Ok(Some(Trace {
-        name,
-        stream,
-        sha256,
-        skipped,
-        places,
-        event_time,
-        key_column,
-        source_column,
-        id_path,
-        offsets,
-        has_producer_stamps,
-        has_tombstones,
-        duplicates,
-        notes,
-        warnings,
-    }))
 }
 
 /// A DataFrame has no bytes to hash.

@@ -4,7 +4,8 @@
 
 use std::ops::ControlFlow;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use straggler_core::error::{Result, quoted};
 use straggler_core::stream::{Row, Stream};
 use straggler_core::time::{EARLIEST, Nanos};
@@ -78,14 +79,14 @@ struct Entry {
 const NO_EVENT: u32 = u32::MAX;
 
 /// Gathers the entries of each partition.
+#[derive(Default)]
 struct Gatherer<'a> {
     /// The line of each of the stream's rows, which are still in the order of the files.
     lines: &'a [u64],
     next_row: usize,
     topics: Numbering,
     partitions: Numbering,
-    numbers: FxHashMap<[u32; 2], usize>,
-    logs: Vec<Vec<Entry>>,
+    logs: IndexMap<[u32; 2], Vec<Entry>, FxBuildHasher>,
     /// Tombstones and the like. Each may have had an offset.
     unread: u64,
     first_fault: Option<Fault>,
@@ -107,11 +108,7 @@ impl Visitor for Gatherer<'_> {
             self.next_row += usize::from(is_event);
             let text = batch.text(index, OFFSET.slot());
             match cell::sequence(&text, None) {
-                Ok(offset) => {
-                    let number = *self.numbers.entry(log).or_insert(self.logs.len());
-                    self.logs.resize_with(self.numbers.len(), Vec::new);
-                    self.logs[number].push(Entry { offset, row });
-                }
+                Ok(offset) => self.logs.entry(log).or_default().push(Entry { offset, row }),
                 Err(_) if is_event => {
                     self.first_fault = Some(Fault { line, cell: quoted_cell(&String::from_utf8_lossy(&text)) });
                     return Ok(ControlFlow::Break(()));
@@ -188,16 +185,7 @@ pub(crate) fn apply(reading: &Reading<'_>, stream: &mut Stream, notes: &mut Vec<
     };
     let column = selection.name(OFFSET).unwrap_or_default().to_string();
     let turn_off = format!("To go by the arrival times alone, give {}", remedy("order", ""));
-    let mut gatherer = Gatherer {
-        lines: &stream.lines,
-        next_row: 0,
-        topics: Numbering::default(),
-        partitions: Numbering::default(),
-        numbers: FxHashMap::default(),
-        logs: Vec::new(),
-        unread: 0,
-        first_fault: None,
-    };
+    let mut gatherer = Gatherer { lines: &stream.lines, ..Gatherer::default() };
     for position in 0..reading.dataset.files.len() {
         let Some(table) = reading.table(position)? else { continue };
         match Columns::of(reading, position, &table)? {
@@ -217,7 +205,8 @@ pub(crate) fn apply(reading: &Reading<'_>, stream: &mut Stream, notes: &mut Vec<
             None => {}
         }
     }
-    let Gatherer { mut logs, unread, .. } = gatherer;
+    let Gatherer { logs, unread, .. } = gatherer;
+    let mut logs = Vec::from_iter(logs.into_values());
     logs.iter_mut().for_each(|log| log.sort_unstable());
     // A column that the user has named need only rise, as a position in a database's log does.
     let is_named = reading.options.order.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case("offset"));

@@ -74,6 +74,20 @@ impl<'a> Reading<'a> {
         Err(failure.unwrap_or_else(empty))
     }
 
+    /// What was inferred in finding the files and their columns.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = [&self.dataset.notes[..], &self.first.file.notes].concat();
+        if self.has_one_time() && self.options.columns[Role::ArrivalTime].is_none() {
+            notes.push("there is no arrival time, so each event arrives at its own time plus the added delay".into());
+        }
+        for role in Role::TIMES.into_iter().filter(|&role| role == Role::EventTime || !self.has_one_time()) {
+            if self.options.columns[role].is_none() && self.name(role) != role.key() {
+                notes.push(format!("{} is taken for the {}", self.column(role), role.key().replace('_', " ")));
+            }
+        }
+        notes
+    }
+
     pub fn table(&self, position: usize) -> Result<Option<Arc<SelectedFile>>> {
         if position == self.position {
             return Ok(Some(Arc::clone(&self.first)));

@@ -236,7 +236,9 @@ pub(crate) fn keep_apart(reading: &Reading<'_>, stream: &mut Stream) -> Result<O
 /// By the id. Without ids by the source's sequence number, and without either by the whole row.
 pub(crate) fn duplicates(reading: &Reading<'_>, stream: &Stream) -> Result<Option<Duplicates>> {
     let rows = 0..stream.rows.len();
-    let found = if stream.schema.has_ids {
+    let found = if !reading.options.purpose.warns_of_duplicates() {
+        Vec::new()
+    } else if stream.schema.has_ids {
         sharing_an_id(stream)
     } else if stream.sequences.is_empty() {
         whole_twins(reading, stream, rows, |row| Some(contents(stream, row)))?

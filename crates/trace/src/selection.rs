@@ -1,5 +1,6 @@
 //! Which of a file's fields go into the slots of a batch, and where their cells come from.
 
+use indexmap::IndexSet;
 use straggler_core::error::{Error, Result};
 use straggler_core::limits;
 
@@ -61,15 +62,10 @@ pub(crate) struct Wanted<'a> {
 impl Wanted<'_> {
     /// A file's own column hides a folder of the same name.
     fn fields(self, names: &[String]) -> Vec<Field> {
-        let own = names
-            .iter()
-            .enumerate()
-            .map(|(position, name)| Field { name: name.clone(), origin: Origin::Column(position) });
+        let field = |name: &String, origin| Field { name: name.clone(), origin };
+        let own = names.iter().enumerate().map(|(position, name)| field(name, Origin::Column(position)));
         let folders = self.partitions.iter().filter(|folder| !names.contains(&folder.column));
-        own.chain(
-            folders.map(|folder| Field { name: folder.column.clone(), origin: Origin::Folder(folder.value.clone()) }),
-        )
-        .collect()
+        own.chain(folders.map(|folder| field(&folder.column, Origin::Folder(folder.value.clone())))).collect()
     }
 
     pub fn is_among(self, names: &[String]) -> bool {
@@ -184,14 +180,11 @@ impl Selection {
         for (slot, position) in columns::find(&names, options)?.into_iter().enumerate() {
             selection.fields[slot] = position.map(|position| fields[position].clone());
         }
-        let mut tested = Vec::new();
+        let mut tested = IndexSet::new();
         for condition in &options.conditions {
             let position = columns::find_named(&names, "where", &condition.column)?;
-            if !tested.contains(&position) {
-                tested.push(position);
-            }
+            let slot = Role::COUNT + tested.insert_full(position).0;
             limits::FILTERED.check(tested.len() as u64).map_err(Miss::Other)?;
-            let slot = Role::COUNT + tested.iter().take_while(|other| **other != position).count();
             selection.fields[slot] = Some(fields[position].clone());
             selection.tests.push(Test { slot, condition: condition.clone() });
         }
