@@ -35,35 +35,39 @@ pub(crate) fn list(name: String, folder: &Path, paths: &[PathBuf]) -> Result<Dat
             tables.refuse(&each)?;
             if each.iter().skip(written).any(marks_as_no_data) {
                 walk.passed.push(each);
+                continue;
+            }
+            dataset.folders.extend(each.is_dir().then(|| each.clone()));
+            if each.is_symlink() {
+                walk.links.push_back(each);
             } else {
-                dataset.folders.extend(each.is_dir().then(|| each.clone()));
-                walk.add(each)?;
+                walk.enter(&each)?;
             }
         }
     }
-    let Walk { mut files, mut passed, .. } = walk.finish()?;
+    while let Some(link) = walk.links.pop_front() {
+        walk.enter(&link)?;
+    }
+    let Walk { mut files, mut passed, .. } = walk;
     files.sort();
     passed.sort();
     passed.dedup();
     for path in &files {
         tables.refuse(path)?;
         let folders = path.strip_prefix(folder).unwrap_or(path).parent().into_iter().flatten();
-        dataset
-            .files
-            .push(DatasetFile { partitions: folders.filter_map(partition).collect(), ..DatasetFile::of_path(path)? });
+        let partitions = folders.filter_map(partition).collect();
+        dataset.files.push(DatasetFile { partitions, ..DatasetFile::of_path(path)? });
     }
     if files.is_empty() {
         let why = "there is no file with data here. Empty files, and names that start with `.` or `_`, are passed over";
         return Err(Error::input(why).within(dataset.name));
     }
-    let passed_over = passed.first().map(|first| {
-        format!(
-            ", and passed over {}, the first {}",
-            counted(passed.len() as u64, "hidden, empty or system file"),
-            shown(first)
-        )
-    });
-    dataset.notes.push(format!("read {}{}", counted(files.len() as u64, "file"), passed_over.unwrap_or_default()));
+    let mut note = format!("read {}", counted(files.len() as u64, "file"));
+    if let Some(first) = passed.first() {
+        let count = counted(passed.len() as u64, "hidden, empty or system file");
+        note += &format!(", and passed over {count}, the first {}", shown(first));
+    }
+    dataset.notes.push(note);
     Ok(dataset)
 }
 
@@ -79,21 +83,6 @@ struct Walk {
 }
 
 impl Walk {
-    fn add(&mut self, path: PathBuf) -> Result<()> {
-        if path.is_symlink() {
-            self.links.push_back(path);
-            return Ok(());
-        }
-        self.enter(&path)
-    }
-
-    fn finish(mut self) -> Result<Self> {
-        while let Some(link) = self.links.pop_front() {
-            self.enter(&link)?;
-        }
-        Ok(self)
-    }
-
     fn enter(&mut self, root: &Path) -> Result<()> {
         if !root.is_dir() {
             self.add_file(root);
@@ -162,13 +151,12 @@ fn matching(folder: &Path, pattern: &Path) -> Result<Vec<PathBuf>> {
                 continue;
             }
             let below = WalkDir::new(&start).sort_by_file_name();
-            for entry in if step == "**" { below } else { below.min_depth(1).max_depth(1) } {
+            let is_deep = step == "**";
+            for entry in if is_deep { below } else { below.min_depth(1).max_depth(1) } {
                 let entry = entry.map_err(unwalkable)?;
-                if if step == "**" {
-                    entry.path().is_dir()
-                } else {
-                    names.matches(&entry.file_name().to_string_lossy())
-                } {
+                let fits =
+                    if is_deep { entry.path().is_dir() } else { names.matches(&entry.file_name().to_string_lossy()) };
+                if fits {
                     matches.push(above.join(entry.path().strip_prefix(&start).unwrap_or(entry.path())));
                 }
             }

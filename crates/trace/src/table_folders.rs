@@ -58,18 +58,11 @@ impl Table {
                           polars.from_arrow(hudi.HudiTable(sys.argv[1]).read()).write_parquet(\"trace.parquet\")";
             Some(table("a Hudi table", "polars hudi", script))
         } else if has("_spark_metadata") {
-            let has_part = |ending: &str| {
-                WalkDir::new(folder)
-                    .into_iter()
-                    .flatten()
-                    .any(|file| file.file_name().to_string_lossy().contains(ending))
-            };
-            let (read, write) =
-                match ["parquet", "json", "orc"].into_iter().find(|format| has_part(&format!(".{format}"))) {
-                    Some(format) => (format, "parquet"),
-                    // Whether CSV has a header is not known, so its lines stay as they are.
-                    None => ("text", "text"),
-                };
+            let names = || WalkDir::new(folder).into_iter().flatten().map(|file| file.file_name().to_owned());
+            let has_part = |format: &&str| names().any(|name| name.to_string_lossy().contains(&format!(".{format}")));
+            let format = ["parquet", "json", "orc"].into_iter().find(has_part);
+            // Whether CSV has a header is not known, so its lines stay as they are.
+            let (read, write) = format.map_or(("text", "text"), |format| (format, "parquet"));
             let script = format!(
                 "import sys, pyspark.sql as s; \
                  s.SparkSession.builder.getOrCreate().read.{read}(sys.argv[1]).write.{write}(\"trace\")"
@@ -77,10 +70,8 @@ impl Table {
             Some(table("the output of a Spark streaming job", "pyspark", &script))
         } else {
             let script = "import sys, polars; polars.scan_iceberg(sys.argv[1]).sink_parquet(\"trace.parquet\")";
-            Some(Self {
-                argument: newest_iceberg_version(folder)?,
-                ..table("an Iceberg table", "polars 'pyiceberg[pyarrow]'", script)
-            })
+            let argument = newest_iceberg_version(folder)?;
+            Some(Self { argument, ..table("an Iceberg table", "polars 'pyiceberg[pyarrow]'", script) })
         }
     }
 }
@@ -92,8 +83,6 @@ fn newest_iceberg_version(folder: &Path) -> Option<PathBuf> {
         number.parse::<u64>().ok().filter(|_| name.contains(".metadata.json"))
     };
     let files = folder.join("metadata").read_dir().ok()?.flatten();
-    files
-        .filter_map(|file| Some((version(&file.file_name().to_string_lossy())?, file.path())))
-        .max()
-        .map(|(_, path)| path)
+    let versions = files.filter_map(|file| Some((version(&file.file_name().to_string_lossy())?, file.path())));
+    versions.max().map(|(_, path)| path)
 }
