@@ -115,11 +115,8 @@ impl Outline {
         let ending = format!(".{}", time.rsplit('.').next().unwrap_or_default());
         let arrival = wanted.options.columns[Role::ArrivalTime].as_ref();
         let others = self.own("").filter(|name| Some(name) != arrival && !is_of_an_item(name));
-        let places = Vec::from_iter(
-            others
-                .filter_map(|name| Some(name.strip_suffix(&ending)?.to_string()))
-                .filter(|path| self.0.contains_key(path)),
-        );
+        let paths = others.filter_map(|name| Some(name.strip_suffix(&ending)?.to_string()));
+        let places = Vec::from_iter(paths.filter(|path| self.0.contains_key(path)));
         if places.len() > 1 { places } else { Vec::new() }
     }
 

@@ -48,10 +48,8 @@ impl<'a> Line<'a> {
     }
 
     fn has_object(&self) -> bool {
-        !self.fields.is_empty()
-            && self
-                .message
-                .is_some_and(|json| parser(json.as_bytes()).next_object_bytes().is_ok_and(|key| key.is_some()))
+        let is_object = |json: &str| parser(json.as_bytes()).next_object_bytes().is_ok_and(|key| key.is_some());
+        !self.fields.is_empty() && self.message.is_some_and(is_object)
     }
 
     /// Whether it starts as `CreateTime:1741082400400` does.
@@ -94,13 +92,10 @@ fn bare(field: &str) -> &str {
 }
 
 fn labelled(field: &str) -> Option<(&str, &str)> {
-    let is_label = |label: &str| {
-        label.starts_with(char::is_alphabetic) && label.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
-    };
-    field
-        .split_once(':')
-        .filter(|(label, value)| is_label(label) && !value.trim().is_empty())
-        .map(|(label, value)| (label, value.trim()))
+    let (label, value) = field.split_once(':')?;
+    let is_label =
+        label.starts_with(char::is_alphabetic) && label.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    (is_label && !value.trim().is_empty()).then_some((label, value.trim()))
 }
 
 /// Whether a line has this form, and so is no header.

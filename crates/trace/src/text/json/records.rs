@@ -45,13 +45,6 @@ pub(super) enum Next {
     Other(Found),
 }
 
-impl Next {
-    /// Whether it stands where a record should, and so has a number among them.
-    pub fn is_counted(&self) -> bool {
-        matches!(self, Self::Record | Self::Other(_))
-    }
-}
-
 pub(super) struct Leaf {
     pub name: String,
     pub text: Vec<u8>,
@@ -97,6 +90,8 @@ pub(super) struct Records<'a> {
     has_reached: bool,
     /// The line on which the last record began.
     pub line: u64,
+    /// How many things have stood where a record should.
+    pub count: u64,
     /// Whether a record has run over several lines, so that the end of a line is no place to start again.
     is_pretty: bool,
 }
@@ -112,6 +107,7 @@ impl<'a> Records<'a> {
             objects: 0,
             has_reached: false,
             line: 0,
+            count: 0,
             is_pretty: false,
         })
     }
@@ -144,6 +140,7 @@ impl<'a> Records<'a> {
                 Some(open) => self.field(open)?,
             };
             if next.is_some() {
+                self.count += u64::from(matches!(next, Some(Next::Record | Next::Other(_))));
                 return Ok(next);
             }
         }

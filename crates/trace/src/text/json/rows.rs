@@ -80,11 +80,9 @@ impl Format for Json {
         let beside =
             self.beside(input, |sum: &mut u64, leaf| *sum = sum.wrapping_add(digests.of_cell(&leaf.name, &leaf.text)))?;
         let mut records = Records::new(input, &self.target)?;
-        let mut count = 0;
         while let Some(next) = records.next()? {
-            count += u64::from(next.is_counted());
             if matches!(next, Next::Record) {
-                let line = if self.counts_records { count } else { records.line };
+                let line = if self.counts_records { records.count } else { records.line };
                 let mut sum = 0u64;
                 records.record(|json, depth| {
                     if !digests.wants(line) {
@@ -108,7 +106,6 @@ impl Format for Json {
         let beside = self.shared_cells(file, positions)?;
         let mut records = Records::new(input, &self.target)?;
         let mut blocks = LayoutSplitter::new(&picker);
-        let mut count = 0;
         let mut last_line = None;
         // Whether the document itself has each of the two times.
         let mut has_times = [false; 2];
@@ -123,14 +120,11 @@ impl Format for Json {
                 continue;
             }
             let Some(next) = records.next()? else { break };
-            count += u64::from(next.is_counted());
-            let line = if self.counts_records { count.max(1) } else { records.line };
+            let line = if self.counts_records { records.count.max(1) } else { records.line };
             let found = match next {
                 Next::Beside(leaves) => {
-                    let has = |position: Option<usize>| {
-                        position.is_some_and(|at| leaves.iter().any(|leaf| leaf.name == names[at]))
-                    };
-                    has_times = [0, 1].map(|slot| has_times[slot] || has(positions[slot]));
+                    let has = |at: usize| leaves.iter().any(|leaf| leaf.name == names[at]);
+                    has_times = [0, 1].map(|slot| has_times[slot] || positions[slot].is_some_and(has));
                     continue;
                 }
                 Next::DocumentEnd { is_bare } => match (is_bare, std::mem::take(&mut has_times)) {
