@@ -144,12 +144,8 @@ impl Options {
                     Some(choose("decimal mark", text, &[("point", Decimal::Point), ("comma", Decimal::Comma)])?)
             }
             "encoding" => {
-                let unknown = || {
-                    format!(
-                        "unknown encoding {}. Write one such as utf-8, utf-16le, windows-1252 or shift_jis",
-                        quoted(text)
-                    )
-                };
+                let advice = "Write one such as utf-8, utf-16le, windows-1252 or shift_jis";
+                let unknown = || format!("unknown encoding {}. {advice}", quoted(text));
                 self.encoding = Some(Encoding::for_label_no_replacement(text.as_bytes()).ok_or_else(unknown)?)
             }
             "zone" => self.zone = Some(zone::find(text)?),

@@ -4,14 +4,14 @@ use std::ops::ControlFlow;
 
 use straggler_core::error::{Result, quoted};
 use straggler_core::time::{DAY, Nanos};
-use straggler_core::units::{UNITS, decimal_nanos};
+use straggler_core::units::UNITS;
 
 use crate::batch::{Batch, Cells, Values, quoted_cell};
 use crate::infer::columns;
 use crate::infer::date::{self, Order, PlainStamps};
 use crate::infer::number::{Decimal, is_missing, plain_integer};
 use crate::infer::time_column::{
-    PLAUSIBLE, TimeColumn, is_spreadsheet_day, is_zero, looks_rounded, plausible_unit, unit_name,
+    PLAUSIBLE, TimeColumn, gives_date, is_spreadsheet_day, is_zero, looks_rounded, plausible_unit, unit_name,
 };
 use crate::infer::zones::Zones;
 use crate::options::remedy;
@@ -290,10 +290,8 @@ impl<'a> Survey<'a> {
             notes.push(format!("{column} is inferred to be in {}, {reason}", unit_name(unit)));
             (clock.unit, clock.is_inferred) = (Some(unit), true);
         }
-        let gives_date = |number: &&String| {
-            clock.unit.and_then(|unit| decimal_nanos(number, unit)).is_some_and(|time| PLAUSIBLE.contains(&time))
-        };
-        clock.holds_dates = numbers.iter().filter(gives_date).count() * 2 >= numbers.len();
+        let dates = numbers.iter().filter(|number| clock.unit.is_some_and(|unit| gives_date(number, unit)));
+        clock.holds_dates = dates.count() * 2 >= numbers.len();
         Ok(clock)
     }
 }

@@ -14,11 +14,12 @@ use crate::options::remedy;
 /// The years 1980 to 2099. They span less than a factor of 1000, so one unit at most puts a number among them.
 pub(crate) const PLAUSIBLE: Range<i128> = 315_532_800_000_000_000..4_102_444_800_000_000_000;
 
+pub(crate) fn gives_date(number: &str, unit: Nanos) -> bool {
+    decimal_nanos(number, unit).is_some_and(|time| PLAUSIBLE.contains(&time))
+}
+
 pub(crate) fn plausible_unit(number: &str) -> Option<Nanos> {
-    UNITS[..4]
-        .iter()
-        .map(|unit| unit.1)
-        .find(|&unit| decimal_nanos(number, unit).is_some_and(|time| PLAUSIBLE.contains(&time)))
+    UNITS[..4].iter().map(|unit| unit.1).find(|&unit| gives_date(number, unit))
 }
 
 pub(crate) fn unit_name(unit: Nanos) -> &'static str {

@@ -129,17 +129,12 @@ pub(crate) fn idle_zone(reading: &Reading<'_>, clocks: &[TimeColumn; 2]) -> Opti
 
 /// Why it would be a guess to take the stamps that have no offset for UTC.
 pub(crate) fn doubt(reading: &Reading<'_>, clocks: &[TimeColumn; 2], stream: &Stream) -> Option<String> {
-    let local =
-        Role::TIMES.into_iter().find(|&role| clocks[role].zones.seen.local).filter(|_| reading.options.zone.is_none());
-    let local = local?;
+    let mut locals = Role::TIMES.into_iter().filter(|&role| clocks[role].zones.seen.local);
+    let local = locals.clone().next().filter(|_| reading.options.zone.is_none())?;
     let advice = format!("Name their zone, as with {}; if it is UTC, write UTC", remedy("zone", "America/New_York"));
-    if let Some(mixed) =
-        Role::TIMES.into_iter().find(|&role| clocks[role].zones.seen.local && clocks[role].has_absolute())
-    {
-        return Some(format!(
-            "some stamps in {} have an offset, and the others have none. {advice}",
-            reading.column(mixed)
-        ));
+    if let Some(mixed) = locals.find(|&role| clocks[role].has_absolute()) {
+        let column = reading.column(mixed);
+        return Some(format!("some stamps in {column} have an offset, and the others have none. {advice}"));
     }
     let least =
         clocks[local.other_time()].has_absolute().then(|| stream.rows.iter().map(|row| row.delay()).min())??;

@@ -17,10 +17,8 @@ use crate::input::Input;
 use crate::sink::RowSink;
 
 /// The columns of a schema, with each struct's fields in its place.
-#[derive(Clone)]
 pub(super) struct Leaves(Vec<Leaf>);
 
-#[derive(Clone)]
 struct Leaf {
     /// The name of its column, and then of its field in each struct.
     path: Vec<String>,

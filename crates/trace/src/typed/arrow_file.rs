@@ -64,13 +64,8 @@ fn from_footer(input: &Input) -> Parsed<ArrowFile> {
     let blocks =
         Vec::from_iter([footer.dictionaries(), footer.recordBatches()].into_iter().flatten().flatten().copied());
     let known = blocks.iter().map(end_of).max().unwrap_or(0).saturating_add(END);
-    Ok(ArrowFile {
-        schema: Arc::new(schema_of(footer.schema())?),
-        version: footer.version(),
-        blocks,
-        known,
-        expected: start,
-    })
+    let schema = Arc::new(schema_of(footer.schema())?);
+    Ok(ArrowFile { schema, version: footer.version(), blocks, known, expected: start })
 }
 
 fn from_messages(input: &Input) -> Parsed<ArrowFile> {

@@ -126,9 +126,8 @@ impl Format for Sheet {
                 continue;
             }
             let mut shared_amount = None;
-            for (slot, column) in
-                body.positions.iter().enumerate().filter_map(|(slot, column)| Some((slot, (*column)?)))
-            {
+            for (slot, column) in body.positions.into_iter().enumerate() {
+                let Some(column) = column else { continue };
                 let area =
                     merged[slot].range(..=index).next_back().map(|(_, area)| area).filter(|area| area.end.0 >= index);
                 let is_amount =
