@@ -9,6 +9,7 @@ use crate::schedule::{BatchSize, Schedule};
 
 pub(super) fn kind() -> Kind {
     let summary = "dbt's microbatch: each run rebuilds the batch under way, and `lookback` batches before it";
+    let offset = "How long after each multiple of `every`, or each batch boundary, a run starts";
     Kind::new("dbt", Family::Batch, summary, |arguments, context| {
         context.grid("a batch is a fixed stretch of event time")?;
         let skip_every = arguments.optional("skip_every", Arguments::count)?;
@@ -33,10 +34,7 @@ pub(super) fn kind() -> Kind {
     .with(Parameter::choice("batch_size", &["hour", "day", "month", "year"], "The length of a batch, in UTC"))
     .with(Parameter::count("lookback", "How many batches before the one under way a run rebuilds").default("1"))
     .with(Parameter::period("every", "The time between runs. Without it, there is one for each batch").optional())
-    .with(
-        Parameter::duration("offset", "How long after each multiple of `every`, or each batch boundary, a run starts")
-            .default("0s"),
-    )
+    .with(Parameter::duration("offset", offset).default("0s"))
     .with(Parameter::count("skip_every", "Every run with a multiple of this for its number does not happen").optional())
 }
 

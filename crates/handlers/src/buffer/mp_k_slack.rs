@@ -16,6 +16,7 @@ pub(crate) fn kind() -> Kind {
 }
 
 /// On each rise of the newest event time, measures how far behind it the arrivals since the last rise are.
+#[derive(Default)]
 pub(crate) struct SlackMeter {
     margin: f64,
     newest: Nanos,
@@ -24,20 +25,12 @@ pub(crate) struct SlackMeter {
     unmeasured: Moments,
     measured: Moments,
     largest: Nanos,
-    slack: Nanos,
+    pub slack: Nanos,
 }
 
 impl SlackMeter {
     pub fn new(margin: f64) -> Self {
-        Self {
-            margin,
-            newest: EARLIEST,
-            oldest_unmeasured: None,
-            unmeasured: Default::default(),
-            measured: Default::default(),
-            largest: 0,
-            slack: 0,
-        }
+        Self { margin, newest: EARLIEST, ..Self::default() }
     }
 
     #[inline]
@@ -59,10 +52,6 @@ impl SlackMeter {
         self.newest = time;
     }
 
-    pub fn slack(&self) -> Nanos {
-        self.slack
-    }
-
     /// A share of the slack. The whole of it does not pass through a float.
     #[inline]
     pub fn share(&self, alpha: f64) -> Nanos {
@@ -81,7 +70,7 @@ impl Handler for MpKSlack {
         operator.charge_bookkeeping(1);
 
         self.held.admit(event, operator);
-        self.held.release(self.meter.slack(), operator);
+        self.held.release(self.meter.slack, operator);
     }
 
     fn on_stop(&mut self, operator: &mut Operator) {
@@ -93,7 +82,7 @@ impl Handler for MpKSlack {
     }
 
     fn current_wait(&self) -> Option<Nanos> {
-        Some(self.meter.slack())
+        Some(self.meter.slack)
     }
 }
 
@@ -106,6 +95,6 @@ mod tests {
         // The rises measure 0, then 80 and 0, then 0: a mean of 20 and a deviation of 34.6.
         let mut meter = SlackMeter::new(2.0);
         [100, 70, 150, 160].into_iter().for_each(|time| meter.observe(time));
-        assert_eq!(meter.slack(), 80 + 69);
+        assert_eq!(meter.slack, 80 + 69);
     }
 }

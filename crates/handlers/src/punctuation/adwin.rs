@@ -26,15 +26,11 @@ impl Bucket {
 pub(super) struct Adwin {
     /// Row `n` has the buckets of `2^n` values, oldest first.
     rows: Vec<VecDeque<Bucket>>,
-    buckets: usize,
+    pub buckets: usize,
     added: u64,
 }
 
 impl Adwin {
-    pub fn entries(&self) -> usize {
-        self.buckets
-    }
-
     /// Adds a value, and gives whether the values have drifted. `delta` is the chance of a false alarm.
     pub fn add(&mut self, value: f64, delta: f64) -> bool {
         let mut bucket = Bucket { count: 1.0, sum: value, squares: value * value };
@@ -88,7 +84,7 @@ mod tests {
     fn a_step_is_found_at_the_next_test_and_a_steady_series_raises_no_alarm() {
         let mut adwin = Adwin::default();
         assert!((0..1024).all(|number| !adwin.add(f64::from(number % 2) / 10.0, 0.01)));
-        assert!(adwin.entries() <= BUCKETS_PER_SIZE * 10);
+        assert!(adwin.buckets <= BUCKETS_PER_SIZE * 10);
         // With 32 new values, chance explains a difference of 0.3 at most, and this one is 0.95.
         assert_eq!((0..32).position(|_| adwin.add(1.0, 0.01)), Some(31));
     }

@@ -2,7 +2,7 @@
 //! largest, and that delays keep changing: while they do not, no window closes.
 
 use straggler_core::time::{EARLIEST, NEVER};
-use straggler_core::{Event, Family, Handler, Kind, Nanos, Operator, Parameter};
+use straggler_core::{Arguments, Event, Family, Handler, Kind, Nanos, Operator, Parameter};
 
 use super::adwin::Adwin;
 
@@ -11,34 +11,27 @@ const LEAST_DELTA: f64 = 1e-23;
 
 pub(crate) fn kind() -> Kind {
     let summary = "A watermark that moves when ADWIN finds a drift in the delays, by the largest delay of a warm-up";
+    let late_limit = "No watermark goes out while this share of events is behind the last";
+    let sensitivity_factor = "Over that limit, each drift multiplies the detector's `delta` by this";
     Kind::new("adwin-watermark", Family::Punctuation, summary, |arguments, _| {
-        let sensitivity_factor = Some(arguments.number("sensitivity_factor")?).filter(|factor| *factor > 0.0);
+        let factor = Some(arguments.number("sensitivity_factor")?).filter(|factor| *factor > 0.0);
         Ok(AdwinWatermark {
             warmup: arguments.count("warmup")?,
-            late_limit: arguments.optional("late_limit", straggler_core::Arguments::number)?.unwrap_or(f64::INFINITY),
-            sensitivity_factor: sensitivity_factor
-                .ok_or("a `sensitivity_factor` of 0 would end all tests. Use more")?,
+            late_limit: arguments.optional("late_limit", Arguments::number)?.unwrap_or(f64::INFINITY),
+            sensitivity_factor: factor.ok_or("a `sensitivity_factor` of 0 would end all tests. Use more")?,
             delta: 1.0,
-            bound: 0,
-            adwin: Adwin::default(),
-            events: 0.0,
-            late: 0.0,
             oldest: NEVER,
             newest: EARLIEST,
+            ..AdwinWatermark::default()
         })
     })
     .with_gist("moves when delays drift")
     .with(Parameter::count("warmup", "How many first events set the bound").default("1000"))
-    .with(
-        Parameter::share("late_limit", "No watermark goes out while this share of events is behind the last")
-            .optional(),
-    )
-    .with(
-        Parameter::share("sensitivity_factor", "Over that limit, each drift multiplies the detector's `delta` by this")
-            .default("100%"),
-    )
+    .with(Parameter::share("late_limit", late_limit).optional())
+    .with(Parameter::share("sensitivity_factor", sensitivity_factor).default("100%"))
 }
 
+#[derive(Default)]
 struct AdwinWatermark {
     /// The events of the warm-up that are still to come.
     warmup: usize,
@@ -61,8 +54,8 @@ impl AdwinWatermark {
         self.delta =
             if is_tolerable { self.delta / self.sensitivity_factor } else { self.delta * self.sensitivity_factor };
         self.delta = self.delta.clamp(LEAST_DELTA, 1.0);
-        let (oldest, newest) =
-            (std::mem::replace(&mut self.oldest, NEVER), std::mem::replace(&mut self.newest, EARLIEST));
+        let oldest = std::mem::replace(&mut self.oldest, NEVER);
+        let newest = std::mem::replace(&mut self.newest, EARLIEST);
         let is_far_behind = operator.watermark() < oldest.saturating_sub(newest.saturating_sub(oldest));
         if operator.watermark() == EARLIEST || (is_tolerable && is_far_behind) {
             operator.advance(newest.saturating_sub(self.bound));
@@ -89,7 +82,7 @@ impl Handler for AdwinWatermark {
     }
 
     fn state(&self) -> usize {
-        self.adwin.entries()
+        self.adwin.buckets
     }
 
     fn stall_remedy(&self) -> Option<&'static str> {

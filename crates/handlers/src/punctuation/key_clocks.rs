@@ -25,6 +25,7 @@ struct Reminder {
 
 /// An idle key is told the stream's watermark only when that closes a window, or when the key speaks again. So an
 /// event costs the same however many keys are idle.
+#[derive(Default)]
 pub(super) struct KeyClocks {
     idle: Option<Nanos>,
     clocks: Keyed<KeyClock>,
@@ -39,14 +40,7 @@ pub(super) struct KeyClocks {
 
 impl KeyClocks {
     pub fn new(idle: Option<Nanos>) -> Self {
-        Self {
-            idle,
-            clocks: Default::default(),
-            pending: Default::default(),
-            deadlines: Default::default(),
-            followers: Default::default(),
-            of_stream: EARLIEST,
-        }
+        Self { idle, of_stream: EARLIEST, ..Self::default() }
     }
 
     /// The operator counts each key's watermark. What is kept here besides matters only with `idle`.

@@ -10,27 +10,22 @@ use super::source_clocks::SourceClocks;
 
 pub(crate) fn kind() -> Kind {
     let summary = "The watermark is the least over the sources of the event time at the end of the gap-free run";
+    let give_up = "Skip a gap this long after a later number arrived; never if not given";
     Kind::new("sequence", Family::Punctuation, summary, |arguments, context| {
         if context.first_sequence_numbers().is_empty() {
             return Err("the events have no sequence numbers. Name their column with `sequence` in [trace], or remove `numbered` from [stream]".into());
         }
+        let run = |&next: &i64| Run { next, ahead: RadixHeap::new(next) };
         Ok(Sequence {
             give_up: arguments.optional("give_up", Arguments::duration)?,
-            runs: context
-                .first_sequence_numbers()
-                .iter()
-                .map(|&next| Run { next, ahead: RadixHeap::new(next) })
-                .collect(),
+            runs: context.first_sequence_numbers().iter().map(run).collect(),
             sources: SourceClocks::new(context.sources().len(), None),
             gaps: VecDeque::new(),
             ahead: 0,
         })
     })
     .with_gist("waits for numbered events")
-    .with(
-        Parameter::duration("give_up", "Skip a gap this long after a later number arrived; never if not given")
-            .optional(),
-    )
+    .with(Parameter::duration("give_up", give_up).optional())
 }
 
 struct Run {
@@ -83,12 +78,8 @@ impl Handler for Sequence {
         let (source, now) = (event.source(), event.arrival());
         let run = &mut self.runs[source];
         if let Some(number) = event.sequence().filter(|number| *number >= run.next) {
-            if number > run.next {
-                self.gaps.extend(self.give_up.map(|patience| Gap {
-                    deadline: now.saturating_add(patience),
-                    source,
-                    before: number,
-                }));
+            if let Some(patience) = self.give_up.filter(|_| number > run.next) {
+                self.gaps.push_back(Gap { deadline: now.saturating_add(patience), source, before: number });
             }
             run.ahead.push(number, event.time());
             self.ahead += 1;

@@ -11,7 +11,7 @@ pub(super) struct SourceClocks {
     /// For a join, where all sources of a side share one clock: the side of each.
     sides: Option<Vec<Option<Side>>>,
     times: Vec<Nanos>,
-    largest: Nanos,
+    pub largest: Nanos,
     /// The times of the sources that are not idle.
     active: Tournament,
     idle: Option<Nanos>,
@@ -93,10 +93,6 @@ impl SourceClocks {
     #[inline]
     pub fn are_all_idle(&self) -> bool {
         self.active.least() == Tournament::ABSENT
-    }
-
-    pub fn largest(&self) -> Nanos {
-        self.largest
     }
 
     pub fn stall_remedy(&self) -> Option<&'static str> {

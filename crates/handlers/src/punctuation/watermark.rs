@@ -7,6 +7,12 @@ use super::key_clocks::KeyClocks;
 use super::source_clocks::SourceClocks;
 
 pub(crate) fn kind() -> Kind {
+    let scope = "`source` takes the least of the sources' own watermarks, and `input` of a join's two sides; \
+                 `key` gives each key its own";
+    let all_idle = "When every source is idle: stay put, as if not given, or move to the largest watermark, \
+                    as Flink 2.3 does";
+    let max_ahead = "An event stamped further past its arrival counts, but moves no watermark";
+    let interval = "The watermark moves only at multiples of this on the arrival clock";
     Kind::new("watermark", Family::Punctuation, "The watermark is the newest event time minus `bound`", build)
         .with_fixed_wait(|arguments| {
             let Options { bound, max_ahead, interval, strict } = Options::read(arguments)?;
@@ -16,35 +22,15 @@ pub(crate) fn kind() -> Kind {
         })
         .with_gist("closes when new events come")
         .with(Parameter::duration("bound", "The disorder to allow for"))
-        .with(
-            Parameter::choice(
-                "scope",
-                &["stream", "source", "key", "input"],
-                "`source` takes the least of the sources' own watermarks, and `input` of a join's two sides; `key` gives each key its own",
-            )
-            .default("stream"),
-        )
+        .with(Parameter::choice("scope", &["stream", "source", "key", "input"], scope).default("stream"))
         .with(super::idle().only_with("scope", &["source", "key", "input"]))
         .with(
-            Parameter::choice(
-                "all_idle",
-                &["stay", "largest"],
-                "When every source is idle: stay put, as if not given, or move to the largest watermark, as Flink 2.3 does",
-            )
-            .optional()
-            .only_with("scope", &["source", "input"]),
+            Parameter::choice("all_idle", &["stay", "largest"], all_idle)
+                .optional()
+                .only_with("scope", &["source", "input"]),
         )
-        .with(
-            Parameter::duration(
-                "max_ahead",
-                "An event stamped further past its arrival counts, but moves no watermark",
-            )
-            .optional(),
-        )
-        .with(
-            Parameter::duration("interval", "The watermark moves only at multiples of this on the arrival clock")
-                .optional(),
-        )
+        .with(Parameter::duration("max_ahead", max_ahead).optional())
+        .with(Parameter::duration("interval", interval).optional())
         .with(super::strict())
 }
 
@@ -115,7 +101,7 @@ impl Watermark {
         let (watermark, deadline) = match &mut self.scope {
             Scope::Stream => (of_stream, NEVER),
             Scope::Sources(sources) if self.follows_largest && sources.are_all_idle() => {
-                (sources.largest().saturating_sub(bound), NEVER)
+                (sources.largest.saturating_sub(bound), NEVER)
             }
             Scope::Sources(sources) => (sources.watermark(bound), sources.next_deadline()),
             Scope::Keys(keys) => {

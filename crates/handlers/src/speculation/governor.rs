@@ -20,6 +20,7 @@ const MOST_CREDIT: f64 = 0.5;
 const LEAST_GAIN: f64 = 0.15;
 
 /// All times are in nanoseconds.
+#[derive(Default)]
 pub(super) struct Governor {
     aim: f64,
     /// Corrections come in a burst after each window's end. So a round must span the time from one end to the next.
@@ -54,16 +55,7 @@ impl Round {
 impl Governor {
     pub fn new(limit: f64, slide: Nanos) -> Self {
         let aim = (AIM * limit).max(f64::MIN_POSITIVE);
-        Self {
-            aim,
-            slide,
-            wait: 0,
-            round: Round::default(),
-            debt: 0.0,
-            gain: 1.0,
-            was_too_busy: true,
-            first_read: None,
-        }
+        Self { aim, slide, gain: 1.0, was_too_busy: true, ..Self::default() }
     }
 
     /// Takes in an event that is this far behind the newest and is read `now`. Gives the wait.

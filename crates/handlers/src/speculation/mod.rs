@@ -11,13 +11,12 @@ use super::buffer::mp_k_slack::SlackMeter;
 
 pub(super) fn kind() -> Kind {
     let summary = "Answers when the newest event time is `wait` past the end, and revises on each late event";
+    let wait = "The wait before the first answer; 0 if none of this, `alpha` and `load` is given";
+    let early = "Also publish running results at multiples of this on the arrival clock";
+    let early_after = "Or, as in Beam: publish a window this long after its first unpublished event";
     Kind::new("speculation", Family::Speculation, summary, |arguments, context| {
-        let (wait, alpha) =
-            (arguments.optional("wait", Arguments::duration)?, arguments.optional("alpha", Arguments::number)?);
-        let load = arguments.optional("load", Arguments::number)?;
-        if let [one, other, ..] =
-            Vec::from_iter(["wait", "alpha", "load"].into_iter().filter(|name| arguments.is_given(name)))[..]
-        {
+        let given = Vec::from_iter(["wait", "alpha", "load"].into_iter().filter(|name| arguments.is_given(name)));
+        if let [one, other, ..] = given[..] {
             return Err(format!("`{one}` and `{other}` both set the wait. Keep one"));
         }
         let slide = context.grid("").map_or(0, |grid| grid.end(1) - grid.end(0));
@@ -34,9 +33,9 @@ pub(super) fn kind() -> Kind {
         });
         Ok(Speculation {
             panes: panes.transpose()?,
-            wait: wait.unwrap_or(0),
-            adaptive: alpha.map(|alpha| (alpha, SlackMeter::new(0.0))),
-            governor: load.map(|load| Box::new(Governor::new(load, slide))),
+            wait: arguments.optional("wait", Arguments::duration)?.unwrap_or(0),
+            adaptive: arguments.optional("alpha", Arguments::number)?.map(|alpha| (alpha, SlackMeter::new(0.0))),
+            governor: arguments.optional("load", Arguments::number)?.map(|load| Box::new(Governor::new(load, slide))),
             horizon: arguments.optional("horizon", Arguments::duration)?,
             throttle: arguments.optional("throttle", Arguments::duration)?.unwrap_or(0),
             early,
@@ -44,23 +43,12 @@ pub(super) fn kind() -> Kind {
         })
     })
     .with_gist("answers, then revises")
-    .with(
-        Parameter::duration("wait", "The wait before the first answer; 0 if none of this, `alpha` and `load` is given")
-            .optional(),
-    )
+    .with(Parameter::duration("wait", wait).optional())
     .with(Parameter::share("alpha", "Makes the wait this share of the `mp-k-slack` slack").optional())
     .with(Parameter::share("load", "Or waits as little as keeps the worker's load under this share").optional())
     .with(Parameter::duration("throttle", "The least time between two emissions of a window").optional())
-    .with(
-        Parameter::period("early", "Also publish running results at multiples of this on the arrival clock").optional(),
-    )
-    .with(
-        Parameter::period(
-            "early_after",
-            "Or, as in Beam: publish a window this long after its first unpublished event",
-        )
-        .optional(),
-    )
+    .with(Parameter::period("early", early).optional())
+    .with(Parameter::period("early_after", early_after).optional())
 }
 
 /// Beam's early firings. A *pane* is what a window has taken since it last fired.
