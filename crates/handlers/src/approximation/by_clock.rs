@@ -24,7 +24,7 @@ impl ByClock {
 
     #[inline]
     pub fn entries(&self) -> usize {
-        self.estimator.entries() + self.expected.len()
+        self.estimator.entries + self.expected.len()
     }
 
     #[inline(always)]

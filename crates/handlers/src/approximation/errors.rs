@@ -3,7 +3,7 @@
 /// The most extreme errors on both sides. Few are needed, so most cost two comparisons.
 pub(super) struct Errors {
     confidence: f64,
-    count: usize,
+    pub count: usize,
     /// The least errors, and the least of their negatives, each in order.
     least: [Vec<f64>; 2],
 }
@@ -13,10 +13,6 @@ impl Errors {
     pub fn new(most: usize, confidence: f64) -> Self {
         let kept = rank(most, confidence) as usize + 1;
         Self { confidence, count: 0, least: [vec![f64::INFINITY; kept], vec![f64::INFINITY; kept]] }
-    }
-
-    pub fn count(&self) -> usize {
-        self.count
     }
 
     #[inline(always)]

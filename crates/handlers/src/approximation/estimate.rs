@@ -39,11 +39,8 @@ impl Estimate {
             _ => [value, low, high],
         };
         let interval = Interval { low, high, confidence: rules.confidence };
-        [value, low, high].iter().all(|number| number.is_finite()).then_some(Self {
-            value,
-            interval,
-            is_count: rules.aggregate == Aggregate::Count,
-        })
+        let is_count = rules.aggregate == Aggregate::Count;
+        [value, low, high].iter().all(|number| number.is_finite()).then_some(Self { value, interval, is_count })
     }
 
     /// The same, for a goal that takes any result within `tolerance` as right.

@@ -25,7 +25,7 @@ pub(crate) struct Estimator {
     next_clearing: i64,
     /// That of the latest value other than zero. A zero counts for as much, as it too shows that events are coming.
     magnitude: f64,
-    entries: usize,
+    pub entries: usize,
 }
 
 impl Estimator {
@@ -66,11 +66,6 @@ impl Estimator {
         self.rules.grid
     }
 
-    #[inline]
-    pub fn entries(&self) -> usize {
-        self.entries
-    }
-
     /// Learns from an event. If that shows its key to fill window after window, it gives the number of the last window
     /// that is worth estimating even if it is empty.
     #[inline(always)]
@@ -83,7 +78,7 @@ impl Estimator {
         }
         let part = Part { side, amount: if weighs { self.magnitude } else { 1.0 } };
         self.rules.has_negatives |= weighs & (event.value() < 0.0);
-        let (_, series) = self.keys.entry(event.key() as u32, Series::default);
+        let (_, series) = self.keys.entry(event.key() as u32, Series::new);
         let mut expected = None;
         for number in self.rules.grid.windows(event.time()) {
             operator.charge(1);

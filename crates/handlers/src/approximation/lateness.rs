@@ -71,10 +71,9 @@ impl Lateness {
     #[inline]
     pub fn maturity(&self, from: Nanos, to: Nanos) -> f64 {
         if to >= self.oldest() {
-            1.0
-        } else {
-            (self.after(from) - self.after(to) + TRICKLE) / (self.after(from) + TRICKLE)
+            return 1.0;
         }
+        (self.after(from) - self.after(to) + TRICKLE) / (self.after(from) + TRICKLE)
     }
 
     /// Of all that comes after the age `from`, the share that is still to come at the age `to`.

@@ -106,11 +106,9 @@ impl Question {
             precedent.error.map_or_else(|| self.gain(precedent) - gain, |error| f64::from(error) * spread)
         };
         let mut errors = Errors::new(precedents.len(), self.confidence);
-        precedents
-            .iter()
-            .filter(|precedent| precedent.maturity >= MATURE && self.admits(precedent))
-            .for_each(|precedent| errors.add(error(precedent)));
-        if errors.count() < FEWEST {
+        let is_telling = |precedent: &&Precedent| precedent.maturity >= MATURE && self.admits(precedent);
+        precedents.iter().filter(is_telling).for_each(|precedent| errors.add(error(precedent)));
+        if errors.count < FEWEST {
             errors = Errors::new(votes.len(), self.confidence);
             votes.iter().for_each(|vote| errors.add(vote.gain - gain));
         }

@@ -65,6 +65,7 @@ impl Followed {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Series {
     /// In order. A window with no event is here only if it was asked about.
     windows: VecDeque<Followed>,
@@ -79,21 +80,11 @@ pub(super) struct Series {
     entries: usize,
 }
 
-impl Default for Series {
-    fn default() -> Self {
-        Self {
-            windows: VecDeque::new(),
-            newest: i64::MIN,
-            looks: Vec::new(),
-            lateness: Lateness::default(),
-            octaves_late: 0.0,
-            next_look: NEVER,
-            entries: 0,
-        }
-    }
-}
-
 impl Series {
+    pub fn new() -> Self {
+        Self { newest: i64::MIN, next_look: NEVER, ..Self::default() }
+    }
+
     #[inline]
     pub fn entries(&self) -> usize {
         self.entries + self.lateness.entries()
@@ -203,10 +194,9 @@ impl Series {
     fn note_late(&mut self, position: usize, before: f64, now: Nanos, rules: &Rules) {
         let window = &self.windows[position];
         if let Some(value) = window.value() {
-            self.looks
-                .iter_mut()
-                .take(window.rungs)
-                .for_each(|looks| looks.update(window.number, value, window.bulk(), rules));
+            for looks in self.looks.iter_mut().take(window.rungs) {
+                looks.update(window.number, value, window.bulk(), rules);
+            }
         }
         let lateness = now.saturating_sub(window.due);
         // Old data that is sent again must not make the precedents look young. So only they are learned from.

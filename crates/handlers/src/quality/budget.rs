@@ -7,7 +7,7 @@ pub(super) struct Budget {
     least_wait: Nanos,
     /// What is overspent is paid back over about this many rounds of answers.
     rounds: f64,
-    wait: Nanos,
+    pub wait: Nanos,
     answered: u64,
     answers_per_round: f64,
 }
@@ -15,10 +15,6 @@ pub(super) struct Budget {
 impl Budget {
     pub fn new(latency: Nanos, least_wait: Nanos, rounds: f64) -> Self {
         Self { latency, least_wait, rounds, wait: latency, answered: 0, answers_per_round: 1.0 }
-    }
-
-    pub fn wait(&self) -> Nanos {
-        self.wait
     }
 
     /// Whether one answer at this lag would cost the next ones less than half of their wait.

@@ -135,11 +135,8 @@ impl Cohort {
             for Step { lag, value, estimate } in shadow.steps.iter().rev() {
                 let plain = goal.loss(value, &truth);
                 let loss = [plain, estimate.map_or(plain, |estimate| goal.loss(&estimate.into(), &truth))];
-                changes.extend((loss != after).then(|| Change {
-                    lag: *lag,
-                    loss: [0, 1].map(|way| loss[way] - after[way]),
-                    ready: 0.0,
-                }));
+                let fall = [0, 1].map(|way| loss[way] - after[way]);
+                changes.extend((loss != after).then_some(Change { lag: *lag, loss: fall, ready: 0.0 }));
                 after = loss;
             }
         }

@@ -44,7 +44,7 @@ impl Goal {
     pub fn first_setting(&self, spread: f64) -> Setting {
         match self {
             Self::Accuracy(_) => Setting::new(Rule::Wait, Unit::TypicalDelay, FIRST_WAIT.min(2.0 * spread)),
-            Self::Latency(budget) => Setting::new(Rule::Wait, Unit::Nanosecond, budget.wait() as f64),
+            Self::Latency(budget) => Setting::new(Rule::Wait, Unit::Nanosecond, budget.wait as f64),
         }
     }
 
@@ -63,9 +63,9 @@ impl Goal {
                 let caution = 1.0 + loss / (allowed * (1.0 + expected).sqrt());
                 (latency + NEGLIGIBLE * typical) * caution * (root * root) * (root * root)
             }
-            Self::Latency(budget) if latency > budget.wait() as f64 => 2.0 + latency,
+            Self::Latency(budget) if latency > budget.wait as f64 => 2.0 + latency,
             // Of two waits with no error so far, the longer is safer.
-            Self::Latency(budget) => loss + 1e-4 * (1.0 - latency / (budget.wait() as f64 + 1.0)),
+            Self::Latency(budget) => loss + 1e-4 * (1.0 - latency / (budget.wait as f64 + 1.0)),
         }
     }
 

@@ -106,7 +106,7 @@ impl Handler for Quality {
             Way::Even { budget, newest } => {
                 *newest = event.time().max(*newest);
                 budget.observe(operator.answered());
-                self.base.wait_evenly(event, budget.wait(), *newest, operator);
+                self.base.wait_evenly(event, budget.wait, *newest, operator);
             }
         }
     }
@@ -117,7 +117,7 @@ impl Handler for Quality {
                 windows.wake(&mut self.base, operator);
                 operator.wake_at(windows.next_visit());
             }
-            Way::Even { budget, .. } => self.base.wake(budget.wait(), operator),
+            Way::Even { budget, .. } => self.base.wake(budget.wait, operator),
         }
     }
 
@@ -147,7 +147,7 @@ impl Handler for Quality {
     fn current_wait(&self) -> Option<Nanos> {
         Some(match &self.way {
             Way::Race(windows) => windows.wait,
-            Way::Even { budget, .. } => budget.wait(),
+            Way::Even { budget, .. } => budget.wait,
         })
     }
 }

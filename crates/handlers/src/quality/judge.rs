@@ -34,16 +34,8 @@ pub(super) struct Judge {
 impl Judge {
     pub fn new(goal: Goal, race: Race, reads_keys: bool) -> Self {
         let keys = reads_keys.then(Keyed::default);
-        Self {
-            setting: goal.first_setting(1.0),
-            goal,
-            race,
-            keys,
-            longest: 0.0,
-            cohorts: 0.0,
-            windows: 0.0,
-            next_choice: 0.0,
-        }
+        let setting = goal.first_setting(1.0);
+        Self { goal, setting, race, keys, longest: 0.0, cohorts: 0.0, windows: 0.0, next_choice: 0.0 }
     }
 
     #[inline]

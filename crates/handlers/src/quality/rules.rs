@@ -97,15 +97,12 @@ impl Setting {
     /// `has_gaps` says whether any source has skipped a beat or a number.
     pub fn describe(&self, has_gaps: bool) -> Following {
         let time = |nanos: f64| human_duration(nanos / 1e9);
+        let multiple = |of| ("a multiple of the delays", format!("{} times the {of} delay", rounded(self.dial, 2)));
         let (waiting, dial) = match self.unit {
             _ if self.dial == 0.0 => ("a fixed wait", "0 s".into()),
             Unit::Nanosecond => ("a fixed wait", time(self.dial)),
-            Unit::TypicalDelay => {
-                ("a multiple of the delays", format!("{} times the typical delay", rounded(self.dial, 2)))
-            }
-            Unit::LongestDelay => {
-                ("a multiple of the delays", format!("{} times the longest delay", rounded(self.dial, 2)))
-            }
+            Unit::TypicalDelay => multiple("typical"),
+            Unit::LongestDelay => multiple("longest"),
         };
         let (rule, mut setting) = match self.rule {
             Rule::Wait => (waiting, dial),
