@@ -12,6 +12,7 @@ const WIDEST_LOG: f64 = 1e9;
 /// The width of that band, as a share of the log part.
 const BAND: f64 = 0.1;
 const MARGIN: f64 = 0.04;
+const DAY: f64 = 86_400.0;
 
 /// What is measured along an axis.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -96,20 +97,22 @@ pub struct Scale {
     pub(super) title: String,
 }
 
+/// plotters is given [places](Scale::place), and not values.
 impl Ranged for Scale {
     type FormatOption = DefaultFormatting;
     type ValueType = f64;
 
-    fn map(&self, value: &f64, limit: (i32, i32)) -> i32 {
-        RangedCoordf64::from(0.0..1.0).map(&self.place(*value), limit)
+    fn map(&self, place: &f64, limit: (i32, i32)) -> i32 {
+        RangedCoordf64::from(0.0..1.0).map(place, limit)
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        if hint.weight().allow_light_points() { Vec::new() } else { self.ticks.iter().map(|tick| tick.value).collect() }
+        let ticks = self.ticks.iter().filter(|_| !hint.weight().allow_light_points());
+        ticks.map(|tick| self.place(tick.value)).collect()
     }
 
     fn range(&self) -> Range<f64> {
-        self.unstretch(self.low)..self.unstretch(self.high)
+        0.0..1.0
     }
 }
 
@@ -152,14 +155,9 @@ impl Scale {
                 (least, most) = ((least - 0.025).max(0.0), (most + 0.025).min(1.0));
             }
             if most - least <= 1e-12 * most.abs() {
-                let spread = if most != 0.0 {
-                    0.05 * most.abs()
-                } else if axis.quantity == Quantity::Share {
-                    0.01
-                } else {
-                    1.0
-                };
-                (least, most) = if most == 0.0 { (0.0, spread) } else { (least - spread, most + spread) };
+                let above_zero = if axis.quantity == Quantity::Share { 0.01 } else { 1.0 };
+                let spread = 0.05 * most.abs();
+                (least, most) = if most == 0.0 { (0.0, above_zero) } else { (least - spread, most + spread) };
             }
         }
         let (low, high) = (scale.stretch(least), scale.stretch(most));
@@ -193,16 +191,6 @@ impl Scale {
         }
     }
 
-    fn unstretch(&self, stretched: f64) -> f64 {
-        match self.log {
-            Some(Logarithmic { edge, band }) if stretched.abs() >= band => {
-                (edge * exp10(stretched.abs() - band)).copysign(stretched)
-            }
-            Some(Logarithmic { edge, band }) => edge * stretched / band,
-            None => stretched,
-        }
-    }
-
     /// From 0 at the axis's start to 1 at its end.
     pub fn place(&self, value: f64) -> f64 {
         (self.stretch(value) - self.low) / (self.high - self.low)
@@ -216,6 +204,9 @@ impl Scale {
 
     /// The roundest values first, then less round ones wherever there is room.
     fn log_ticks(&self, axis: &Axis, edge: f64, largest: f64, room: usize) -> Vec<Tick> {
+        // From a minute on, times are round in minutes, hours, days and years.
+        const ROUND_TIMES: &[f64] = &[60.0, 600.0, 3600.0, DAY, 10.0 * DAY, 100.0 * DAY, 365.25 * DAY, 3652.5 * DAY];
+        const FINER_TIMES: &[f64] = &[180.0, 1200.0, 21_600.0, 3.0 * DAY, 30.0 * DAY];
         let is_time = axis.quantity == Quantity::Seconds;
         let decades = || (floor(log10(edge)) as i32..=ceil(log10(largest)) as i32).map(|power| exp10(power.into()));
         let is_plain = |value: &f64| !is_time || *value < 60.0 || *value > 1e9;
@@ -223,34 +214,19 @@ impl Scale {
             decades().flat_map(move |decade| factors.iter().map(move |factor| factor * decade)).filter(is_plain)
         };
         let clock = |values: &'static [f64]| values.iter().copied().filter(move |_| is_time);
-        let round = [0.0].into_iter().chain(times(&[1.0])).chain(clock(&[
-            60.0,
-            600.0,
-            3600.0,
-            86_400.0,
-            864_000.0,
-            8_640_000.0,
-            31_557_600.0,
-            315_576_000.0,
-        ]));
         let finer: &[f64] = if log10(largest / edge) > 2.2 { &[3.0] } else { &[2.0, 5.0] };
-        let mut ticks = Vec::<Tick>::new();
-        for (level, values) in [
-            round.collect::<Vec<_>>(),
-            times(finer).chain(clock(&[180.0, 1200.0, 21_600.0, 259_200.0, 2_592_000.0])).collect(),
+        let levels: [Vec<f64>; 3] = [
+            [0.0].into_iter().chain(times(&[1.0])).chain(clock(ROUND_TIMES)).collect(),
+            times(finer).chain(clock(FINER_TIMES)).collect(),
             times(if self.high - self.low < 1.0 { &[1.5, 3.0, 7.0, 1.2, 8.0, 4.0] } else { &[] }).collect(),
-        ]
-        .into_iter()
-        .enumerate()
-        {
-            if level > 0 && ticks.len() * 2 > room + 1 {
+        ];
+        let mut ticks = Vec::<Tick>::new();
+        for level in levels {
+            if ticks.len() * 2 > room + 1 {
                 break;
             }
-            for value in values
-                .into_iter()
-                .filter(|value| *value == 0.0 || *value >= edge * 0.999)
-                .flat_map(|value| [value, -value])
-            {
+            let sizes = level.into_iter().filter(|size| *size == 0.0 || *size >= edge * 0.999);
+            for value in sizes.flat_map(|size| [size, -size]) {
                 let place = self.place(value);
                 if (0.0..=1.0).contains(&place)
                     && ticks.iter().all(|tick| (self.place(tick.value) - place).abs() > 0.62 / room as f64)
@@ -271,7 +247,7 @@ pub fn round_step(least: f64) -> f64 {
 
 fn linear_ticks(axis: &Axis, low: f64, high: f64, room: usize) -> Vec<Tick> {
     const TIMES: [(f64, &str); 7] =
-        [(86_400.0, " d"), (3600.0, " h"), (60.0, " min"), (1.0, " s"), (1e-3, " ms"), (1e-6, " µs"), (1e-9, " ns")];
+        [(DAY, " d"), (3600.0, " h"), (60.0, " min"), (1.0, " s"), (1e-3, " ms"), (1e-6, " µs"), (1e-9, " ns")];
     let largest = low.abs().max(high.abs());
     let least_step = (high - low) / room as f64;
     // One unit for the whole axis, and one in which a step is no tiny fraction.
@@ -294,10 +270,8 @@ fn linear_ticks(axis: &Axis, low: f64, high: f64, room: usize) -> Vec<Tick> {
     let tick = |multiple: &i64| {
         let value = *multiple as f64 * quantum;
         let is_whole = axis.quantity == Quantity::Number && decimals == 0;
-        Tick {
-            value: value * size,
-            label: if is_whole { (axis.show)(value) } else { format!("{value:.decimals$}{name}") },
-        }
+        let label = if is_whole { (axis.show)(value) } else { format!("{value:.decimals$}{name}") };
+        Tick { value: value * size, label }
     };
     multiples.iter().map(tick).collect()
 }

@@ -15,8 +15,9 @@ pub(super) const LABEL_GAP: f64 = 2.0 * TICK;
 /// Draws the axes along the bottom and the left of `frame`. The labels stay within `outer`.
 pub(super) fn draw(canvas: &Canvas<'_>, frame: Frame, outer: Frame, x: &Scale, y: Option<&Scale>) {
     let centred = centred_labels(canvas, frame, outer, x);
-    let label = |ticks: &[Tick], value: &f64| {
-        ticks.iter().find(|tick| tick.value == *value).map_or(String::new(), |tick| printable(&tick.label, 600))
+    let label = |scale: &Scale, ticks: &[Tick], place: &f64| {
+        let tick = ticks.iter().find(|tick| scale.place(tick.value) == *place);
+        tick.map_or(String::new(), |tick| printable(&tick.label, 600))
     };
     let up = y.cloned().unwrap_or(Scale::BLANK);
     let [below, beside] = [LABEL_GAP, if y.is_some() { LABEL_GAP } else { 0.0 }].map(pixels);
@@ -34,8 +35,8 @@ pub(super) fn draw(canvas: &Canvas<'_>, frame: Frame, outer: Frame, x: &Scale, y
         .set_all_tick_mark_size(pixels(TICK))
         .label_style(text_style(Type::SMALL))
         .y_label_offset(pixels(TEXT_DROP * Type::SMALL.size))
-        .x_label_formatter(&|value| label(&centred, value))
-        .y_label_formatter(&|value| label(&up.ticks, value))
+        .x_label_formatter(&|place| label(x, &centred, place))
+        .y_label_formatter(&|place| label(&up, &up.ticks, place))
         .draw()
         .expect(INFALLIBLE);
     for place in x.breaks() {
