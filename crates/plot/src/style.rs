@@ -92,7 +92,7 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn line(colour: Colour) -> Self {
+    pub const fn line(colour: Colour) -> Self {
         Self { colour, width: 2.5, dashes: None, marker: &[], size: 0.0, filled: true }
     }
 

@@ -26,12 +26,6 @@ pub(super) struct Canvas<'a> {
     pub area: DrawingArea<SVGBackend<'a>, Shift>,
 }
 
-/// How large a drawing is, in the figure's units.
-pub(super) struct Extent {
-    pub width: f64,
-    pub height: f64,
-}
-
 pub(super) fn pixels(length: f64) -> i32 {
     (length.clamp(-EXTENT, EXTENT) * MULTIPLE).round() as i32
 }
@@ -70,11 +64,11 @@ impl Canvas<'_> {
         Self::draw_into(&mut String::new(), draw)
     }
 
-    /// An SVG file that is so many inches wide, on white.
-    pub fn svg(inches: f64, draw: impl FnOnce(&Canvas<'_>) -> Extent) -> String {
+    /// An SVG file that is so many inches wide, on white. `draw` gives the lower right corner of what it has drawn.
+    pub fn svg(inches: f64, draw: impl FnOnce(&Canvas<'_>) -> Xy) -> String {
         let mut drawn = String::new();
-        let extent = Self::draw_into(&mut drawn, draw);
-        let [width, height] = [extent.width, extent.height].map(pixels);
+        let corner = Self::draw_into(&mut drawn, draw);
+        let (width, height) = pixel(&corner);
         // The opening tag of plotters has no unit of length, and was written before the height was known.
         let (_, elements) = drawn.split_once('>').expect("a drawing starts with its tag");
         // It puts a text's tags on lines of their own, where a search of the file would not find the text in them.
@@ -84,7 +78,7 @@ impl Canvas<'_> {
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{inches:.3}in\" height=\"{:.3}in\" \
              viewBox=\"0 0 {width} {height}\" stroke-linejoin=\"round\">\n\
              <rect width=\"{width}\" height=\"{height}\" fill=\"#FFFFFF\"/>{elements}",
-            inches * extent.height / extent.width,
+            inches * corner.y / corner.x,
         )
     }
 }

@@ -1,14 +1,14 @@
 //! The frame of every figure: its point as a title, its body, and a legend and notes where they cover no data.
 
 use super::bars::BarTable;
-use super::canvas::{Canvas, Extent};
+use super::canvas::Canvas;
 use super::lanes::Lanes;
 use super::matrix::Matrix;
 use super::panel::{Panel, Panels};
 use super::render::{pdf, png};
 use super::room::Room;
 use super::text::Type;
-use crate::geometry::{Frame, xy};
+use crate::geometry::{Frame, Xy, xy};
 use crate::style::Key;
 use crate::{FigureSize, Format};
 
@@ -88,7 +88,8 @@ impl Figure {
         Canvas::svg(Paper::of(size).inches, |canvas| figure.draw(canvas, size))
     }
 
-    fn draw(&self, canvas: &Canvas<'_>, size: FigureSize) -> Extent {
+    /// Gives its lower right corner.
+    fn draw(&self, canvas: &Canvas<'_>, size: FigureSize) -> Xy {
         let Paper { width, margin, title_size, .. } = Paper::of(size);
         let inner = width - 2.0 * margin;
         let mut top = margin;
@@ -114,8 +115,7 @@ impl Figure {
         let fits =
             |spare: &Frame| Canvas::measure(|canvas| footer(canvas, &legend, &self.notes, *spare)) <= spare.bottom;
         let place = drawn.spare.filter(fits).unwrap_or(Frame::new(xy(margin, drawn.bottom + 6.0), inner, 0.0));
-        let height = (footer(canvas, &legend, &self.notes, place).max(drawn.bottom) + margin).ceil();
-        Extent { width, height }
+        xy(width, (footer(canvas, &legend, &self.notes, place).max(drawn.bottom) + margin).ceil())
     }
 }
 

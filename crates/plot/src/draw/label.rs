@@ -25,14 +25,8 @@ pub struct Label {
 
 impl Label {
     pub fn at(anchor: Xy, text: impl Into<String>, colour: Colour) -> Self {
-        Self {
-            anchors: vec![anchor],
-            wordings: vec![vec![text.into()]],
-            colour,
-            is_bold: false,
-            is_level: false,
-            keys: Vec::new(),
-        }
+        let wordings = vec![vec![text.into()]];
+        Self { anchors: vec![anchor], wordings, colour, is_bold: false, is_level: false, keys: Vec::new() }
     }
 
     pub fn beside(anchor: Xy, text: impl Into<String>, colour: Colour) -> Self {

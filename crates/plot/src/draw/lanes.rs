@@ -111,6 +111,8 @@ struct Sheet {
     scale: Scale,
     left: f64,
     right: f64,
+    /// The right edge of the last column.
+    edge: f64,
 }
 
 impl Sheet {
@@ -119,7 +121,7 @@ impl Sheet {
     }
 
     fn rule(&self, canvas: &Canvas<'_>, y: f64) {
-        canvas.stroke(&[xy(self.room.left, y), xy(self.room.left + self.room.width, y)], SILVER, 1.0);
+        canvas.stroke(&[xy(self.room.left, y), xy(self.edge, y)], SILVER, 1.0);
     }
 
     /// Writes a name with a line under it. Gives where it ends, and where the time line beside it may start.
@@ -134,7 +136,7 @@ impl Sheet {
     /// The left edge and the width of the text that goes with a time line.
     fn aside(&self) -> (f64, f64) {
         let left = if self.is_narrow { self.room.left } else { self.right + 16.0 };
-        (left, self.room.left + self.room.width - left)
+        (left, self.edge - left)
     }
 }
 
@@ -146,13 +148,12 @@ impl Lanes {
         let emissions = rows().flat_map(|row| &row.emissions).map(|emission| emission.at);
         let mut times: Vec<_> = lines.chain(arrivals).chain(emissions).collect();
         // A window that lies far from all that happens to it, as in a backfill, would squeeze the rest into a corner.
-        let (first, last) =
-            (times.iter().copied().fold(f64::MAX, f64::min), times.iter().copied().fold(f64::MIN, f64::max));
+        let first = times.iter().copied().fold(f64::MAX, f64::min);
+        let last = times.iter().copied().fold(f64::MIN, f64::max);
         for window in &self.windows {
             let reach = 3.0 * (last - first).max(window.end - window.start);
-            times.extend(
-                [window.start, window.end].into_iter().filter(|edge| (first - reach..=last + reach).contains(edge)),
-            );
+            let is_near = |edge: &f64| (first - reach..=last + reach).contains(edge);
+            times.extend([window.start, window.end].into_iter().filter(is_near));
         }
         times
     }
@@ -161,14 +162,15 @@ impl Lanes {
         let is_narrow = room.size == FigureSize::Column;
         let (names, verdicts) = if is_narrow { (0.0, 0.0) } else { (0.2 * room.width, 0.3 * room.width) };
         let left = room.left + names;
-        let right = room.left + room.width - verdicts;
+        let edge = room.left + room.width;
+        let right = edge - verdicts;
         let scale = Scale::fit(&self.axis, &self.times(), &[], ((right - left) / self.axis.tick_spacing()) as usize);
-        let sheet = Sheet { room, is_narrow, scale, left, right };
+        let sheet = Sheet { room, is_narrow, scale, left, right, edge };
 
         // The shade lies behind the events, and is as high as they turn out to be.
         let bottom = Canvas::measure(|canvas| self.draw_events(canvas, &sheet, room.top));
         let mut top = self.draw_events(canvas, &sheet, bottom);
-        let outer = Frame { left: room.left, top, right: room.left + room.width, bottom: top };
+        let outer = Frame { left: room.left, top, right: edge, bottom: top };
         mesh::draw(canvas, Frame { left, right, ..outer }, outer, &sheet.scale, None);
         top += 33.0;
         for lane in &self.lanes {
@@ -177,8 +179,7 @@ impl Lanes {
             for row in &lane.rows {
                 below = draw_row(canvas, &sheet, row, below);
             }
-            let width = room.left + room.width - left;
-            below = canvas.paragraph(&lane.remarks.join(" "), xy(left, below), width, Type::SMALL, 6);
+            below = canvas.paragraph(&lane.remarks.join(" "), xy(left, below), edge - left, Type::SMALL, 6);
             top = below.max(below_name) + 7.0;
         }
         sheet.rule(canvas, top);
@@ -197,9 +198,8 @@ impl Lanes {
         spans.sort_by(|a, b| a.start.total_cmp(&b.start));
         spans.dedup_by(|next, kept| next.start < kept.end);
         // The name of a narrow window reaches over the next, whose name then goes a line lower.
-        let is_crowded = spans
-            .windows(2)
-            .any(|pair| sheet.x(pair[0].start) + Type::SMALL.width(&pair[0].name) + 10.0 > sheet.x(pair[1].start));
+        let name_end = |span: &Span| sheet.x(span.start) + Type::SMALL.width(&span.name) + 10.0;
+        let is_crowded = spans.windows(2).any(|pair| name_end(pair[0]) > sheet.x(pair[1].start));
         let heading = if spans.is_empty() { 0.0 } else { 24.0 + if is_crowded { 20.0 } else { 0.0 } };
         let shades = || spans.iter().zip([false, true].into_iter().cycle());
         for (span, is_second) in shades() {
@@ -208,16 +208,15 @@ impl Lanes {
         }
         for (span, is_second) in shades() {
             let left = sheet.x(span.start) + 4.0;
-            let name = Type::SMALL.fit(&span.name, sheet.room.left + sheet.room.width - left);
+            let name = Type::SMALL.fit(&span.name, sheet.edge - left);
             canvas.text(&name, xy(left, first + if is_second && is_crowded { 32.0 } else { 12.0 }), Type::QUIET);
         }
         let mut below = self.draw_event_lines(canvas, sheet, first + heading);
         for source in &self.sources {
             let (named, line) = sheet.name(canvas, below, [&source.name, ""], INK);
             let (left, width) = sheet.aside();
-            for (times, colour, half) in
-                [(&source.others, if source.own.is_empty() { INK } else { MIST }, 5.0), (&source.own, BLUE, 10.0)]
-            {
+            let of_others = if source.own.is_empty() { INK } else { MIST };
+            for (times, colour, half) in [(&source.others, of_others, 5.0), (&source.own, BLUE, 10.0)] {
                 let inside = times.iter().filter(|time| (0.0..=1.0).contains(&sheet.scale.place(**time)));
                 let mut places: Vec<_> = inside.map(|time| sheet.x(*time).round()).collect();
                 places.dedup();
@@ -238,19 +237,16 @@ impl Lanes {
         for event in &self.events {
             let from = sheet.x(event.happened.unwrap_or(event.arrived));
             let to = sheet.x(event.arrived);
+            let [left, right] = [from.min(to), from.max(to)];
             let (kind, colour) = if event.counts { (Type::SMALL, BLUE) } else { (Type::QUIET, SILVER) };
             let width = kind.width(&event.label);
-            let is_after = from.max(to) + 9.0 + width <= sheet.room.left + sheet.room.width;
-            let beside = if is_after { from.max(to) + 9.0 } else { from.min(to) - 9.0 - width };
+            let is_after = right + 9.0 + width <= sheet.edge;
+            let beside = if is_after { right + 9.0 } else { left - 9.0 - width };
             // A label that fits on neither side goes above its line, and the two take a row each.
             let is_above = beside < sheet.room.left;
-            let (start, height) = if is_above { ((from.max(to) - width).max(sheet.room.left), 2) } else { (beside, 1) };
-            let taken = Frame {
-                left: from.min(to).min(start) - 7.0,
-                top: 0.0,
-                right: from.max(to).max(start + width) + 7.0,
-                bottom: 1.0,
-            };
+            let (start, height) = if is_above { ((right - width).max(sheet.room.left), 2) } else { (beside, 1) };
+            let taken =
+                Frame { left: left.min(start) - 7.0, top: 0.0, right: right.max(start + width) + 7.0, bottom: 1.0 };
             let is_free =
                 |row: &usize| !rows.iter().skip(*row).take(height).flatten().any(|other| other.overlaps(taken));
             let row = (0..rows.len()).find(is_free).unwrap_or(rows.len());
@@ -294,21 +290,17 @@ fn draw_row(canvas: &Canvas<'_>, sheet: &Sheet, row: &WindowRow, top: f64) -> f6
     let colour = |emission: &Published| if emission.is_right { RIGHT } else { WRONG };
     for (emission, chip) in chips {
         let dot = xy(sheet.x(emission.at), line);
-        let middle = chip.middle();
-        canvas.stroke(&[dot, xy(dot.x.clamp(chip.left + 5.0, chip.right - 5.0), chip.bottom)], colour(emission), 1.3);
-        canvas.plate(chip, colour(emission));
-        canvas.text(&emission.text, middle, Type { is_bold: !emission.is_replaced, ..kind.coloured(colour(emission)) });
+        let colour = colour(emission);
+        canvas.stroke(&[dot, xy(dot.x.clamp(chip.left + 5.0, chip.right - 5.0), chip.bottom)], colour, 1.3);
+        canvas.plate(chip, colour);
+        canvas.text(&emission.text, chip.middle(), Type { is_bold: !emission.is_replaced, ..kind.coloured(colour) });
         if emission.is_replaced {
-            canvas.stroke(
-                &[xy(chip.left + 2.0, chip.bottom - 5.0), xy(chip.right - 2.0, chip.top + 5.0)],
-                colour(emission),
-                1.1,
-            );
+            canvas.stroke(&[xy(chip.left + 2.0, chip.bottom - 5.0), xy(chip.right - 2.0, chip.top + 5.0)], colour, 1.1);
         }
     }
-    row.emissions
-        .iter()
-        .for_each(|emission| canvas.marker(xy(sheet.x(emission.at), line), &Style::dots(colour(emission), 1, 4.0)));
+    for emission in &row.emissions {
+        canvas.marker(xy(sheet.x(emission.at), line), &Style::dots(colour(emission), 1, 4.0));
+    }
 
     let (left, width) = sheet.aside();
     let (mark, colour) = if row.ends_right { ("✓", RIGHT) } else { ("✗", WRONG) };
