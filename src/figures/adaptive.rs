@@ -11,16 +11,15 @@ use straggler_plot::geometry::{Xy, xy};
 use straggler_plot::style::{GREY, Key, PALE, Style};
 use straggler_plot::{Axis, Figure, Panel, Point, Series};
 
-use super::FigureData;
 use super::curves::{Line, OVERLOADED, caveats, framed, overlay, point};
 use super::tradeoff::FAR;
+use super::{FigureData, axes};
 use crate::experiment::findings::{Curve, Findings};
 use crate::experiment::{Layout, Summary};
-use crate::figures::axes;
 use crate::styles::styles;
 
 pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &FigureData) -> Option<Figure> {
-    let timelines = &figure_data.timelines;
+    let timelines = Some(&figure_data.timelines).filter(|timelines| !timelines.is_empty())?;
     let variant = findings.summary.variant;
     let styles = styles(findings);
     let time = || axes::time("Time since the stream began");
@@ -36,18 +35,14 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     for timeline in timelines {
         let setting = variant.settings.get(timeline.setting)?;
         let index = findings.curves.iter().position(|curve| curve.name == setting.curve)?;
-        let line = |points: &[Xy], size| {
-            let series = Series::new(Style { size, ..styles[index] }, points.iter().copied());
-            Line::new(&findings.curves[index], series)
-        };
-        wait_lines.push(line(&timeline.waits, 0.0));
-        within_lines.push(line(&timeline.within, 4.0));
+        let curve = &findings.curves[index];
+        let series = |points: &[Xy], size| Series::new(Style { size, ..styles[index] }, points.iter().copied());
+        wait_lines.push(Line::new(curve, series(&timeline.waits, 0.0)));
+        within_lines.push(Line::new(curve, series(&timeline.within, 4.0)));
         within.series.push(Series::unseen(timeline.within.first().map(|first| xy(first.x, variant.confidence))));
         labels.push(&*setting.label);
-        rules.extend(
-            timeline.spells().map(|spells| format!("{} followed {spells}.", findings.curves[index].shown_name())),
-        );
-        aids.extend(findings.curves[index].aids());
+        rules.extend(timeline.spells().map(|spells| format!("{} followed {spells}.", curve.shown_name())));
+        aids.extend(curve.aids());
     }
     let delays = Style { width: 9.0, ..Style::line(PALE) };
     waits.series.push(Series::guide(delays, figure_data.sketch.periods.iter().map(|&[time, _, high]| xy(time, high))));
@@ -55,16 +50,13 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     // These cross too often for labels.
     let keys = Vec::from_iter(within_lines.iter().map(|line| Key::new(line.series.style, &line.name)));
     within.series.extend(within_lines.into_iter().map(|line| line.series));
-    let extremes = |line: &Line| {
-        let waits = || line.series.points.iter().map(|point| point.at.y);
-        [waits().fold(f64::INFINITY, f64::min), waits().fold(0.0, f64::max)]
-    };
-    let mean =
-        |line: &&Line| line.series.points.iter().map(|point| point.at.y).sum::<f64>() / line.series.points.len() as f64;
+    let chosen = |line: &Line| line.series.places().into_iter().map(|at| at.y);
+    let mean = |line: &Line| chosen(line).sum::<f64>() / line.series.points.len() as f64;
     let quickest =
         wait_lines.iter().filter(|line| !line.series.points.is_empty()).min_by(|a, b| mean(a).total_cmp(&mean(b)));
     let title = quickest.map_or("The wait over time".into(), |line| {
-        let [least, most] = extremes(line).map(human_duration);
+        let least = human_duration(chosen(line).fold(f64::INFINITY, f64::min));
+        let most = human_duration(chosen(line).fold(0.0, f64::max));
         format!("A handler that adapts follows the delays: {} waits from {least} to {most}", line.name)
     });
     let mut figure = framed(layout, findings, title, vec![waits, within].into());
@@ -74,7 +66,7 @@ pub(super) fn timeline(layout: &Layout, findings: &Findings<'_>, figure_data: &F
     rules.push(format!("The first replication, with these settings: {}.", labels.join("; ")));
     figure.notes.splice(..0, rules);
     figure.notes.extend(aids.into_iter().map(Aid::meaning));
-    (!timelines.is_empty()).then_some(figure)
+    Some(figure)
 }
 
 /// What one setting was asked for, and what it achieved.
@@ -121,10 +113,8 @@ pub(super) fn quality(layout: &Layout, findings: &Findings<'_>) -> Option<Figure
             if promises.len() > 1 { Style::guide() } else { Style { filled: false, ..Style::dots(GREY, 0, 8.0) } };
         let requested =
             Series::new(style_of_request, promises.iter().map(|promise| xy(promise.achieved.at.x, promise.wanted)));
-        let line = Line::new(
-            curve,
-            Series { style, points: promises.iter().map(|promise| promise.achieved).collect(), is_guide: false },
-        );
+        let points = promises.iter().map(|promise| promise.achieved).collect();
+        let line = Line::new(curve, Series { style, points, is_guide: false });
         legend.push(Key::new(style_of_request, "requested"));
         panel.labels.push(line.label());
         panel.series.push(Series { style: Style { width: 0.0, ..style }, ..line.series.clone() });
@@ -139,35 +129,29 @@ pub(super) fn quality(layout: &Layout, findings: &Findings<'_>) -> Option<Figure
         "A handler is asked to get a share of its first results (the confidence) within some error (the tolerance)."
             .into();
     figure.legend = legend;
-    figure.notes.insert(
-        0,
-        "Each point is one request. It counts as kept if the result, or its 95% interval, reaches it.".into(),
-    );
+    let rule = "Each point is one request. It counts as kept if the result, or its 95% interval, reaches it.";
+    figure.notes.insert(0, rule.into());
     figure.notes.extend(caveats(findings));
     (!claims.is_empty()).then_some(figure)
 }
 
 pub(super) fn vary<'a>(layout: &Layout, all: &'a [Findings<'a>]) -> Option<Figure> {
     let first = all.first().filter(|first| !first.summary.variant.varied.is_empty())?;
-    let varied = |findings: &Findings<'_>| findings.summary.variant.varied.clone();
-    let quantity = |findings| if let [one] = &varied(findings)[..] { one.quantity } else { None };
+    let varied = |findings: &'a Findings<'a>| &findings.summary.variant.varied[..];
+    let quantity = |findings| if let [one] = varied(findings) { one.quantity } else { None };
     let quantities: Option<Vec<_>> = all.iter().map(quantity).collect();
-    let keys: Vec<_> = varied(first).into_iter().map(|varied| varied.key).collect();
-    let mut axis = Axis { is_position: true, ..axes::of(keys.join(", "), Unit::Number) };
+    let keys: Vec<_> = varied(first).iter().map(|varied| &*varied.key).collect();
+    let unit = quantities.iter().flatten().map(|&(_, unit)| unit).find(|unit| *unit != Unit::Number);
+    let mut axis = Axis { is_position: true, ..axes::of(keys.join(", "), unit.unwrap_or(Unit::Number)) };
     let mut notes = Vec::new();
     let places: Vec<f64> = if let Some(quantities) = quantities {
-        let unit = quantities.iter().map(|&(_, unit)| unit).find(|unit| *unit != Unit::Number);
-        axis = Axis { is_position: true, ..axes::of(axis.title, unit.unwrap_or(Unit::Number)) };
         quantities.iter().map(|&(value, _)| value).collect()
     } else {
-        axis.names = all
-            .iter()
-            .map(|findings| varied(findings).into_iter().map(|varied| varied.text).collect::<Vec<_>>().join(", "))
-            .collect();
+        let name = |findings| Vec::from_iter(varied(findings).iter().map(|varied| &*varied.text)).join(", ");
+        axis.names = all.iter().map(name).collect();
         if axis.names.iter().any(|name| name.len() * all.len() > 40) {
-            notes.extend(
-                axis.names.iter().zip(1..=12).map(|(name, number)| format!("{number}: {}", shortened(name, 150))),
-            );
+            let numbered = axis.names.iter().zip(1..=12);
+            notes.extend(numbered.map(|(name, number)| format!("{number}: {}", shortened(name, 150))));
             axis.names = (1..=all.len()).map(|number| number.to_string()).collect();
         }
         (0..all.len()).map(|index| index as f64).collect()
@@ -188,20 +172,16 @@ pub(super) fn vary<'a>(layout: &Layout, all: &'a [Findings<'a>]) -> Option<Figur
         let mut points: Vec<_> = all.iter().zip(&places).filter_map(reached).collect();
         points.sort_by(|a, b| a.at.x.total_cmp(&b.at.x));
         if points.len() < all.len() {
-            notes.push(format!(
-                "{} misses the goal in {} of {} variants, and has no point there.",
-                shortened(curve.name, 60),
-                all.len() - points.len(),
-                all.len()
-            ));
+            let name = shortened(curve.name, 60);
+            let missed = all.len() - points.len();
+            notes
+                .push(format!("{name} misses the goal in {missed} of {} variants, and has no point there.", all.len()));
         }
         lines.push(Line::new(curve, Series { style, points, is_guide: false }));
     }
     notes.extend(marked.iter().any(|scores| scores.is_overloaded()).then(|| OVERLOADED.into()));
-    if marked.iter().any(|scores| scores.loses_windows()) {
-        notes
-            .push("✕ marks a setting that never answered over 5% of the windows. Its latency leaves those out.".into());
-    }
+    let losing = "✕ marks a setting that never answered over 5% of the windows. Its latency leaves those out.";
+    notes.extend(marked.iter().any(|scores| scores.loses_windows()).then(|| losing.into()));
     let mut panel = Panel::new("", axis, axes::of(Score::WaitingMean.title(), Unit::Seconds));
     overlay(&mut panel, &lines);
     let mut figure = Figure::new("", &layout.title, vec![panel].into());

@@ -11,8 +11,8 @@ use straggler_plot::geometry::{Xy, xy};
 use straggler_plot::style::{Key, PALE, Style};
 use straggler_plot::{Axis, Band, Figure, Panel, Series};
 
-use super::consumer::{Shown, shown, with_notes};
-use super::curves::{framed, overlay};
+use super::consumer::{Shown, of_shown, shown};
+use super::curves::overlay;
 use super::{FigureData, axes};
 use crate::experiment::findings::Findings;
 use crate::experiment::{Layout, Monitor, Trial};
@@ -102,10 +102,10 @@ pub(super) fn backlog(layout: &Layout, findings: &Findings<'_>, data: &FigureDat
         }
         _ => format!("“{name}” has the largest backlog: up to {most}"),
     };
-    let mut figure = with_notes(framed(layout, findings, title, vec![panel].into()), findings);
-    figure.subtitle = pauses.first().and_then(|_| losses(&shown)).unwrap_or_default();
-    figure
-        .legend
-        .extend(pauses.first().map(|_| Key::new(Style { width: 16.0, ..Style::line(PALE) }, "the pipeline is down")));
+    let mut figure = of_shown(layout, findings, title, vec![panel]);
+    if !pauses.is_empty() {
+        figure.subtitle = losses(&shown).unwrap_or_default();
+        figure.legend.push(Key::new(Style { width: 16.0, ..Style::line(PALE) }, "the pipeline is down"));
+    }
     Some(figure)
 }

@@ -7,11 +7,10 @@ use straggler_plot::style::Style;
 use straggler_plot::{Axis, Figure, Panel, Series};
 
 use super::FigureData;
+use super::axes::{self, AxisClock};
 use super::curves::{Line, framed, overlay};
 use crate::experiment::Layout;
 use crate::experiment::findings::{Curve, Findings};
-use crate::figures::axes;
-use crate::figures::axes::AxisClock;
 use crate::styles::styles;
 
 /// A curve's best setting, on the first replication.
@@ -36,28 +35,22 @@ pub(super) fn shown<'a>(findings: &'a Findings<'a>, data: &'a FigureData) -> Vec
 
 impl Shown<'_> {
     pub fn line(&self, series: Series) -> Line {
-        let mut line = Line::new(self.curve, series);
-        if let Some(why) = self.curve.best.mean.disqualification() {
-            line.name += &format!(" ({why})");
-            line.full_name += &format!(" ({why})");
-        }
-        line
+        Line::new(self.curve, series).remarked(self.curve.best.mean.disqualification())
     }
 }
 
-pub(super) fn with_notes(mut figure: Figure, findings: &Findings<'_>) -> Figure {
+/// A figure of the curves that are [`Shown`].
+pub(super) fn of_shown(layout: &Layout, findings: &Findings<'_>, title: String, panels: Vec<Panel>) -> Figure {
+    let mut figure = framed(layout, findings, title, panels.into());
     let replication = if findings.summary.variant.replications > 1 { " This is the first replication." } else { "" };
     let goal = findings.goal();
-    figure.notes.insert(
-        0,
-        format!("Each handler is at its fastest setting with {goal}, or else its most accurate.{replication}"),
-    );
+    let choice = format!("Each handler is at its fastest setting with {goal}, or else its most accurate.{replication}");
+    figure.notes.insert(0, choice);
     let stalled: Vec<_> =
         findings.curves.iter().filter(|curve| curve.best.mean.is_stalled()).map(Curve::shown_name).collect();
-    figure.notes.extend(
-        (!stalled.is_empty())
-            .then(|| format!("{} stalled, and left windows open until the clock stopped.", listed(&stalled))),
-    );
+    if !stalled.is_empty() {
+        figure.notes.push(format!("{} stalled, and left windows open until the clock stopped.", listed(&stalled)));
+    }
     figure.notes.extend(findings.notes());
     figure
 }
@@ -95,7 +88,7 @@ pub(super) fn latency(layout: &Layout, findings: &Findings<'_>, figure_data: &Fi
     } else {
         "How long each window waits for its first result".into()
     };
-    Some(with_notes(framed(layout, findings, title, vec![panel].into()), findings))
+    Some(of_shown(layout, findings, title, vec![panel]))
 }
 
 struct Mishap {
@@ -163,5 +156,5 @@ pub(super) fn consumer(layout: &Layout, findings: &Findings<'_>, figure_data: &F
         [] => "A consumer meets no correction, no dropped event and no missing window".into(),
         _ => format!("At its worst, {}", claims.join("; ")),
     };
-    Some(with_notes(framed(layout, findings, title, Vec::from(panels).into()), findings))
+    Some(of_shown(layout, findings, title, panels.into()))
 }

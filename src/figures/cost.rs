@@ -47,9 +47,6 @@ fn title(findings: &Findings<'_>) -> String {
     let reviser =
         accurate().max_by_key(|curve| cost(curve, Score::Revisions)).filter(|curve| cost(curve, Score::Revisions) > 0);
     let revisions = reviser.map(|curve| format!("; {} pays in revisions", curve.shown_name())).unwrap_or_default();
-    format!(
-        "To meet the goal, {} holds {many} entries and {} only {few}{revisions}",
-        most.shown_name(),
-        least.shown_name()
-    )
+    let [largest, smallest] = [most, least].map(Curve::shown_name);
+    format!("To meet the goal, {largest} holds {many} entries and {smallest} only {few}{revisions}")
 }

@@ -1,5 +1,7 @@
 //! What the figures of a run share: each curve's style and name, and a way to draw curves that may coincide.
 
+use std::fmt::Display;
+
 use straggler_core::score::{Score, Scores};
 use straggler_core::units::{counted, listed};
 use straggler_plot::geometry::{Xy, alike_sets, is_same, overlap, xy};
@@ -53,18 +55,20 @@ impl Line {
         Self { series, full_name: curve.full_name(), name: curve.shown_name() }
     }
 
-    pub fn of_scores(curve: &Curve<'_>, style: Style, x: Score, y: Score) -> Self {
-        let points = curve
-            .points
-            .iter()
-            .filter(|summary| is_drawn(curve, summary))
-            .filter_map(|summary| point(summary, x, y))
-            .collect();
-        Self::new(curve, Series { style, points, is_guide: false })
+    pub fn named(name: &str, series: Series) -> Self {
+        Self { series, full_name: name.into(), name: name.into() }
     }
 
-    pub fn key(&self) -> Key {
-        Key::new(self.series.style, &self.full_name)
+    /// The same, with `remark` in brackets after its name.
+    pub fn remarked(self, remark: Option<impl Display>) -> Self {
+        let remark = remark.map(|remark| format!(" ({remark})")).unwrap_or_default();
+        Self { full_name: self.full_name + &remark, name: self.name + &remark, ..self }
+    }
+
+    pub fn of_scores(curve: &Curve<'_>, style: Style, x: Score, y: Score) -> Self {
+        let drawn = curve.points.iter().filter(|summary| is_drawn(curve, summary));
+        let points = drawn.filter_map(|summary| point(summary, x, y)).collect();
+        Self::new(curve, Series { style, points, is_guide: false })
     }
 
     /// Its points, and the middles between them.
@@ -85,7 +89,7 @@ impl Line {
             colour: self.series.style.colour,
             is_bold: true,
             is_level: false,
-            keys: vec![self.key()],
+            keys: vec![Key::new(self.series.style, &self.full_name)],
         }
     }
 }
@@ -143,9 +147,8 @@ pub(super) fn overlay(panel: &mut Panel, lines: &[Line]) {
         panel.series.extend(set.iter().map(|line| Series { style, ..line.series.clone() }));
         let names: Vec<_> = set.iter().map(|line| line.name.clone()).collect();
         if zeros.iter().any(|zero| std::ptr::eq(*zero, set[0])) {
-            panel
-                .subtitles
-                .push(if is_alone { "None, for any handler" } else { "The grey line at 0 is all the others" }.into());
+            let meaning = if is_alone { "None, for any handler" } else { "The grey line at 0 is all the others" };
+            panel.subtitles.push(meaning.into());
             continue;
         }
         let wordings =

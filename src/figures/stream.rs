@@ -25,8 +25,8 @@ fn tail(style: Style, points: &[(f64, f64)]) -> Series {
 }
 
 fn add_named(panel: &mut Panel, name: &str, series: Series) {
-    let line = Line { series, full_name: name.into(), name: name.into() };
-    panel.labels.push(straggler_plot::Label { wordings: vec![vec![name.into()]], ..line.label() });
+    let line = Line::named(name, series);
+    panel.labels.push(line.label());
     panel.series.push(line.series);
 }
 
@@ -36,9 +36,8 @@ pub fn stream(name: &str, subject: &str, sketch: &StreamSketch) -> Figure {
     let mut clocks = Panel::new("Two clocks, mid-stream", axes::time("Arrival time"), axes::time("Event time"));
     let mut delays: Vec<_> = sketch.stretch.iter().map(|&(time, arrival, _)| arrival - time).collect();
     delays.sort_by(f64::total_cmp);
-    clocks
-        .subtitles
-        .extend(quantile(&delays, 0.5).map(|median| format!("Here the median delay is {}", human_duration(median))));
+    let median = quantile(&delays, 0.5).map(human_duration);
+    clocks.subtitles.extend(median.map(|median| format!("Here the median delay is {median}")));
     let ends = [sketch.stretch.first(), sketch.stretch.last()].into_iter().flatten();
     clocks.series.push(Series::guide(Style::guide(), ends.map(|&(_, arrival, _)| xy(arrival, arrival))));
     for (style, wanted) in [(out_of_order, true), (in_order, false)] {
@@ -76,11 +75,8 @@ pub fn stream(name: &str, subject: &str, sketch: &StreamSketch) -> Figure {
 
 pub fn source_tails(name: &str, tails: &[(String, Vec<(f64, f64)>)]) -> Figure {
     let mut panel = tail_panel("", "Delay");
-    let line = |(index, (name, points)): (usize, &(String, Vec<_>))| Line {
-        series: tail(Style::nth(index), points),
-        full_name: name.clone(),
-        name: name.clone(),
-    };
-    overlay(&mut panel, &tails.iter().enumerate().map(line).collect::<Vec<_>>());
+    let lines =
+        tails.iter().enumerate().map(|(index, (name, points))| Line::named(name, tail(Style::nth(index), points)));
+    overlay(&mut panel, &Vec::from_iter(lines));
     Figure::new(name, "The tail of delay, by source", vec![panel].into())
 }

@@ -9,8 +9,8 @@ use straggler_plot::style::{GREY, INK, Key, PALE, Style};
 use straggler_plot::{Axis, Body, Figure, Label, Panel, Panels, Series};
 
 use super::curves::{Line, MOST_LABELLED, caveats, coinciding, framed, overlay, point};
+use crate::experiment::Layout;
 use crate::experiment::findings::{Curve, Findings};
-use crate::experiment::{Layout, Summary};
 use crate::figures::axes;
 use crate::scenario;
 use crate::styles::{family_colour, styles};
@@ -21,6 +21,8 @@ const MOST_IN_A_COLUMN: usize = 7;
 const MOST_TIMED: usize = 3;
 /// Further than any axis reaches.
 pub(super) const FAR: f64 = 1e12;
+const GOAL: Style = Style { width: 1.2, ..Style::line(INK) };
+const FRONTIER: Style = Style { width: 16.0, ..Style::line(PALE) };
 
 struct Tradeoff<'a> {
     findings: &'a Findings<'a>,
@@ -41,10 +43,6 @@ fn of_final_results(score: Score) -> Option<Score> {
         Score::FirstExact => Some(Score::FinalExact),
         _ => None,
     }
-}
-
-fn goal_style() -> Style {
-    Style { width: 1.2, ..Style::line(INK) }
 }
 
 impl<'a> Tradeoff<'a> {
@@ -114,15 +112,11 @@ impl<'a> Tradeoff<'a> {
         panel.series.push(Series::guide(Style::guide(), self.bound.clone()));
         if self.has_goal() {
             let goal = self.findings.summary.variant.confidence;
-            panel.series.push(Series::guide(goal_style(), [xy(-FAR, goal), xy(FAR, goal)]));
+            panel.series.push(Series::guide(GOAL, [xy(-FAR, goal), xy(FAR, goal)]));
             let any = self.firsts.iter().find_map(|line| line.series.points.first());
             panel.series.push(Series::unseen(any.map(|point| xy(point.at.x, goal))));
         }
         panel
-    }
-
-    fn place(&self, summary: &Summary<'_>) -> Option<Xy> {
-        point(summary, self.axes[0].score, self.axes[1].score).map(|point| point.at)
     }
 
     /// Marks the curve's fastest setting that meets the goal, and gives the label for it.
@@ -144,29 +138,23 @@ impl<'a> Tradeoff<'a> {
         }
     }
 
-    fn frontier_style() -> Style {
-        Style { width: 16.0, ..Style::line(PALE) }
-    }
-
     fn frontier(&self) -> Series {
         let on_frontier = self.findings.summary.settings.iter().filter(|summary| summary.frontier);
-        let mut frontier: Vec<_> = on_frontier.filter_map(|summary| self.place(summary)).collect();
+        let [x, y] = self.axes.map(|axis| axis.score);
+        let mut frontier: Vec<_> = on_frontier.filter_map(|summary| Some(point(summary, x, y)?.at)).collect();
         frontier.sort_by(|a, b| a.x.total_cmp(&b.x));
-        Series::guide(Self::frontier_style(), frontier)
+        Series::guide(FRONTIER, frontier)
     }
 
-    /// The keys of the guides, each in full and in brief.
-    fn guides(&self) -> impl Iterator<Item = (Style, [&'static str; 2])> {
+    /// The keys of the guides.
+    fn guides(&self, is_brief: bool) -> impl Iterator<Item = Key> {
+        let key = |style, full, brief| Key::new(style, if is_brief { brief } else { full });
         let has_best = self.findings.curves.iter().any(|curve| curve.is_accurate);
+        let ring = Style { filled: false, ..Style::dots(INK, 0, 7.0) };
         let guides = [
-            has_best.then(|| {
-                (
-                    Style { filled: false, ..Style::dots(INK, 0, 7.0) },
-                    ["fastest setting that meets the goal", "fastest at the goal"],
-                )
-            }),
-            self.has_goal().then(|| (goal_style(), ["the goal", "goal"])),
-            (!self.bound.is_empty()).then(|| (Style::guide(), ["hindsight: knowing the future", "hindsight"])),
+            has_best.then(|| key(ring, "fastest setting that meets the goal", "fastest at the goal")),
+            self.has_goal().then(|| key(GOAL, "the goal", "goal")),
+            (!self.bound.is_empty()).then(|| key(Style::guide(), "hindsight: knowing the future", "hindsight")),
         ];
         guides.into_iter().flatten()
     }
@@ -194,12 +182,10 @@ impl<'a> Tradeoff<'a> {
         let others = (0..self.firsts.len()).filter(|index| !shown.contains(index));
         let others =
             Vec::from_iter(others.map(|index| Series { is_guide: true, ..self.firsts[index].series.in_background() }));
-        let mut keys = Vec::from_iter(
-            shown.iter().map(|&index| Key::new(self.firsts[index].series.style, &self.firsts[index].name)),
-        );
+        let mut lines = Vec::from_iter(shown.iter().map(|&index| self.firsts[index].clone()));
+        let mut keys = Vec::from_iter(lines.iter().map(|line| Key::new(line.series.style, &line.name)));
         keys.extend(others.first().map(|other| Key::new(other.style, "others")));
         panel.series.extend(others);
-        let mut lines = Vec::from_iter(shown.iter().map(|&index| self.firsts[index].clone()));
         // Curves that would hide each other are drawn as layers, widest first.
         for set in coinciding(&mut panel, &Vec::from_iter(&lines), overlap) {
             for (above, &index) in set.iter().rev().enumerate() {
@@ -214,8 +200,7 @@ impl<'a> Tradeoff<'a> {
             self.mark_best(&mut panel, &self.findings.curves[index], line.series.style);
         }
         let mut figure = Figure::new("", title, vec![panel].into());
-        figure.legend =
-            keys.into_iter().chain(self.guides().map(|(style, [_, brief])| Key::new(style, brief))).collect();
+        figure.legend = keys.into_iter().chain(self.guides(true)).collect();
         figure.notes = caveats(self.findings);
         figure
     }
@@ -225,12 +210,7 @@ impl<'a> Tradeoff<'a> {
         panel.series.insert(0, self.frontier());
         let with_latency = |(curve, line): (&Curve<'_>, &Line)| {
             let latency = curve.best.standing().waiting().filter(|_| curve.is_accurate);
-            let latency = latency.map(|latency| format!(" ({})", human_duration(latency))).unwrap_or_default();
-            Line {
-                series: line.series.clone(),
-                full_name: line.full_name.clone() + &latency,
-                name: line.name.clone() + &latency,
-            }
+            line.clone().remarked(latency.map(human_duration))
         };
         overlay(&mut panel, &self.findings.curves.iter().zip(&self.firsts).map(with_latency).collect::<Vec<_>>());
         for (index, (curve, line)) in self.findings.curves.iter().zip(&self.firsts).enumerate().take(MOST_LABELLED) {
@@ -293,45 +273,40 @@ impl<'a> Tradeoff<'a> {
 fn other_costs(curve: &Curve<'_>, is_named: bool) -> String {
     let [memory, revisions] =
         [Score::PeakState, Score::Revisions].map(|score| curve.best.mean.count(score).round() as u64);
-    let revisions = if revisions > 0 { format!(" {}", counted(revisions, "revision")) } else { String::new() };
+    let revisions = if revisions > 0 { format!("; {}", counted(revisions, "revision")) } else { String::new() };
     let name = if is_named { format!(" ({})", curve.shown_name()) } else { String::new() };
-    format!("memory {}{}{revisions}{name}", grouped(memory), if revisions.is_empty() { "" } else { ";" })
+    format!("memory {}{revisions}{name}", grouped(memory))
 }
 
 pub(super) fn tradeoff(layout: &Layout, findings: &Findings<'_>) -> Figure {
     let tradeoff = Tradeoff::new(findings, layout.axes);
     let groups = tradeoff.groups();
-    let body = match &groups {
-        Some(groups) => {
-            Body::Panels(Panels { panels: groups.iter().map(|group| tradeoff.apart(group)).collect(), are_alike: true })
-        }
-        None => vec![tradeoff.together()].into(),
+    let panels = match &groups {
+        Some(groups) => groups.iter().map(|group| tradeoff.apart(group)).collect(),
+        None => vec![tradeoff.together()],
     };
+    let body = Body::Panels(Panels { panels, are_alike: groups.is_some() });
     let mut figure = framed(layout, findings, layout.title.clone(), body);
     figure.context = figure.notes.remove(0);
     figure.subtitle = findings.caption();
-    figure.legend.extend(tradeoff.guides().map(|(style, [full, _])| Key::new(style, full)));
+    figure.legend.extend(tradeoff.guides(false));
     figure.legend.push(match groups {
         Some(_) => Key::new(Series::new(Style::line(GREY), []).in_background().style, "the other handlers"),
-        None => Key::new(Tradeoff::frontier_style(), "frontier: settings that no other beats"),
+        None => Key::new(FRONTIER, "frontier: settings that no other beats"),
     });
     figure.in_column = Some(tradeoff.in_column(&layout.title).into());
     let [x, y] = layout.axes.map(|axis| axis.score.more_is_better());
     let corner = format!("{} {}", if y { "Upper" } else { "Lower" }, if x { "right" } else { "left" });
-    let intervals = if findings.summary.variant.replications > 1 {
-        ", with 95% intervals where they are wide enough to see"
-    } else {
-        ""
-    };
+    let has_intervals = findings.summary.variant.replications > 1;
+    let intervals = if has_intervals { ", with 95% intervals where they are wide enough to see" } else { "" };
     let memory = if groups.is_some() { " Memory is the entries that the marked setting holds." } else { "" };
     figure.notes.push(format!("{corner} is better. Points are settings{intervals}.{memory}"));
     if tradeoff.has_finals() {
         figure.notes.push("Final results are drawn at the mean time that a window takes to stop changing.".into());
     }
     if layout.axes[1].score == Score::FirstError {
-        figure
-            .notes
-            .push("The goal is about how many results are close enough, which mean error does not show.".into());
+        let note = "The goal is about how many results are close enough, which mean error does not show.";
+        figure.notes.push(note.into());
     }
     if !tradeoff.bound.is_empty() && findings.curves.iter().any(|curve| curve.aids().contains(&Aid::Estimate)) {
         figure.notes.push("An estimate can beat hindsight, which only reports what has arrived.".into());
