@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 use straggler_core::error::{Error, Result};
 use straggler_core::stream::Stream;
-use straggler_core::time::{DAY, MILLISECOND, Nanos};
+use straggler_core::time::{DAY, MILLISECOND, Nanos, SECOND};
 use straggler_handlers::schedule::{BatchSize, Schedule};
 use straggler_host::parallel;
 use straggler_trace::Trace;
@@ -13,9 +13,10 @@ use straggler_trace::Trace;
 use super::doubts::{self, Doubt, Flaw};
 use super::half::Division;
 use super::incident::{self, Incident};
+use super::options::Lookback;
 use super::partitions::{self, Partitions};
 use super::rule::{Flink, Rule};
-use super::search::{Found, round_durations};
+use super::search::{Searched, round_durations};
 use super::stall::Progress;
 use super::tuner::{Choice, Tuner};
 use super::{Advice, Engine, TuneRequest};
@@ -41,7 +42,7 @@ pub(super) struct Answer {
     /// The job, with no idle timeout.
     pub rule: Rule,
     /// Why the engine cannot run this query. Then nothing has been simulated.
-    pub refusal: Option<String>,
+    pub refusal: Option<&'static str>,
     pub edge: Option<Choice>,
     /// `None` if no setting meets the goal.
     pub advised: Option<Choice>,
@@ -83,7 +84,7 @@ pub(super) fn advise(trace: Trace, request: TuneRequest) -> Result<Advice> {
         division: &Division::of(&stream, &progress),
         partitions: partitions.as_ref(),
     };
-    let engines = request.engine.map_or(Engine::NAMED.map(|(_, engine)| engine).to_vec(), |engine| vec![engine]);
+    let engines = request.options.engine.map_or(Engine::NAMED.map(|(_, each)| each).to_vec(), |engine| vec![engine]);
     let answers = parallel::map(&engines, |&engine| adviser.answer(engine)).into_iter().collect::<Result<_>>()?;
     let reach = i128::from(request.query.reach());
     let has_future_stamps = stream.rows.iter().any(|row| row.delay() < -reach);
@@ -100,39 +101,35 @@ struct Adviser<'a> {
     partitions: Option<&'a Partitions>,
 }
 
-/// A search, with what it was made on.
-struct Searched<'a> {
-    tuner: Tuner<'a>,
-    found: Found,
-}
-
 impl<'a> Adviser<'a> {
     fn rule(self, engine: Engine) -> Rule {
-        let request = self.request;
+        let TuneRequest { options, query, .. } = self.request;
+        let offset = options.run_offset.unwrap_or(0);
         let is_partitioned = self.partitions.is_some();
         match engine {
             Engine::Flink | Engine::FlinkSql => Rule::Flink(Flink {
                 is_sql: engine == Engine::FlinkSql,
-                interval: request.watermark_interval.unwrap_or(WATERMARK_INTERVAL),
+                interval: options.watermark_interval.unwrap_or(WATERMARK_INTERVAL),
                 is_partitioned,
                 idle: None,
                 lateness: 0,
             }),
             Engine::KafkaStreams => {
                 // An export with no keys does not say what is grouped. That is usually the key of the record.
-                let is_grouped = request.names_key || self.trace.key_column.is_some();
+                let is_grouped = self.request.names_key || self.trace.key_column.is_some();
                 Rule::KafkaStreams { is_partitioned: is_partitioned && !(is_grouped && self.stream.schema.shares_keys) }
             }
-            Engine::Spark => Rule::Spark { trigger: request.trigger, dedupes: !self.trace.stream.repeats.is_empty() },
+            Engine::Spark => Rule::Spark {
+                trigger: options.trigger.unwrap_or(SECOND),
+                dedupes: !self.trace.stream.repeats.is_empty(),
+            },
             Engine::Dbt => {
-                let period = request.every.unwrap_or(request.query.reach());
-                let batch_size = request.batch_size.unwrap_or(batch_within(period));
-                Rule::Dbt(Schedule { batch_size, every: request.every, offset: request.run_offset })
+                let batch_size = options.batch_size.unwrap_or(batch_within(options.every.unwrap_or(query.reach())));
+                Rule::Dbt(Schedule { batch_size, every: options.every, offset })
             }
             Engine::Cursor => {
-                let has_calendar = request.query.grid().is_some_and(|grid| grid.calendar().is_some());
-                let every = request.every.unwrap_or(if has_calendar { DAY } else { request.query.reach() });
-                Rule::Cursor { every, offset: request.run_offset }
+                let has_calendar = query.grid().is_some_and(|grid| grid.calendar().is_some());
+                Rule::Cursor { every: options.every.unwrap_or(if has_calendar { DAY } else { query.reach() }), offset }
             }
         }
     }
@@ -151,22 +148,16 @@ impl<'a> Adviser<'a> {
         })
     }
 
-    fn searched<'s>(self, stream: &'s Stream, rule: Rule) -> Result<Searched<'s>>
-    where
-        'a: 's,
-    {
-        let tuner = Tuner::new(self.request, stream, self.division, rule, rule.shortest())?;
-        Ok(Searched { found: tuner.search()?, tuner })
+    fn searched(self, stream: &'a Stream, rule: Rule) -> Result<Searched<'a>> {
+        Tuner::new(self.request, stream, self.division, rule, rule.shortest())?.search()
     }
 
     /// Tries the idle timeouts from the shortest up, until they only make things worse.
     fn with_best_idle(self, plain: Searched<'a>) -> Result<Searched<'a>> {
         let (Rule::Flink(flink), Some(partitions)) = (plain.tuner.rule, self.partitions) else { return Ok(plain) };
-        let cost = |searched: &Searched<'_>| match &searched.found.advised {
-            Some(advised) if self.request.goal.accuracy.is_none() => {
-                advised.overall(|all| [all.lost().part as f64, all.latency().unwrap_or(0.0)])
-            }
-            Some(advised) => [advised.overall(|all| all.latency()).unwrap_or(f64::MAX), 0.0],
+        let cost = |searched: &Searched<'_>| match searched.advised.as_ref().map(Choice::overall) {
+            Some(all) if self.request.goal.accuracy.is_none() => [all.lost().part as f64, all.latency().unwrap_or(0.0)],
+            Some(all) => [all.latency().unwrap_or(f64::MAX), 0.0],
             None => [f64::INFINITY; 2],
         };
         let raised = |cost: [f64; 2], share: f64| cost.map(|cost| cost + share * cost.abs());
@@ -179,7 +170,7 @@ impl<'a> Adviser<'a> {
                 break;
             }
             least = if own < least { own } else { least };
-            if searched.found.advised.is_some() && own <= raised(least, WORTHWHILE) {
+            if searched.advised.is_some() && own <= raised(least, WORTHWHILE) {
                 best = Some(searched);
             }
         }
@@ -187,17 +178,20 @@ impl<'a> Adviser<'a> {
     }
 
     fn current(self, tuner: &Tuner<'_>) -> Result<Option<Choice>> {
-        let current = self.request.current;
-        let (rule, bound) = match tuner.rule {
-            Rule::Dbt(_) => {
-                (tuner.rule, current.batches.map(|batches| tuner.rule.unit().saturating_mul(batches.into())))
-            }
-            Rule::Flink(flink) if flink.is_sql && current.lateness.is_some() => return Ok(None),
-            Rule::Flink(flink) => {
-                let lateness = current.lateness.unwrap_or(0);
-                (Rule::Flink(Flink { idle: current.idle, lateness, ..flink }), current.bound)
-            }
-            rule => (rule, current.bound),
+        let options = &self.request.options;
+        let lateness = options.current_lateness.unwrap_or(0);
+        let rule = match tuner.rule {
+            Rule::Flink(flink) if flink.is_sql && options.current_lateness.is_some() => return Ok(None),
+            Rule::Flink(flink) => Rule::Flink(Flink { idle: options.current_idle, lateness, ..flink }),
+            rule => rule,
+        };
+        let bound = match (rule, options.current_lookback) {
+            (Rule::Dbt(_), Some(Lookback::Batches(batches))) => Some(rule.unit().saturating_mul(batches.into())),
+            (Rule::Dbt(_), _) => None,
+            (_, Some(Lookback::Time(time))) => Some(time),
+            // A cursor's lookback of 0 needs no unit, and so reads as a number of batches.
+            (_, Some(Lookback::Batches(0))) if options.engine == Some(Engine::Cursor) => Some(0),
+            _ => options.current,
         };
         let measure = |bound| match rule == tuner.rule && bound >= rule.shortest() {
             true => tuner.measure(bound),
@@ -229,11 +223,10 @@ impl<'a> Adviser<'a> {
             && self.stream.schema.shares_keys
         {
             let other = Rule::KafkaStreams { is_partitioned: !is_partitioned };
-            answer.other_job = self.searched(&*self.stream_for(other)?, other)?.found.advised;
+            answer.other_job = self.searched(&*self.stream_for(other)?, other)?.advised;
         }
         let stream = self.stream_for(rule)?;
-        let Searched { mut tuner, found: Found { edge, advised } } =
-            self.with_best_idle(self.searched(&stream, rule)?)?;
+        let Searched { mut tuner, edge, advised } = self.with_best_idle(self.searched(&stream, rule)?)?;
         answer.doubts = doubts::all(self.trace, self.request, advised.as_ref().unwrap_or(&edge));
         answer.current = self.current(&tuner)?;
         answer.current_doubts =
@@ -244,7 +237,7 @@ impl<'a> Adviser<'a> {
         if let Some(accuracy) = self.request.goal.accuracy.filter(|accuracy| edge.is_accurate(*accuracy)) {
             answer.incident = incident::find(&mut tuner, accuracy, edge.bound)?;
         }
-        if engine == self.request.engine.unwrap_or(Engine::Flink) {
+        if engine == self.request.options.engine.unwrap_or(Engine::Flink) {
             answer.neighbours = neighbours(&tuner, advised.as_ref())?;
         }
         answer.lateness = advised.as_ref().filter(|_| engine == Engine::Flink).and_then(|each| lateness(&tuner, each));
@@ -259,11 +252,9 @@ fn neighbours(tuner: &Tuner<'_>, advised: Option<&Choice>) -> Result<Vec<Choice>
         None => vec![0, round.len().saturating_sub(10), round.len().saturating_sub(7)],
     };
     places.dedup();
-    let bounds = places.into_iter().filter_map(|place| round.get(place));
-    bounds
-        .filter(|bound| advised.is_none_or(|advised| advised.bound != **bound))
-        .map(|&bound| tuner.measure(bound))
-        .collect()
+    let bounds = places.into_iter().filter_map(|place| round.get(place).copied());
+    let others = bounds.filter(|bound| advised.is_none_or(|advised| advised.bound != *bound));
+    others.map(|bound| tuner.measure(bound)).collect()
 }
 
 /// A round lateness that covers the earlier half's losses, or if it has none, the later half's.

@@ -34,7 +34,7 @@ impl Advice {
         };
         let trace = &self.trace;
         let field = &trace.event_time;
-        let interval = self.request.watermark_interval;
+        let interval = self.request.options.watermark_interval;
         match choice.rule {
             Rule::Flink(job) if job.is_sql => flink_sql(choice, interval, &windows, trace),
             Rule::Flink(_) => flink(choice, interval, &windows, trace),
@@ -94,48 +94,38 @@ fn spare_readers(choice: &Choice, trace: &Trace) -> Option<String> {
 }
 
 fn flink(choice: &Choice, interval: Option<Nanos>, windows: &Windows, trace: &Trace) -> String {
-    let mut comments = match trace.source_column {
+    let mut code = String::from(match trace.source_column {
         Some(_) => "// For env.fromSource(source, watermarks, name) and .window(windows):\n",
         None => "// For stream.assignTimestampsAndWatermarks(watermarks) at parallelism 1, and .window(windows):\n",
+    });
+    code.extend(spare_readers(choice, trace).map(|remark| format!("// {remark}")));
+    if trace.has_tombstones {
+        code += "// The topic has tombstones. The source's deserializer must skip a null value.\n";
     }
-    .to_string();
-    comments.extend(spare_readers(choice, trace).map(|remark| format!("// {remark}")));
-    comments.extend(
-        trace
-            .has_tombstones
-            .then_some("// The topic has tombstones. The source's deserializer must skip a null value.\n"),
-    );
-    let field = &trace.event_time;
-    let time = if field.is_record_timestamp { "recordTime".into() } else { java_time(field) };
-    let interval = interval.map(|each| format!("\nenv.getConfig().setAutoWatermarkInterval({}L);", millis(each)));
-    let lateness = Some(choice.rule.lateness()).filter(|lateness| *lateness > 0);
-    let lateness =
-        lateness.map(|each| format!("\nvar lateness = {}; // For .allowedLateness(lateness).", java_duration(each)));
-    let bounded = format!("forBoundedOutOfOrderness({})", java_duration(choice.bound));
-    let idleness = choice.rule.idle().map(|idle| format!(".withIdleness({})", java_duration(idle)));
+    let bound = java_duration(choice.bound);
+    code += &format!("var watermarks = WatermarkStrategy.<JsonNode>forBoundedOutOfOrderness({bound})");
+    let time = if trace.event_time.is_record_timestamp { "recordTime".into() } else { java_time(&trace.event_time) };
+    code += &format!("\n    .withTimestampAssigner((event, recordTime) -> {time})");
+    code.extend(choice.rule.idle().map(|idle| format!("\n    .withIdleness({})", java_duration(idle))));
     let windows = match windows {
         Windows::Sessions { gap } => format!("var windows = EventTimeSessionWindows.withGap({});", java_duration(*gap)),
         Windows::Calendar(_) => {
             "// Flink's own windows have one length. This calendar needs a WindowAssigner of yours.".into()
         }
         Windows::Fixed(grid) => {
-            let lengths = [
-                Some(grid.size()),
-                (!grid.is_tumbling()).then_some(grid.slide()),
-                (grid.offset() != 0).then_some(grid.offset()),
-            ];
-            let lengths: Vec<_> = lengths.into_iter().flatten().map(java_duration).collect();
+            let slide = (!grid.is_tumbling()).then_some(grid.slide());
+            let offset = (grid.offset() != 0).then_some(grid.offset());
+            let lengths: Vec<_> = [Some(grid.size()), slide, offset].into_iter().flatten().map(java_duration).collect();
             let kind = if grid.is_tumbling() { "Tumbling" } else { "Sliding" };
             format!("var windows = {kind}EventTimeWindows.of({});", lengths.join(", "))
         }
     };
-    format!(
-        "{comments}var watermarks = WatermarkStrategy.<JsonNode>{bounded}\n    \
-         .withTimestampAssigner((event, recordTime) -> {time}){};\n{windows}{}{}",
-        idleness.as_ref().map_or(String::new(), |idleness| format!("\n    {idleness}")),
-        interval.unwrap_or_default(),
-        lateness.unwrap_or_default(),
-    )
+    code += &format!(";\n{windows}");
+    code.extend(interval.map(|each| format!("\nenv.getConfig().setAutoWatermarkInterval({}L);", millis(each))));
+    if let lateness @ 1.. = choice.rule.lateness() {
+        code += &format!("\nvar lateness = {}; // For .allowedLateness(lateness).", java_duration(lateness));
+    }
+    code
 }
 
 fn flink_sql(choice: &Choice, interval: Option<Nanos>, windows: &Windows, trace: &Trace) -> String {
@@ -182,21 +172,20 @@ fn flink_sql(choice: &Choice, interval: Option<Nanos>, windows: &Windows, trace:
 fn kafka_streams(grace: Nanos, windows: &Windows, field: &TimeField) -> String {
     const SUPPRESSED: &str = "Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded())";
     let mut time = if field.is_record_timestamp { "record.timestamp()".into() } else { java_time(field) };
-    let mut remark = String::new();
+    let mut remark = "";
     let windows = match windows {
         Windows::Sessions { gap } => {
             format!("SessionWindows.ofInactivityGapAndGrace({}, {})", java_duration(*gap), java_duration(grace))
         }
         Windows::Calendar(_) => {
             remark =
-                "// TimeWindows have one length. This calendar needs your own subclass of Windows, with this grace.\n"
-                    .into();
+                "// TimeWindows have one length. This calendar needs your own subclass of Windows, with this grace.\n";
             format!("new YourCalendarWindows({})", java_duration(grace))
         }
         Windows::Fixed(grid) => {
             if grid.offset() != 0 {
                 time += &format!(" + {}L", millis(grid.slide() - grid.offset()));
-                remark = "// TimeWindows have no offset, so the extractor shifts the times. The results' bounds are shifted too.\n".into();
+                remark = "// TimeWindows have no offset, so the extractor shifts the times. The results' bounds are shifted too.\n";
             }
             let advance =
                 if grid.is_tumbling() { String::new() } else { format!(".advanceBy({})", java_duration(grid.slide())) };

@@ -59,19 +59,12 @@ struct Group {
     settling: f64,
 }
 
-/// A cohort that a watermark closes.
-#[derive(Clone)]
-struct Due {
-    end: Nanos,
-    cohort: usize,
-}
-
 pub(super) struct Course<'a> {
     stream: &'a Stream,
     tolerance: f64,
     watermarks: Vec<Watermark>,
-    /// For each watermark, in order.
-    dues: Vec<Vec<Due>>,
+    /// For each watermark, the cohorts that it closes, in order.
+    dues: Vec<Vec<usize>>,
     groups: Vec<Group>,
     exposed: Vec<Exposed>,
     stragglers: Vec<Straggler>,
@@ -136,7 +129,7 @@ impl<'a> Course<'a> {
                 let end = grid.end(window);
                 cohort.iter().for_each(|&pane| cohorts[pane] = groups.len());
                 if let Some(dues) = dues.get_mut(panes[cohort[0]].task as usize) {
-                    dues.push(Due { end, cohort: groups.len() });
+                    dues.push(groups.len());
                 }
                 groups.push(Group {
                     start: grid.start(window),
@@ -192,9 +185,10 @@ impl<'a> Course<'a> {
         cohorts.extend(self.groups.iter().map(cohort));
         for (watermark, dues) in self.watermarks.iter().zip(&self.dues) {
             let mut reaches = watermark.reaching();
-            for &Due { end, cohort } in dues {
-                let closing = end.checked_add(limit).and_then(&mut reaches);
-                cohorts[cohort].latency = closing.map(|at| seconds(at.saturating_sub(end)));
+            for &due in dues {
+                let cohort = &mut cohorts[due];
+                let closing = cohort.end.checked_add(limit).and_then(&mut reaches);
+                cohort.latency = closing.map(|at| seconds(at.saturating_sub(cohort.end)));
             }
         }
         for exposed in self.exposed.iter().filter(|exposed| exposed.longest_lag >= limit) {

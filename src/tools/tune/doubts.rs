@@ -7,7 +7,6 @@ use straggler_core::units::{counted, grouped, human_duration, percent};
 use straggler_trace::Trace;
 
 use super::TuneRequest;
-use super::half::Blocks;
 use super::tuner::Choice;
 
 /// A sender that retries does so sooner than this.
@@ -120,12 +119,10 @@ fn misread_clock(stream: &Stream) -> Option<String> {
 }
 
 fn skipped(trace: &Trace, request: &TuneRequest) -> Option<String> {
-    request.goal.could_be_decided_by(trace.skipped, trace.stream.rows.len()).then(|| {
-        format!(
-            "The export has {} that could not be read, which is more than the goal can spare. Correct them.",
-            counted(trace.skipped, "row")
-        )
-    })
+    let rows = counted(trace.skipped, "row");
+    let words =
+        format!("The export has {rows} that could not be read, which is more than the goal can spare. Correct them.");
+    request.goal.could_be_decided_by(trace.skipped, trace.stream.rows.len()).then_some(words)
 }
 
 fn sample(trace: &Trace, request: &TuneRequest) -> Option<String> {
@@ -179,8 +176,7 @@ fn shortness(stream: &Stream, request: &TuneRequest, choice: &Choice) -> Option<
     let goal = request.goal;
     let evidence = choice.halves().map(|half| half.evidence(goal)).into_iter().min()?;
     let span = stream.stop(0).abs_diff(stream.rows.at(0).arrival);
-    let rounds =
-        choice.rule.every().map_or(choice.overall(|all| all.closings()), |every| span / every.unsigned_abs() + 1);
+    let rounds = choice.rule.every().map_or(choice.overall().closings(), |every| span / every.unsigned_abs() + 1);
     let why = if choice.stalls() {
         return None;
     } else if choice.rule.is_batch() && rounds < LEAST_ROUNDS {
@@ -189,7 +185,7 @@ fn shortness(stream: &Stream, request: &TuneRequest, choice: &Choice) -> Option<
         let wanted = counted(goal.evidence_needed().saturating_mul(6), goal.unit());
         format!("this goal: a half of it has {}. Export at least {wanted}", counted(evidence, goal.unit()))
     } else if choice.outlasts_trace() || rounds < LEAST_ROUNDS {
-        let open = percent(Blocks(&choice.halves()).open());
+        let open = percent(choice.overall().open());
         format!("this window and {}: {open} of its windows never close. Export a longer time", choice.rule.dial())
     } else {
         return None;

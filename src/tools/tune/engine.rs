@@ -1,7 +1,7 @@
 //! The engines that `tune` advises, and the queries that each cannot run.
 
 use straggler_core::query::{CalendarUnit, Grid, Query};
-use straggler_core::time::{DAY, MILLISECOND};
+use straggler_core::time::{DAY, MILLISECOND, Nanos};
 
 use super::TuneRequest;
 
@@ -34,24 +34,25 @@ impl Engine {
             [self as usize]
     }
 
-    pub(super) fn refusal(self, request: &TuneRequest) -> Option<String> {
-        let query = &request.query;
+    pub(super) fn refusal(self, request: &TuneRequest) -> Option<&'static str> {
+        let TuneRequest { query, options, .. } = request;
         let grid = query.grid().map(|grid| as_fixed(&grid).unwrap_or(grid));
         let unit = grid.and_then(|grid| grid.calendar()).map(|calendar| calendar.unit);
         let lengths = grid.map_or([query.reach(), 0, 0], |grid| [grid.size(), grid.slide(), grid.offset()]);
         let [size, slide, _] = lengths;
-        let why = match self {
+        let is_too_fine = |length: Nanos| length % MILLISECOND != 0;
+        Some(match self {
             Self::Spark | Self::Dbt | Self::Cursor if matches!(query, Query::Sessions { .. }) => {
                 "sessions are not simulated for it"
             }
             Self::Dbt | Self::Cursor => return None,
-            _ if lengths.iter().any(|length| length % MILLISECOND != 0) => {
+            _ if lengths.into_iter().any(is_too_fine) => {
                 "it counts event time in whole milliseconds. Use a window of those"
             }
-            Self::Flink | Self::FlinkSql if request.watermark_interval.is_some_and(|each| each % MILLISECOND != 0) => {
+            Self::Flink | Self::FlinkSql if options.watermark_interval.is_some_and(is_too_fine) => {
                 "its interval is in whole milliseconds. Change --watermark-interval"
             }
-            Self::Spark if request.trigger % MILLISECOND != 0 => {
+            Self::Spark if options.trigger.is_some_and(is_too_fine) => {
                 "its trigger is in whole milliseconds. Change --trigger"
             }
             Self::Spark if unit.is_some() => "its windows have one length in UTC, and cannot follow this calendar",
@@ -61,8 +62,7 @@ impl Engine {
             }
             Self::KafkaStreams | Self::Spark if slide > size => "it refuses a slide above the size. Shorten --slide",
             _ => return None,
-        };
-        Some(why.into())
+        })
     }
 }
 

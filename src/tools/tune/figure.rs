@@ -100,7 +100,7 @@ impl Advice {
             // The curves often coincide, so each is wider than the one above it.
             let style = Style { width: [5.0, 3.5, 2.0][place], ..Style::line(colour) };
             panel.series.push(Series::new(style, steps));
-            let lost = choice.overall(|all| all.lost().value()).unwrap_or(0.0);
+            let lost = choice.overall().lost().value().unwrap_or(0.0);
             legend.push(Key::new(style, format!("{}, {role}: loses {}", capitalised(&setting(choice)), percent(lost))));
         }
         if let Some(Accuracy::Loss(allowed)) = self.request.goal.accuracy {
@@ -115,11 +115,8 @@ impl Advice {
                 let peak = slices.lost(&incident.without).into_iter().fold(0.0, f64::max);
                 panel.labels.push(Label::at(xy(to, peak), "the incident", GREY));
                 legend.push(Key::new(Style { width: 16.0, ..Style::line(PALE) }, self.stretch(incident)));
-                format!(
-                    "One incident calls for a {}. Without it, {} would do",
-                    setting(main),
-                    dial_value(&incident.without)
-                )
+                let shorter = dial_value(&incident.without);
+                format!("One incident calls for a {}. Without it, {shorter} would do", setting(main))
             }
             None => {
                 let worst = slices.lost(main).into_iter().fold(0.0, f64::max);

@@ -54,13 +54,13 @@ pub(super) struct Block {
     closings: u64,
 }
 
-/// Figures over some blocks.
+/// Figures over the blocks of one half, or of both.
 #[derive(Clone, Copy)]
-pub(super) struct Blocks<'a>(pub &'a [&'a Half]);
+pub(super) struct Blocks<'a>(pub [&'a [Block]; 2]);
 
 impl Blocks<'_> {
     fn each(self) -> impl Iterator<Item = Block> + Clone {
-        self.0.iter().flat_map(|half| half.blocks)
+        self.0.into_iter().flatten().copied()
     }
 
     pub fn lost(self) -> Share {
@@ -127,22 +127,24 @@ impl Blocks<'_> {
 
 /// A half with nothing to judge has not missed anything.
 impl Half {
-    pub fn is_accurate(&self, accuracy: Accuracy) -> bool {
-        Blocks(&[self]).misses(accuracy).value().is_none_or(|share| share <= accuracy.allowed() + 1e-12)
+    pub fn overall(&self) -> Blocks<'_> {
+        Blocks([&self.blocks, &[]])
     }
 
-    pub fn is_in_time(&self, budget: Nanos) -> bool {
-        self.latency_mean_s.is_none_or(|latency| latency <= seconds(budget))
+    pub fn is_accurate(&self, accuracy: Accuracy) -> bool {
+        self.overall().misses(accuracy).value().is_none_or(|share| share <= accuracy.allowed() + 1e-12)
+    }
+
+    pub fn is_in_time(&self, goal: Goal) -> bool {
+        self.latency_mean_s.zip(goal.budget).is_none_or(|(latency, budget)| latency <= seconds(budget))
     }
 
     pub fn stalls(&self) -> bool {
-        Blocks(&[self]).held_up().value().is_some_and(|share| share > MOST_HELD_UP)
+        self.overall().held_up().value().is_some_and(|share| share > MOST_HELD_UP)
     }
 
     pub fn misses(&self, goal: Goal) -> bool {
-        goal.accuracy.is_some_and(|accuracy| !self.is_accurate(accuracy))
-            || goal.budget.is_some_and(|budget| !self.is_in_time(budget))
-            || self.stalls()
+        goal.accuracy.is_some_and(|accuracy| !self.is_accurate(accuracy)) || !self.is_in_time(goal) || self.stalls()
     }
 
     /// The events or windows that the goal is judged on.
@@ -151,25 +153,18 @@ impl Half {
     }
 
     fn summed(mut self, goal: Goal, least_latency: f64) -> Self {
-        let all = [&self];
-        let blocks = Blocks(&all);
-        let [lost, missed] = [blocks.lost(), blocks.missed()];
-        let inexact = self.blocks.iter().map(|block| block.inexact).sum();
+        let [lost, missed] = [self.overall().lost(), self.overall().missed()];
         let hits = |share: Share| Share { part: share.all - share.part, ..share };
-        let latency = blocks.latency();
-        let spread = mean_and_interval(blocks.latencies()).1;
-        self = Self {
-            first_within: hits(missed).value(),
-            first_within_interval: share_interval(&self.blocks.map(|block| hits(block.missed))),
-            windows_wrong: Share { part: inexact, ..missed }.value(),
-            latency_mean_s: latency,
-            latency_mean_s_interval: latency.zip(spread).map(|(mean, by)| ((mean - by).max(least_latency), mean + by)),
-            events: lost.all,
-            lost: lost.part,
-            events_lost: lost.value(),
-            events_lost_interval: share_interval(&self.blocks.map(|block| block.lost)),
-            ..self
-        };
+        self.first_within = hits(missed).value();
+        self.first_within_interval = share_interval(&self.blocks.map(|block| hits(block.missed)));
+        self.windows_wrong = Share { part: self.blocks.iter().map(|block| block.inexact).sum(), ..missed }.value();
+        self.latency_mean_s = self.overall().latency();
+        let spread = self.latency_mean_s.zip(mean_and_interval(self.overall().latencies()).1);
+        self.latency_mean_s_interval = spread.map(|(mean, by)| ((mean - by).max(least_latency), mean + by));
+        self.events = lost.all;
+        self.lost = lost.part;
+        self.events_lost = lost.value();
+        self.events_lost_interval = share_interval(&self.blocks.map(|block| block.lost));
         Self { meets_goal: self.evidence(goal) > 0 && !self.misses(goal), ..self }
     }
 }

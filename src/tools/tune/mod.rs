@@ -31,34 +31,17 @@ use adviser::Answer;
 use doubts::Flaw;
 pub use engine::Engine;
 use goal::Goal;
+use options::TuneOptions;
 use partitions::Partitions;
 use straggler_core::query::Query;
 use straggler_core::time::Nanos;
-use straggler_handlers::schedule::BatchSize;
 use straggler_trace::Trace;
 
-/// What the user has configured now.
-#[derive(Debug, Clone, Copy)]
-struct Current {
-    bound: Option<Nanos>,
-    idle: Option<Nanos>,
-    lateness: Option<Nanos>,
-    /// dbt's lookback.
-    batches: Option<u32>,
-}
-
+/// The options once they are checked, and what follows from them.
 struct TuneRequest {
+    options: TuneOptions,
     query: Query,
     goal: Goal,
-    /// `None` for all.
-    engine: Option<Engine>,
-    current: Current,
-    /// Flink's, if it is not the default.
-    watermark_interval: Option<Nanos>,
-    trigger: Nanos,
-    every: Option<Nanos>,
-    batch_size: Option<BatchSize>,
-    run_offset: Nanos,
     /// Whether the user has said what the job groups by, and what tells a repeat.
     names_key: bool,
     names_id: bool,

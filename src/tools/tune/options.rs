@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use straggler_core::error::{Error, Result, choose, quoted};
 use straggler_core::query::{Aggregate, Calendar, CalendarUnit, Grid, GridQuery, Query};
 use straggler_core::score::Scoring;
-use straggler_core::time::{Nanos, SECOND};
+use straggler_core::time::Nanos;
 use straggler_core::units::{grouped, parse_duration, parse_share};
 use straggler_core::{limits, zone};
 use straggler_handlers::schedule::BatchSize;
@@ -12,11 +12,11 @@ use straggler_trace::{Purpose, Trace};
 
 use super::adviser::advise;
 use super::goal::{Accuracy, Goal};
-use super::{Advice, Current, Engine, TuneRequest, partitions};
+use super::{Advice, Engine, TuneRequest, partitions};
 use crate::scenario::value_use;
 use crate::tools::{Audience, TraceRequest, profile};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct TuneOptions {
     /// The size of the windows, or day, week or month for those of the calendar
     #[arg(long, value_name = "DURATION", value_parser = window)]
@@ -130,19 +130,21 @@ pub fn lookback(text: &str) -> Result<Lookback, String> {
     either.map_err(|_| "write a whole number of batches, or for a cursor a duration such as 2h".into())
 }
 
+fn refuse<T>(mistake: &str) -> Result<T> {
+    Err(Error::input(mistake))
+}
+
 impl TuneOptions {
     fn query(&self) -> Result<Query> {
         let aggregate = match (self.aggregate.unwrap_or(Aggregate::Count), self.q) {
             (Aggregate::Quantile(_), Some(q)) => Aggregate::Quantile(q),
             (Aggregate::Quantile(_), None) | (_, Some(_)) => {
-                return Err(Error::input("--aggregate quantile and --q go together. Give both or neither"));
+                return refuse("--aggregate quantile and --q go together. Give both or neither");
             }
             (aggregate, None) => aggregate,
         };
         if self.gap.is_some() && (self.window.is_some() || self.slide.or(self.offset).is_some()) {
-            return Err(Error::input(
-                "--gap makes sessions, and cannot be used with --window, --slide or --offset. Remove one",
-            ));
+            return refuse("--gap makes sessions, and cannot be used with --window, --slide or --offset. Remove one");
         }
         // What a batch job loses does not depend on any window.
         let is_a_load =
@@ -150,24 +152,22 @@ impl TuneOptions {
         let of_a_run = self.every.filter(|_| is_a_load).map(WindowSize::Fixed);
         let size = match (self.window.or(of_a_run), self.window_zone.clone()) {
             (Some(WindowSize::Calendar(_)), _) if self.slide.or(self.offset).is_some() => {
-                return Err(Error::input(
+                return refuse(
                     "a calendar sets its own bounds. Remove --slide and --offset, or give --window a duration",
-                ));
+                );
             }
             (Some(WindowSize::Calendar(unit)), zone) => {
                 let grid = Grid::of_calendar(Calendar::shared(unit, zone.unwrap_or(TimeZone::UTC)));
                 return Ok(Query::Grid(GridQuery::plain(grid, aggregate)));
             }
             (_, Some(_)) => {
-                return Err(Error::input("--window-zone needs --window day, week or month. Write one of those"));
+                return refuse("--window-zone needs --window day, week or month. Write one of those");
             }
             (Some(WindowSize::Fixed(size)), None) => size,
-            (None, None) => {
-                let gap = self
-                    .gap
-                    .ok_or_else(|| Error::input("the windows are not given. Give --window, or --gap for sessions"))?;
-                return Ok(Query::Sessions { gap, aggregate });
-            }
+            (None, None) => match self.gap {
+                Some(gap) => return Ok(Query::Sessions { gap, aggregate }),
+                None => return refuse("the windows are not given. Give --window, or --gap for sessions"),
+            },
         };
         let grid = Grid::new(size, self.slide.unwrap_or(size), self.offset.unwrap_or(0));
         limits::WINDOWS_PER_EVENT
@@ -196,7 +196,7 @@ impl TuneOptions {
                 let engines = Vec::from_iter(engines.iter().map(|engine| engine.flag())).join(" or ");
                 let mistake = format!("{flag} is only for --engine {engines}. Remove it, or change the engine");
                 if flag.starts_with("--current") {
-                    return Err(Error::input(mistake));
+                    return refuse(&mistake);
                 }
                 warnings.push(mistake);
             }
@@ -204,26 +204,21 @@ impl TuneOptions {
         Ok(warnings)
     }
 
-    fn current(&self) -> Result<Current> {
+    fn check_current(&self) -> Result<()> {
         let is_cursor = self.engine == Some(Engine::Cursor);
-        let given =
-            Current { bound: self.current, idle: self.current_idle, lateness: self.current_lateness, batches: None };
-        let mistake = match self.current_lookback {
-            _ if given.bound.is_none() && given.idle.or(given.lateness).is_some() => {
+        let has_bound = self.current.is_some();
+        refuse(match self.current_lookback {
+            _ if !has_bound && self.current_idle.or(self.current_lateness).is_some() => {
                 "--current-idle and --current-lateness go with a bound. Give --current too"
             }
-            None if self.engine == Some(Engine::Dbt) && given.bound.is_some() => {
-                "dbt has no bound. Give --current-lookback"
+            None if self.engine == Some(Engine::Dbt) && has_bound => "dbt has no bound. Give --current-lookback",
+            Some(_) if is_cursor && has_bound => "a cursor has one lookback. Remove --current",
+            Some(Lookback::Batches(1..)) if is_cursor => "a cursor's lookback is a duration. Give it a unit, as in 2h",
+            Some(Lookback::Time(_)) if !is_cursor => {
+                "dbt's lookback is a number of batches. Write one, or give --engine cursor"
             }
-            None => return Ok(given),
-            Some(_) if is_cursor && given.bound.is_some() => "a cursor has one lookback. Remove --current",
-            Some(Lookback::Time(time)) if is_cursor => return Ok(Current { bound: Some(time), ..given }),
-            Some(Lookback::Batches(0)) if is_cursor => return Ok(Current { bound: Some(0), ..given }),
-            Some(Lookback::Batches(_)) if is_cursor => "a cursor's lookback is a duration. Give it a unit, as in 2h",
-            Some(Lookback::Batches(batches)) => return Ok(Current { batches: Some(batches), ..given }),
-            Some(Lookback::Time(_)) => "dbt's lookback is a number of batches. Write one, or give --engine cursor",
-        };
-        Err(Error::input(mistake))
+            _ => return Ok(()),
+        })
     }
 
     fn goal(&self) -> Result<Goal> {
@@ -232,15 +227,11 @@ impl TuneOptions {
             (None, None) if self.latency.is_some() => None,
             (confidence, None) => Some(Accuracy::Within(confidence.unwrap_or(usual.confidence))),
             (None, Some(1.0)) => {
-                return Err(Error::input(
-                    "--loss 1 allows every event to be lost. For one in a hundred, write --loss 1%",
-                ));
+                return refuse("--loss 1 allows every event to be lost. For one in a hundred, write --loss 1%");
             }
             (None, Some(loss)) => Some(Accuracy::Loss(loss)),
             (Some(_), Some(_)) => {
-                return Err(Error::input(
-                    "--confidence cannot be used with --loss, as each is a goal for accuracy. Give one",
-                ));
+                return refuse("--confidence cannot be used with --loss, as each is a goal for accuracy. Give one");
             }
         };
         Ok(Goal { accuracy, budget: self.latency, tolerance: self.tolerance.unwrap_or(usual.tolerance) })
@@ -250,19 +241,14 @@ impl TuneOptions {
         let unused = self.unused_flags()?;
         let names = |role: &str| trace.keys.iter().any(|(key, _)| *key == role);
         let request = TuneRequest {
+            options: self.clone(),
             query: self.query()?,
             goal: self.goal()?,
-            engine: self.engine,
-            current: self.current()?,
-            watermark_interval: self.watermark_interval,
-            trigger: self.trigger.unwrap_or(SECOND),
-            every: self.every,
-            batch_size: self.batch_size,
-            run_offset: self.run_offset.unwrap_or(0),
             names_key: names("key"),
             names_id: names("id"),
             filters_rows: names("where"),
         };
+        self.check_current()?;
         let mut trace = trace.read(Purpose::Tune, value_use(self.aggregate.unwrap_or(Aggregate::Count)))?;
         let empty = if request.filters_rows { None } else { partitions::add_empty(&mut trace) };
         trace.warnings.extend(unused.into_iter().chain(lone_keys(&trace)).chain(empty));

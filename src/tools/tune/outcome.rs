@@ -52,11 +52,9 @@ impl Outcome {
         let mut all = Latencies { least: f64::INFINITY, longest: 0.0, mean: 0.0 };
         let mut count = 0u32;
         for latency in self.cohorts.iter().filter_map(|cohort| cohort.latency) {
-            all = Latencies {
-                least: all.least.min(latency),
-                longest: all.longest.max(latency),
-                mean: all.mean + latency,
-            };
+            all.least = all.least.min(latency);
+            all.longest = all.longest.max(latency);
+            all.mean += latency;
             count += 1;
         }
         Latencies { mean: all.mean / f64::from(count.max(1)), ..all }

@@ -16,7 +16,6 @@ const IDLE_TIMEOUTS: [Nanos; 17] =
     [1, 2, 5, 10, 30, 60, 120, 300, 600, 900, 1_800, 3_600, 7_200, 21_600, 43_200, 86_400, 604_800];
 
 pub(super) struct Partitions {
-    pub count: usize,
     /// The partition with the longest silence, and that silence.
     pub quietest: String,
     pub longest_silence: Nanos,
@@ -48,7 +47,7 @@ impl Partitions {
         let silences = all.iter().map(|own| own.silence.max(last.saturating_sub(own.last_spoke)));
         let (longest_silence, quietest) = silences.zip(sources).max()?;
         let usual_gap = last.saturating_sub(first) / all.iter().map(|own| own.events).max()?;
-        Some(Self { count: sources.len(), quietest: quietest.clone(), longest_silence, usual_gap })
+        Some(Self { quietest: quietest.clone(), longest_silence, usual_gap })
     }
 
     /// Those that could matter, shortest first. One that even the busiest partition often runs into would only turn
@@ -71,13 +70,9 @@ pub(super) fn add_empty(trace: &mut Trace) -> Option<String> {
     if empty.is_empty() {
         return None;
     }
-    let warning = format!(
-        "{} has no row of partition {}, so that is taken to be silent. If the export left it out, export it too",
-        trace.name,
-        listed(&empty)
-    );
+    let missing = format!("{} has no row of partition {}", trace.name, listed(&empty));
     Arc::make_mut(&mut trace.stream).schema.sources.extend(empty);
-    Some(warning)
+    Some(format!("{missing}, so that is taken to be silent. If the export left it out, export it too"))
 }
 
 /// The stream with these of its rows, and only what an engine's rule looks at.

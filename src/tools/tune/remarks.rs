@@ -13,23 +13,21 @@ impl Advice {
     /// What was simulated, where a real job may differ, and what else would help.
     pub(super) fn remarks(&self, answer: &Answer) -> Vec<String> {
         let trace = &self.trace;
-        let partitions = self.partitions.as_ref().zip(trace.source_column.as_ref());
-        let partitions = partitions
-            .map(|(all, column)| format!("each of the {} values of {}", grouped(all.count as u64), quoted(column)));
+        let count = grouped(trace.stream.schema.sources.len() as u64);
+        let partitions = self.partitions.as_ref().and(trace.source_column.as_ref());
+        let partitions = partitions.map(|column| format!("each of the {count} values of {}", quoted(column)));
         let start = |offset: Nanos| {
             let after = if offset == 0 { "at".into() } else { format!("{} after", exact_duration(offset)) };
             format!("Runs start {after} round times in UTC (--run-offset).")
         };
         let mut lines = vec![match (answer.rule, partitions) {
             (Rule::Flink(Flink { interval, .. }), partitions) => {
-                let simulated = format!("Simulated with a watermark every {}", exact_duration(interval));
-                match partitions {
-                    Some(partitions) => format!("{simulated} for {partitions}. For one over all, give --source ''."),
-                    None if trace.source_column.is_some() => format!("{simulated}."),
-                    None => format!(
-                        "{simulated}. Flink's Kafka source keeps one for each partition: name those with --source."
-                    ),
-                }
+                let scope = match partitions {
+                    Some(partitions) => format!(" for {partitions}. For one over all, give --source ''."),
+                    None if trace.source_column.is_some() => ".".into(),
+                    None => ". Flink's Kafka source keeps one for each partition: name those with --source.".into(),
+                };
+                format!("Simulated with a watermark every {}{scope}", exact_duration(interval))
             }
             (Rule::KafkaStreams { is_partitioned: true }, Some(partitions)) => {
                 format!("Simulated with a stream time for {partitions}. If the job repartitions, give --source ''.")

@@ -4,7 +4,6 @@ use straggler_core::error::Result;
 use straggler_core::time::{DAY, MILLISECOND, Nanos, SECOND};
 
 use super::goal::{Accuracy, Goal};
-use super::half::Blocks;
 use super::rule::Rule;
 use super::tuner::{Choice, Tuner};
 
@@ -40,19 +39,21 @@ fn first_passing(count: usize, mut passes: impl FnMut(usize) -> Result<bool>) ->
 impl Choice {
     /// Whether it can be expected to meet the goal on most other days.
     pub fn has_margin(&self, goal: Goal) -> bool {
-        goal.accuracy.is_none_or(|accuracy| self.overall(|all| all.has_spare_accuracy(accuracy, FAIR)))
-            && goal.budget.is_none_or(|budget| self.overall(|all| all.has_spare_time(budget, FAIR)))
+        goal.accuracy.is_none_or(|accuracy| self.overall().has_spare_accuracy(accuracy, FAIR))
+            && goal.budget.is_none_or(|budget| self.overall().has_spare_time(budget, FAIR))
     }
 }
 
-pub(super) struct Found {
+/// A search, with what it was made on.
+pub(super) struct Searched<'a> {
+    pub tuner: Tuner<'a>,
     /// The bound that only just meets the goal: the shortest that is accurate enough, or the longest within a budget.
     /// If none meets it, this is one that shows why.
     pub edge: Choice,
     pub advised: Option<Choice>,
 }
 
-impl Tuner<'_> {
+impl<'a> Tuner<'a> {
     /// The bounds that may be advised, from the shortest to some way past the longest that is of use.
     pub fn round_bounds(&self) -> Vec<Nanos> {
         let shortest = self.rule.shortest();
@@ -86,10 +87,9 @@ impl Tuner<'_> {
         round.retain(|bound| *bound >= least + tenth);
         let spares = |bound, deviations| {
             let choice = self.measure_for(accuracy, bound)?;
-            Ok(choice.is_accurate(accuracy) && choice.overall(|all| all.has_spare_accuracy(accuracy, deviations)))
+            Ok(choice.is_accurate(accuracy) && choice.overall().has_spare_accuracy(accuracy, deviations))
         };
-        let ample = first_passing(round.len(), |place| spares(round[place], AMPLE))?;
-        let ample = ample.map(|place| round[place]);
+        let ample = first_passing(round.len(), |place| spares(round[place], AMPLE))?.map(|place| round[place]);
         // In a long tail the last bit of safety is dear. It is not worth twice the wait.
         Ok(match round.iter().rfind(|bound| **bound < least.saturating_mul(2).max(1)) {
             Some(&cheap) if ample.is_none_or(|ample| ample > cheap) && spares(cheap, FAIR)? => cheap,
@@ -108,17 +108,17 @@ impl Tuner<'_> {
         too_long.unwrap_or(round.len()).checked_sub(1).map(|place| self.measure(round[place])).transpose()
     }
 
-    pub fn search(&self) -> Result<Found> {
+    pub fn search(self) -> Result<Searched<'a>> {
         let goal = self.request.goal;
         let shortest = self.rule.shortest();
         // With a budget alone, a longer bound is better until nothing is lost.
         let accuracy = goal.accuracy.unwrap_or(Accuracy::Loss(0.0));
         let Some(least) = self.least_accurate(accuracy)?.or(goal.accuracy.is_none().then_some(self.longest)) else {
-            return Ok(Found { edge: self.measure(shortest)?, advised: None });
+            return Ok(Searched { edge: self.measure(shortest)?, advised: None, tuner: self });
         };
         // The windows that a long bound leaves open are not judged, which flatters it.
         let fits = |choice: &Choice| {
-            choice.is_in_time(goal) && Blocks(&[&choice.earlier]).open() <= 0.1 && !choice.outlasts_trace()
+            choice.is_in_time(goal) && choice.earlier.overall().open() <= 0.1 && !choice.outlasts_trace()
         };
         let edge = match goal.accuracy {
             Some(_) => least,
@@ -129,19 +129,18 @@ impl Tuner<'_> {
         };
         let edge = self.measure(edge)?;
         if edge.misses(goal) || !fits(&edge) {
-            return Ok(Found { edge, advised: None });
+            return Ok(Searched { edge, advised: None, tuner: self });
         }
         let roomy = self.with_margin(accuracy, least)?;
         for deviations in [AMPLE, 0.0] {
-            let spares = |choice: &Choice| {
-                goal.budget.is_none_or(|budget| choice.overall(|all| all.has_spare_time(budget, deviations)))
-            };
+            let spares =
+                |choice: &Choice| goal.budget.is_none_or(|budget| choice.overall().has_spare_time(budget, deviations));
             let found = self.longest_that(roomy, |choice| fits(choice) && spares(choice))?;
             if let Some(advised) = found.filter(|choice| !choice.misses(goal)) {
-                return Ok(Found { edge, advised: Some(advised) });
+                return Ok(Searched { edge, advised: Some(advised), tuner: self });
             }
         }
-        Ok(Found { advised: Some(edge.clone()), edge })
+        Ok(Searched { advised: Some(edge.clone()), edge, tuner: self })
     }
 }
 

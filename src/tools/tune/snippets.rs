@@ -120,10 +120,8 @@ pub(super) fn spark_time(field: &TimeField) -> String {
         Spelling::Count(unit) => format!("F.timestamp_seconds({column}.cast(\"decimal(20, 6)\") * {})", unit / SECOND),
         Spelling::Instant => format!("{column}.cast(\"timestamp\")"),
         Spelling::Local(zone) => {
-            format!(
-                "F.concat({column}.cast(\"string\"), F.lit({})).cast(\"timestamp\")",
-                literal(&format!(" {zone}"), '"')
-            )
+            let suffix = literal(&format!(" {zone}"), '"');
+            format!("F.concat({column}.cast(\"string\"), F.lit({suffix})).cast(\"timestamp\")")
         }
         Spelling::Other => format!("your_parser({column})"),
     }

@@ -1,13 +1,13 @@
 //! The advice as text: the verdict, a small table, and the code.
 
 use straggler_core::score::verdict::Criterion;
-use straggler_core::units::percent;
+use straggler_core::units::{human_duration, percent};
 
 use super::Advice;
 use super::adviser::Answer;
 use super::goal::Accuracy;
 use super::tuner::Choice;
-use super::words::{dial_value, duration, latency, setting};
+use super::words::{dial_value, duration, setting};
 use crate::report::terminal::columns;
 
 fn indented(lines: impl IntoIterator<Item = impl AsRef<str>>, indent: &str) -> String {
@@ -33,13 +33,13 @@ impl Advice {
         let criterion = Criterion { tolerance: goal.tolerance, confidence };
         let rows = choices.iter().map(|(name, choice)| {
             let idle = choice.rule.idle().map(|idle| format!(", idle {}", duration(idle)));
-            let [lost, missed] = choice.overall(|all| [all.lost(), all.missed()]).map(|share| share.value());
+            let all = choice.overall();
             [
                 name.to_string(),
                 dial_value(choice) + &idle.unwrap_or_default(),
-                lost.map_or("-".into(), percent),
-                missed.map_or("-".into(), |missed| criterion.show(1.0 - missed)),
-                if choice.stalls() { "stalls".into() } else { latency(choice) },
+                all.lost().value().map_or("-".into(), percent),
+                all.missed().value().map_or("-".into(), |missed| criterion.show(1.0 - missed)),
+                if choice.stalls() { "stalls".into() } else { all.latency().map_or("-".into(), human_duration) },
             ]
         });
         let within = format!("windows within {}", percent(goal.tolerance));
@@ -54,12 +54,12 @@ impl Advice {
         parts.extend(self.table(first));
         let said = self.verdict(first, &[]);
         for answer in &self.answers {
-            let code = answer.advised.as_ref().map(|advised| self.configuration(advised));
             let mut lines = if answer.engine == first.engine { Vec::new() } else { self.verdict(answer, &[]) };
             lines.retain(|line| !said.contains(line));
             let mut text = indented(lines, "  ");
-            if let Some(code) = code {
-                text += &(indented(code.lines(), "    ") + &indented(self.remarks(answer), "  "));
+            if let Some(advised) = &answer.advised {
+                text += &indented(self.configuration(advised).lines(), "    ");
+                text += &indented(self.remarks(answer), "  ");
             }
             parts.extend((!text.is_empty()).then(|| format!("For {}{text}", answer.engine.title())));
         }

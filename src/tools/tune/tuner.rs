@@ -41,9 +41,9 @@ impl Choice {
         [&self.earlier, &self.later]
     }
 
-    /// A figure of the whole trace.
-    pub fn overall<T>(&self, figure: impl FnOnce(Blocks<'_>) -> T) -> T {
-        figure(Blocks(&self.halves()))
+    /// The figures of the whole trace.
+    pub fn overall(&self) -> Blocks<'_> {
+        Blocks([&self.earlier.blocks, &self.later.blocks])
     }
 
     pub fn is_accurate(&self, accuracy: Accuracy) -> bool {
@@ -51,7 +51,7 @@ impl Choice {
     }
 
     pub fn is_in_time(&self, goal: Goal) -> bool {
-        goal.budget.is_none_or(|budget| self.halves().iter().all(|half| half.is_in_time(budget)))
+        self.halves().iter().all(|half| half.is_in_time(goal))
     }
 
     pub fn misses(&self, goal: Goal) -> bool {
@@ -64,7 +64,7 @@ impl Choice {
 
     /// Whether the trace ends before the bound lets most of its later windows close.
     pub fn outlasts_trace(&self) -> bool {
-        Blocks(&[&self.later]).open() > 0.5
+        self.later.overall().open() > 0.5
     }
 }
 

@@ -1,24 +1,17 @@
 //! What a trace says to one engine, in sentences.
 
 use straggler_core::error::quoted;
-use straggler_core::stats::Share;
 use straggler_core::time::{SECOND, next_multiple, seconds};
 use straggler_core::time_format::TimeFormat;
 use straggler_core::units::{counted, exact_duration, grouped, human_duration, percent, percent_beside};
-use straggler_handlers::schedule::Schedule;
 
 use super::adviser::{self, Answer};
 use super::goal::Accuracy;
-use super::half::Blocks;
 use super::incident::Incident;
 use super::rule::{Flink, Rule};
 use super::tuner::Choice;
 use super::words::{dial_value, setting};
 use super::{Advice, Gate, doubts};
-
-fn share(share: Share) -> String {
-    share.value().map_or("-".into(), percent)
-}
 
 /// The schedule of a batch job decides everything, so it is named beside the engine.
 fn job(answer: &Answer) -> String {
@@ -34,12 +27,27 @@ fn job(answer: &Answer) -> String {
     }
 }
 
+/// How accurate a setting is, in the terms of the goal.
+fn accuracy_of(choice: &Choice, accuracy: Accuracy, tolerance: f64) -> String {
+    let [earlier, later] = choice.halves().map(|half| half.overall().misses(accuracy).value().unwrap_or(0.0));
+    let worse = earlier.max(later);
+    if let Accuracy::Within(confidence) = accuracy {
+        let within = percent_beside(1.0 - worse, confidence);
+        return format!("{within} of windows are within {} in the export's worse half", percent(tolerance));
+    }
+    let lost = choice.overall().lost();
+    let is_hidden = !choice.is_accurate(accuracy) && lost.value().is_some_and(|all| all <= accuracy.allowed());
+    let half = if is_hidden { format!(" ({} in one half of the export)", percent(worse)) } else { String::new() };
+    format!("it loses {} of {}{half}", grouped(lost.part), counted(lost.all, "event"))
+}
+
 impl Advice {
     /// The answer for one engine, and what could reverse it. The most important comes first.
     pub(super) fn verdict(&self, answer: &Answer, judged: &[&Answer]) -> Vec<String> {
-        if let Some(refusal) = &answer.refusal {
+        let currents = judged.iter().filter_map(|each| self.current(each));
+        if let Some(refusal) = answer.refusal {
             let refused = format!("There is nothing to configure in {}: {refusal}.", answer.engine.title());
-            return [refused].into_iter().chain(judged.iter().filter_map(|each| self.current(each))).collect();
+            return [refused].into_iter().chain(currents).collect();
         }
         let mut lines: Vec<String> = Vec::new();
         let mut flaws = Vec::new();
@@ -56,14 +64,13 @@ impl Advice {
                     .into(),
             );
         }
-        lines.extend(judged.iter().filter_map(|each| self.current(each)));
+        lines.extend(currents);
         let is_judged = judged.iter().any(|each| each.engine == answer.engine);
         match (&answer.advised, &answer.edge) {
             (Some(advised), Some(edge)) => {
                 lines.push(self.recommendation(answer, advised, is_judged));
-                lines.extend(
-                    self.margin(advised, edge).filter(|_| answer.doubts.is_empty() && answer.incident.is_none()),
-                );
+                let is_plain = answer.doubts.is_empty() && answer.incident.is_none();
+                lines.extend(self.margin(advised, edge).filter(|_| is_plain));
                 lines.extend(self.cautions(answer, advised));
             }
             (None, Some(edge)) => {
@@ -78,33 +85,10 @@ impl Advice {
     fn current(&self, answer: &Answer) -> Option<String> {
         let goal = self.request.goal;
         let current = answer.current.as_ref()?;
-        let lost = current.overall(|all| all.lost());
-        let mut figures = Vec::from_iter(goal.accuracy.map(|accuracy| {
-            let worse = current.halves().map(|half| Blocks(&[half]).misses(accuracy).value().unwrap_or(0.0));
-            let worse = worse[0].max(worse[1]);
-            let is_hidden = !current.is_accurate(accuracy)
-                && current.overall(|all| all.misses(accuracy).value()).is_some_and(|all| all <= accuracy.allowed());
-            match accuracy {
-                Accuracy::Loss(_) => {
-                    let half = is_hidden.then(|| format!(" ({} in one half of the export)", percent(worse)));
-                    format!(
-                        "it loses {} of {}{}",
-                        grouped(lost.part),
-                        counted(lost.all, "event"),
-                        half.unwrap_or_default()
-                    )
-                }
-                Accuracy::Within(confidence) => format!(
-                    "{} of windows are within {} in the export's worse half",
-                    percent_beside(1.0 - worse, confidence),
-                    percent(goal.tolerance)
-                ),
-            }
-        }));
+        let mut figures = Vec::from_iter(goal.accuracy.map(|accuracy| accuracy_of(current, accuracy, goal.tolerance)));
         let slower = current.halves().into_iter().filter_map(|half| half.latency_mean_s).reduce(f64::max);
-        figures.extend(
-            goal.budget.and(slower).map(|slower| format!("its mean latency is up to {}", human_duration(slower))),
-        );
+        let slower = goal.budget.and(slower).map(human_duration);
+        figures.extend(slower.map(|slower| format!("its mean latency is up to {slower}")));
         let outcome = match answer.gate(goal)? {
             Gate::Misses if current.stalls() => format!("stalls: {}", self.stall(current)),
             Gate::Misses => format!("misses the goal: {}", figures.join(", and ")),
@@ -115,22 +99,21 @@ impl Advice {
     }
 
     fn silence(&self) -> String {
-        let describe = |partitions: &super::Partitions| {
-            let silence = human_duration(seconds(partitions.longest_silence));
-            format!("partition {} is silent for up to {silence}", quoted(&partitions.quietest))
-        };
-        self.partitions.as_ref().map(describe).unwrap_or_default()
+        let Some(partitions) = &self.partitions else { return String::new() };
+        let silence = human_duration(seconds(partitions.longest_silence));
+        format!("partition {} is silent for up to {silence}", quoted(&partitions.quietest))
     }
 
     fn stall(&self, choice: &Choice) -> String {
-        format!("{} of the windows are held up, as {}", share(choice.overall(|all| all.held_up())), self.silence())
+        let share = choice.overall().held_up().value().map_or("-".into(), percent);
+        format!("{share} of the windows are held up, as {}", self.silence())
     }
 
     fn recommendation(&self, answer: &Answer, advised: &Choice, is_judged: bool) -> String {
         let goal = self.request.goal;
         let setting = setting(advised);
         let current = answer.current.as_ref().filter(|_| is_judged);
-        let wait = |choice: &Choice| choice.overall(|all| all.latency()).unwrap_or(0.0);
+        let wait = |choice: &Choice| choice.overall().latency().unwrap_or(0.0);
         match current {
             _ if !answer.doubts.is_empty() && is_judged => format!("A first guess is a {setting}."),
             _ if !answer.doubts.is_empty() => format!("In {}, a first guess is a {setting}.", job(answer)),
@@ -153,8 +136,8 @@ impl Advice {
         if !advised.has_margin(goal) {
             return Some("There is no room for a margin, so it may miss the goal on another day.".into());
         }
-        let [slow, fast] = [advised, edge].map(|choice| choice.overall(|all| all.latency()).unwrap_or(0.0));
-        let [more, fewer] = [advised, edge].map(|choice| choice.overall(|all| all.lost().part));
+        let [slow, fast] = [advised, edge].map(|choice| choice.overall().latency().unwrap_or(0.0));
+        let [more, fewer] = [advised, edge].map(|choice| choice.overall().lost().part);
         let cost = match advised.rule {
             _ if advised.bound < edge.bound => format!("loses {} more", counted(more.saturating_sub(fewer), "event")),
             Rule::Dbt(schedule) => {
@@ -216,10 +199,9 @@ impl Advice {
                  Export a longer time, relax the goal, or correct late results instead of waiting"
             );
         }
+        let could_be_shorter = edge.bound > edge.rule.shortest();
         let remedy = match edge.rule {
-            _ if edge.bound > edge.rule.shortest() => {
-                "Relax one of the two, or correct late results instead of waiting".into()
-            }
+            _ if could_be_shorter => "Relax one of the two, or correct late results instead of waiting".into(),
             Rule::Flink(Flink { interval, .. }) if goal.budget.is_some_and(|budget| budget < 2 * interval) => format!(
                 "Flink moves its watermark only every {}. Allow more, or shorten --watermark-interval",
                 exact_duration(interval)
@@ -235,7 +217,7 @@ impl Advice {
             _ => "A watermark moves only when an event arrives. Allow more".into(),
         };
         let slower = edge.halves().into_iter().filter_map(|half| half.latency_mean_s).fold(0.0, f64::max);
-        let subject = match edge.bound > edge.rule.shortest() {
+        let subject = match could_be_shorter {
             true => format!("the accuracy takes a {}, which", setting(edge)),
             false => format!("even a {}", setting(edge)),
         };
@@ -265,10 +247,10 @@ impl Advice {
                     .into(),
             );
         }
-        if let Rule::Dbt(Schedule { batch_size, .. }) = advised.rule
+        if let Rule::Dbt(schedule) = advised.rule
             && let usual = adviser::batch_within(self.request.query.reach())
-            && self.request.batch_size.is_none()
-            && usual != batch_size
+            && self.request.options.batch_size.is_none()
+            && usual != schedule.batch_size
         {
             lines.push(format!("If your batch is one {0}, give --batch-size {0}.", usual.name()));
         }
@@ -285,7 +267,7 @@ impl Advice {
         if advised.rule.idle().is_some() && !answer.current.as_ref().is_some_and(Choice::stalls) {
             lines.push(format!("It needs the idle timeout, as {}.", self.silence()));
         }
-        if goal.accuracy.is_none() && advised.overall(|all| all.missed().value()).is_some_and(|missed| missed > 0.5) {
+        if goal.accuracy.is_none() && advised.overall().missed().value().is_some_and(|missed| missed > 0.5) {
             lines.push("Most results are wrong at this latency. Allow more, or correct them afterwards.".into());
         }
         lines

@@ -14,10 +14,9 @@ pub(super) fn duration(nanos: Nanos) -> String {
 }
 
 pub(super) fn dial_value(choice: &Choice) -> String {
-    if let Rule::Dbt(_) = choice.rule {
-        (choice.bound / choice.rule.unit()).to_string()
-    } else {
-        duration(choice.bound)
+    match choice.rule {
+        Rule::Dbt(_) => (choice.bound / choice.rule.unit()).to_string(),
+        _ => duration(choice.bound),
     }
 }
 
@@ -28,8 +27,4 @@ pub(super) fn setting(choice: &Choice) -> String {
     let lateness = lateness.map(|lateness| format!("an allowed lateness of {}", duration(lateness)));
     let rest = Vec::from_iter(idle.into_iter().chain(lateness)).join(" and ");
     format!("{} of {}{}{rest}", choice.rule.dial(), dial_value(choice), if rest.is_empty() { "" } else { " with " })
-}
-
-pub(super) fn latency(choice: &Choice) -> String {
-    choice.overall(|all| all.latency()).map_or("-".into(), human_duration)
 }
