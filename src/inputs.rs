@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use straggler_core::error::{Error, Result, shown};
+use straggler_trace::Dataset;
 
 #[derive(Debug, Clone, Default)]
 pub struct Inputs(Vec<InputFile>);
@@ -21,16 +22,17 @@ impl Inputs {
     }
 
     /// Standard input counts too, as the shell may have opened a file for it.
-    pub fn add_trace(&mut self, path: &Path) {
-        let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
-        self.add(path, "the trace that this command reads");
+    pub fn add_trace(&mut self, trace: &Dataset) {
+        for path in trace.paths().chain(trace.folders.iter().map(AsRef::as_ref)) {
+            let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
+            self.add(path, "the trace that this command reads");
+        }
     }
 
     /// Results inside a folder that is read would be taken for a part of the trace the next time.
     pub fn keep_out(&self, path: &Path) -> Result<()> {
-        let real = std::path::absolute(path)
-            .ok()
-            .and_then(|path| path.ancestors().find_map(|above| above.canonicalize().ok()));
+        let Ok(absolute) = std::path::absolute(path) else { return Ok(()) };
+        let real = absolute.ancestors().find_map(|above| above.canonicalize().ok());
         if real.is_some_and(|real| self.0.iter().any(|input| real.starts_with(&input.path) && input.path.is_dir())) {
             return Err(Error::input(format!(
                 "{} is inside the folder that is read as the trace. Choose another place with --out",
@@ -46,14 +48,9 @@ impl Inputs {
 
     /// Fails if `path` is one of the inputs.
     pub fn spare(&self, path: &Path) -> Result<()> {
-        match path.canonicalize().ok().and_then(|real| self.0.iter().find(|input| input.path == real)) {
-            Some(input) => Err(Error::input(format!(
-                "{} is {}, and would be lost. Choose another place with --out",
-                shown(path),
-                input.role
-            ))),
-            None => Ok(()),
-        }
+        let input = path.canonicalize().ok().and_then(|real| self.0.iter().find(|input| input.path == real));
+        let Some(InputFile { role, .. }) = input else { return Ok(()) };
+        Err(Error::input(format!("{} is {role}, and would be lost. Choose another place with --out", shown(path))))
     }
 }
 

@@ -44,19 +44,17 @@ impl Plan {
 
     pub fn from_copy(folder: &Path, registry: &Registry) -> Result<Self> {
         let path = folder.join(INDEX);
-        let index: Index =
-            std::fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(|cause| {
-                Error::input(format!("this shard is damaged: {cause}. Run it again")).within(shown(&path))
-            })?;
+        let read = std::fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
+        let damaged = |cause| Error::input(format!("{}: this shard is damaged: {cause}. Run it again", shown(&path)));
+        let index: Index = read.map_err(damaged)?;
         let mut scenario = Scenario::from_json(&shown(&path), &index.scenario);
         for (trace, (given, parts)) in index.traces.into_iter().enumerate() {
             let part = |(position, partitions)| {
                 let path = folder.join(file_name(trace, position));
                 DatasetFile { name: shown(&path), location: Location::Disk(path), partitions }
             };
-            scenario
-                .attached
-                .insert(given, Dataset::new(shown(folder), parts.into_iter().enumerate().map(part).collect()));
+            let files = parts.into_iter().enumerate().map(part).collect();
+            scenario.attached.insert(given, Dataset::new(shown(folder), files));
         }
         Self::new(&scenario, registry)
     }

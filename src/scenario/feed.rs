@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use straggler_core::error::{Error, Result, quoted};
+use straggler_core::error::{Error, Result};
 use straggler_core::generate::{AddedDelay, GENERATED_EVENT, Generator};
 use straggler_core::stream::{Schema, Stream};
 use straggler_core::time::Nanos;
@@ -35,7 +35,7 @@ pub(super) enum Origin {
 }
 
 impl Feed {
-    pub(super) fn read(root: &Node, traces: &Traces<'_>) -> Result<Self> {
+    pub(super) fn read(root: &Node, traces: &mut Traces<'_>) -> Result<Self> {
         let origin = match (root.get("stream"), root.get("trace")) {
             (Some(_), Some(trace)) => return Err(trace.error("a scenario has either [stream] or [trace]. Remove one")),
             (None, Some(trace)) => recorded::origin(trace, root.get("query"), traces)?,
@@ -46,10 +46,8 @@ impl Feed {
                 Origin::Generated { generator, expected_events, place: node.place.clone() }
             }
         };
-        let parse_seed = |text: &str| {
-            text.parse().map_err(|_| format!("{} will not do. Write a whole number of zero or more", quoted(text)))
-        };
-        Ok(Self { seed: root.read("seed", |seed| seed.parse(parse_seed))?.unwrap_or(1), origin })
+        let seed = |seed: &Node| seed.text()?.parse().map_err(|_| seed.refusal("a whole number of zero or more"));
+        Ok(Self { seed: root.read("seed", seed)?.unwrap_or(1), origin })
     }
 
     pub(super) fn schema(&self) -> Schema {

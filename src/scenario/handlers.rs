@@ -154,6 +154,7 @@ pub(super) fn entries(
             (given.dial.is_some(), given.swept, is_number(given), given.values.len())
         });
         let splits = !dials.is_empty() || along.is_some_and(|along| count / given[along].values.len() <= MOST_CURVES);
+        let is_swept = given.iter().any(|given| given.swept);
 
         let mut policies = Vec::new();
         for combination in 0..count {
@@ -165,39 +166,29 @@ pub(super) fn entries(
             let in_label = words(&|_, given| given.swept || name.is_none());
             let label = labels.make(&format!("{}{in_label}", name.unwrap_or(&kind.name)));
             let off_curve = |index, given: &Given<'_>| splits && given.values.len() > 1 && Some(index) != along;
-            let picked = given
-                .iter()
-                .zip(&picks)
-                .map(|(given, &pick)| (given.swept, (given.parameter.name.clone(), given.values[pick])));
-            let arguments = Arguments::of(picked.clone().map(|(_, argument)| argument).collect());
+            let argument = |(given, &pick): (&Given<'_>, &usize)| (given.parameter.name.clone(), given.values[pick]);
+            let arguments = Arguments::of(given.iter().zip(&picks).map(argument).collect());
             let refuse = |why| node.place.error(format!("the handler {}: {why}", quoted(&label)));
             let setting = Setting::new(label.clone(), kind.clone(), arguments).map_err(refuse)?;
             let lacks_numbers =
                 setting.arguments.flag("numbers") == Ok(true) && context.first_sequence_numbers().is_empty();
-            let (driver, late) = match setting.build(context) {
-                Ok(_) if lacks_numbers && is_optional => {
-                    warnings.push(node.place.locate(format!("{} is left out: {NO_NUMBERS}", quoted(&handler))));
-                    continue;
-                }
-                Err(why) if is_optional => {
-                    warnings.push(node.place.locate(format!("{} is left out: {why}", quoted(&handler))));
-                    continue;
-                }
-                built => built.map_err(refuse)?,
-            };
-            warnings
-                .extend(lacks_numbers.then(|| node.place.locate(format!("`numbers` has no effect, as {NO_NUMBERS}"))));
+            let built = setting.build(context);
+            let obstacle = built.as_ref().err().map(String::as_str).or(lacks_numbers.then_some(NO_NUMBERS));
+            if let Some(why) = obstacle.filter(|_| is_optional) {
+                warnings.push(node.place.locate(format!("{} is left out: {why}", quoted(&handler))));
+                continue;
+            }
+            let (driver, late) = built.map_err(refuse)?;
+            if lacks_numbers {
+                warnings.push(node.place.locate(format!("`numbers` has no effect, as {NO_NUMBERS}")));
+            }
             policies.push(late);
             entries.push(Entry {
                 handler: handler.clone(),
                 curve: handler.clone() + &words(&off_curve),
-                tag: words(&|index, each| {
-                    !off_curve(index, each) && (each.swept || !given.iter().any(|any| any.swept))
-                })
-                .trim()
-                .into(),
+                tag: words(&|index, given| !off_curve(index, given) && (given.swept || !is_swept)).trim().into(),
                 written: kind.name.clone() + &words(&|_, _| true),
-                swept: picked.filter(|(is_swept, _)| *is_swept).map(|(_, argument)| argument).collect(),
+                swept: given.iter().zip(&picks).filter(|(given, _)| given.swept).map(argument).collect(),
                 fixed_wait: sweepable(&setting, late),
                 dial: dials.first().copied().cloned(),
                 stall_remedy: driver.handler().stall_remedy(),
@@ -248,23 +239,18 @@ fn check_effect(
     context: &Context<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
-    let corrects = policies.iter().any(|late| matches!(late, LatePolicy::Correct { .. }));
-    let quarantines = policies.iter().any(|late| matches!(late, LatePolicy::Quarantine { .. }));
-    let needs =
-        [("horizon", corrects, "correct"), ("revise", corrects, "correct"), ("reconcile", quarantines, "quarantine")];
-    for (key, used, policy) in needs {
-        if let Some(unused) = node.get(key).filter(|_| !used) {
-            return Err(unused.error(format!("it has no effect here. Add late = \"{policy}\", or remove it")));
-        }
+    let no_effect = |policy| format!("it has no effect here. Add late = \"{policy}\", or remove it");
+    if !policies.iter().any(|late| matches!(late, LatePolicy::Correct { .. })) {
+        node.forbid("horizon", &no_effect("correct"))?;
+        node.forbid("revise", &no_effect("correct"))?;
     }
-    if let Some(dedupe) =
-        node.get("dedupe").filter(|_| !context.has_ids() && entries.iter().any(|entry| entry.setting.dedupe))
-    {
-        warnings.push(
-            dedupe
-                .place
-                .locate("`dedupe` has no effect, as the trace has no ids. Name their column with `id` in [trace]"),
-        );
+    if !policies.iter().any(|late| matches!(late, LatePolicy::Quarantine { .. })) {
+        node.forbid("reconcile", &no_effect("quarantine"))?;
+    }
+    let lacks_ids = !context.has_ids() && entries.iter().any(|entry| entry.setting.dedupe);
+    if let Some(dedupe) = node.get("dedupe").filter(|_| lacks_ids) {
+        let why = "`dedupe` has no effect, as the trace has no ids. Name their column with `id` in [trace]";
+        warnings.push(dedupe.place.locate(why));
     }
     for parameter in entries.iter().take(1).flat_map(|entry| &entry.setting.kind.parameters) {
         let Some((given, condition)) = node.get(&parameter.name).zip(parameter.condition.as_ref()) else { continue };
@@ -272,13 +258,9 @@ fn check_effect(
             entry.setting.arguments.choice(&condition.other).is_ok_and(|choice| condition.choices.contains(&choice))
         };
         if !entries.iter().any(is_met) {
-            let remedies: Vec<_> =
-                condition.choices.iter().map(|choice| format!("{} = \"{choice}\"", condition.other)).collect();
-            warnings.push(given.place.locate(format!(
-                "`{}` has no effect here. Add {}",
-                parameter.name,
-                remedies.join(" or ")
-            )));
+            let remedies = condition.choices.iter().map(|choice| format!("{} = \"{choice}\"", condition.other));
+            let remedy = Vec::from_iter(remedies).join(" or ");
+            warnings.push(given.place.locate(format!("`{}` has no effect here. Add {remedy}", parameter.name)));
         }
     }
     Ok(())

@@ -10,11 +10,11 @@ use super::node::Node;
 use super::traces::{self, Traces};
 
 /// A plain duration is a constant delay.
-pub(super) fn delay(node: &Node, traces: &Traces<'_>) -> Result<DelayLaw> {
+pub(super) fn delay(node: &Node, traces: &mut Traces<'_>) -> Result<DelayLaw> {
     delay_with(node, &["shift", "cap"], traces)
 }
 
-fn delay_with(node: &Node, common: &[&str], traces: &Traces<'_>) -> Result<DelayLaw> {
+fn delay_with(node: &Node, common: &[&str], traces: &mut Traces<'_>) -> Result<DelayLaw> {
     if !node.is_table() {
         return Ok(DelayLaw { shape: Shape::Constant(node.signed_duration()?), ..DelayLaw::NONE });
     }
@@ -64,7 +64,7 @@ fn delay_with(node: &Node, common: &[&str], traces: &Traces<'_>) -> Result<Delay
     Ok(DelayLaw { shape, shift, cap: node.read("cap", Node::signed_duration)?.unwrap_or(NEVER) })
 }
 
-fn markov(states: &Node, traces: &Traces<'_>) -> Result<Shape> {
+fn markov(states: &Node, traces: &mut Traces<'_>) -> Result<Shape> {
     states.require(!states.items().is_empty(), "a list of states, such as [{ delay = \"10ms\", lasts = \"1m\" }]")?;
     let state = |state: &Node| {
         state.table(&["delay", "lasts"])?;
@@ -73,7 +73,7 @@ fn markov(states: &Node, traces: &Traces<'_>) -> Result<Shape> {
     Ok(Shape::Markov(states.items().iter().map(state).collect::<Result<_>>()?))
 }
 
-fn mixture(parts: &Node, traces: &Traces<'_>) -> Result<Shape> {
+fn mixture(parts: &Node, traces: &mut Traces<'_>) -> Result<Shape> {
     let part = |part: &Node| {
         let weight = part.need("weight")?;
         weight.require(weight.ratio()? >= 0.0, "a weight of zero or more")?;
@@ -106,12 +106,8 @@ pub(super) fn value(node: &Node) -> Result<ValueLaw> {
             ValueLaw::Uniform { min: number("min")?, max: number("max")? }
         }
         "integer" => {
-            let whole = |key| {
-                node.need(key)?.parse(|text| {
-                    text.parse().map_err(|_| format!("{} will not do. Write a whole number", quoted(text)))
-                })
-            };
-            let (min, max) = (whole("min")?, whole("max")?);
+            let whole = |bound: &Node| bound.text()?.parse().map_err(|_| bound.refusal("a whole number"));
+            let (min, max) = (whole(node.need("min")?)?, whole(node.need("max")?)?);
             node.need("max")?.require(min <= max, "a `max` of at least `min`")?;
             for (key, bound) in [("min", min), ("max", max)] {
                 // Past that, a float takes neighbours for equal.

@@ -60,17 +60,11 @@ pub struct Scenario {
 fn read_text(path: &Path) -> Result<String> {
     let shown = shown(path);
     let mut bytes = Vec::new();
-    std::fs::File::open(path).and_then(|file| file.take(limits::SCENARIO.most + 1).read_to_end(&mut bytes)).map_err(
-        |cause| {
-            Error::input(format!(
-                "cannot read {shown}: {cause}. Check the path, or start a scenario with `straggler new`"
-            ))
-        },
-    )?;
+    let read = std::fs::File::open(path).and_then(|file| file.take(limits::SCENARIO.most + 1).read_to_end(&mut bytes));
+    let remedy = "Check the path, or start a scenario with `straggler new`";
+    read.map_err(|cause| Error::input(format!("cannot read {shown}: {cause}. {remedy}")))?;
     limits::SCENARIO.check(bytes.len() as u64).map_err(|refusal| Error::input(refusal).within(&shown))?;
-    let text =
-        decode(&bytes).map_err(|_| Error::input("it is not text throughout. Save it as UTF-8").within(&shown))?;
-    Ok(text)
+    decode(&bytes).map_err(|_| Error::input("it is not text throughout. Save it as UTF-8").within(&shown))
 }
 
 impl Scenario {
@@ -81,10 +75,8 @@ impl Scenario {
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let shown = shown(path);
-        if ["csv", "tsv", "jsonl", "ndjson", "parquet", "arrow", "feather", "xlsx", "gz", "zst"]
-            .iter()
-            .any(|ending| path.extension() == Some(ending.as_ref()))
-        {
+        let of_traces = ["csv", "tsv", "jsonl", "ndjson", "parquet", "arrow", "feather", "xlsx", "gz", "zst"];
+        if of_traces.iter().any(|ending| path.extension() == Some(ending.as_ref())) {
             return Err(Error::input(format!(
                 "{shown} is a trace and not a scenario. Write one for it with `straggler profile {shown} --scenario FILE`"
             )));
@@ -96,17 +88,8 @@ impl Scenario {
             None => (Node::from_toml(&shown, &text)?, path.file_stem().unwrap_or_default().to_string_lossy().into()),
         };
         let folder = path.parent().unwrap_or(Path::new("")).into();
-        Self {
-            root,
-            file: path.canonicalize().ok(),
-            included: None,
-            name: Some(name),
-            folder,
-            recorded,
-            attached: IndexMap::new(),
-            has_disk: true,
-        }
-        .with_included()
+        Self { file: path.canonicalize().ok(), name: Some(name), folder, recorded, ..Self::without_file(root) }
+            .with_included()
     }
 
     /// Puts the handlers of the file that `include` names before its own.

@@ -108,12 +108,10 @@ impl Node {
                 Ok(number) => Data::Number(number.to_string()),
                 Err(_) => return Err(place.error("this number is past the limit of 38 digits. Use a smaller one")),
             },
-            DeValue::Array(items) => Data::List(
-                items
-                    .into_iter()
-                    .map(|item| child(key, item.span().start, item.into_inner()))
-                    .collect::<Result<_>>()?,
-            ),
+            DeValue::Array(items) => {
+                let items = items.into_iter().map(|item| child(key, item.span().start, item.into_inner()));
+                Data::List(items.collect::<Result<_>>()?)
+            }
             DeValue::Table(entries) => {
                 let entries =
                     entries.into_iter().map(|(key, value)| child(key.get_ref(), key.span().start, value.into_inner()));
@@ -188,14 +186,9 @@ impl Node {
             let example = keys.first().map_or("key", AsRef::as_ref);
             return Err(self.error(format!("{} is not a table. Write {{ {example} = ... }}", quoted(&self.show()))));
         }
-        match self.entries().iter().find(|entry| !keys.iter().any(|key| key.as_ref() == entry.key)) {
-            Some(unknown) => Err(unknown.place.error(format!(
-                "unknown key {}. {}",
-                quoted(&unknown.key),
-                suggest(&unknown.key, keys)
-            ))),
-            None => Ok(self),
-        }
+        let is_unknown = |entry: &&Self| !keys.iter().any(|key| key.as_ref() == entry.key);
+        let Some(Self { key, place, .. }) = self.entries().iter().find(is_unknown) else { return Ok(self) };
+        Err(place.error(format!("unknown key {}. {}", quoted(key), suggest(key, keys))))
     }
 
     /// Checks a table whose `kind` says which other keys it may have, and gives the kind.
@@ -214,6 +207,16 @@ impl Node {
         self.entries().iter().find(|entry| entry.key == key)
     }
 
+    /// The [items](Self::items) under a key that may be absent.
+    pub fn list(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
+    }
+
+    /// Fails if the table has this key.
+    pub fn forbid(&self, key: &str, why: &str) -> Result<()> {
+        self.get(key).map_or(Ok(()), |entry| Err(entry.error(why)))
+    }
+
     /// Removes an entry of a table.
     pub fn take(&mut self, key: &str) -> Option<Self> {
         let Data::Table(entries) = &mut self.data else { return None };
@@ -225,8 +228,8 @@ impl Node {
         if list.items().is_empty() {
             return;
         }
-        let earlier = self.take(&list.key);
-        let items = [earlier.as_ref().map_or(&[][..], Self::items), list.items()].concat();
+        let items = [self.list(&list.key), list.items()].concat();
+        self.take(&list.key);
         if let Data::Table(entries) = &mut self.data {
             entries.push(Self { data: Data::List(items), ..list });
         }
@@ -238,10 +241,8 @@ impl Node {
 
     /// A part of the whole scenario, which has no line to point to.
     pub fn section(&self, key: &str, header: &str) -> Result<&Self> {
-        self.get(key).ok_or_else(|| {
-            Place::named(self.place.file())
-                .error(format!("there is no {header}. Add one; `straggler new` shows an example"))
-        })
+        let missing = || format!("there is no {header}. Add one; `straggler new` shows an example");
+        self.get(key).ok_or_else(|| Place::named(self.place.file()).error(missing()))
     }
 
     /// Reads a key that may be absent.
@@ -251,13 +252,11 @@ impl Node {
 
     /// A single value as text.
     pub fn text(&self) -> Result<&str> {
+        let one_value = "one value is wanted here. Only a handler's parameters take lists; for others, use [vary]";
         match &self.data {
             Data::Text(text) | Data::Number(text) => Ok(text),
             Data::Flag(flag) => Ok(if *flag { "true" } else { "false" }),
-            _ => {
-                Err(self
-                    .error("one value is wanted here. Only a handler's parameters take lists; for others, use [vary]"))
-            }
+            _ => Err(self.error(one_value)),
         }
     }
 
@@ -265,9 +264,13 @@ impl Node {
         parse(self.text()?).map_err(|cause| self.error(cause))
     }
 
-    /// Fails unless `holds`, saying what is wanted.
+    /// An error that says what is wanted in place of this value.
+    pub fn refusal(&self, wanted: &str) -> Error {
+        self.error(format!("{} will not do. Write {wanted}", quoted(&self.show())))
+    }
+
     pub fn require(&self, holds: bool, wanted: &str) -> Result<()> {
-        if holds { Ok(()) } else { Err(self.error(format!("{} will not do. Write {wanted}", quoted(&self.show())))) }
+        if holds { Ok(()) } else { Err(self.refusal(wanted)) }
     }
 
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {

@@ -1,5 +1,7 @@
 //! Dotted keys, as `--set` and `[vary]` use them.
 
+use std::collections::BTreeSet;
+
 use straggler_core::error::{Result, quoted, suggest};
 use straggler_core::limits;
 
@@ -21,6 +23,7 @@ fn descend(node: &mut Node, path: &[&str], value: &Node) -> Result<()> {
         *node = Node { key: std::mem::take(&mut node.key), ..value.clone() };
         return Ok(());
     };
+    let key = quoted(&node.key);
     match &mut node.data {
         Data::Table(entries) => {
             // The keys of [vary] have dots in them.
@@ -53,20 +56,11 @@ fn descend(node: &mut Node, path: &[&str], value: &Node) -> Result<()> {
                 _ => {
                     let names = items.iter().filter_map(|item| called(item, "name").or(called(item, "kind")));
                     let names: Vec<_> = names.chain(all.map(|index| index.to_string())).collect();
-                    Err(value.place.error(format!(
-                        "{} has no {}. {}",
-                        quoted(&node.key),
-                        quoted(part),
-                        suggest(part, &names)
-                    )))
+                    Err(value.place.error(format!("{key} has no {}. {}", quoted(part), suggest(part, &names))))
                 }
             }
         }
-        _ => Err(value.place.error(format!(
-            "{} is one value, with no {} in it. Set it whole",
-            quoted(&node.key),
-            quoted(part)
-        ))),
+        _ => Err(value.place.error(format!("{key} is one value, with no {} in it. Set it whole", quoted(part)))),
     }
 }
 
@@ -97,11 +91,8 @@ pub(super) fn variants(vary: Option<&Node>) -> Result<Vec<Choice<'_>>> {
     for (key, list) in lists {
         let values = list.items();
         limits::VARIANTS.check((choices.len() * values.len()) as u64).map_err(|refusal| list.error(refusal))?;
-        let shown: Vec<_> = values.iter().map(Node::show).collect();
-        list.require(
-            !shown.iter().enumerate().any(|(index, value)| shown[..index].contains(value)),
-            "each value once",
-        )?;
+        let distinct = BTreeSet::from_iter(values.iter().map(Node::show));
+        list.require(distinct.len() == values.len(), "each value once")?;
         list.require(!key.starts_with("vary") && !key.starts_with("plot"), "a key outside [vary] and [plot]")?;
         let pairs = choices.iter().flat_map(|choice| values.iter().map(move |value| (choice, value)));
         choices = pairs.map(|(choice, value)| choice.iter().cloned().chain([(key.clone(), value)]).collect()).collect();
@@ -122,9 +113,9 @@ fn flatten<'a>(node: &'a Node, key: &str, lists: &mut Vec<(String, &'a Node)>) -
             lists.push((key.into(), node));
             Ok(())
         }
-        _ => node.require(
-            false,
-            "a dotted key with a list of values, such as \"stream.source.0.rate\" = [\"10/s\", \"100/s\"]",
-        ),
+        _ => {
+            let wanted = "a dotted key with a list of values, such as \"stream.source.0.rate\" = [\"10/s\", \"100/s\"]";
+            Err(node.refusal(wanted))
+        }
     }
 }

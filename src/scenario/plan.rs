@@ -135,13 +135,13 @@ impl Plan {
 
     fn read(scenario: &Scenario, registry: &Registry) -> Result<Self> {
         let root = check_top(&scenario.root)?;
-        let traces = Traces::new(scenario);
+        let mut traces = Traces::new(scenario);
         let mut warnings = Vec::new();
         let mut variants = Vec::new();
         let (mut settings, mut runs) = (0, 0);
         for choice in overrides::variants(root.get("vary"))? {
             let varied = choice.iter().map(|(key, value)| varied(key, value)).collect();
-            let variant = variant(&chosen(root, &choice)?, varied, registry, &traces, &mut warnings)?;
+            let variant = variant(&chosen(root, &choice)?, varied, registry, &mut traces, &mut warnings)?;
             settings += variant.most_settings();
             runs += variant.most_settings() * u64::from(variant.replications);
             limits::SETTINGS
@@ -152,13 +152,12 @@ impl Plan {
         }
         let mut resolved = root.to_json();
         repeat::edit_paths(&mut resolved, &|path| *path = without_machine_path(path));
-        let (traces, files, mut inputs) = (traces.all(), traces.files(), traces.inputs());
-        let read = || traces.iter().map(|trace| &**trace);
+        let read = traces.all();
         let recorded = scenario.recorded.as_ref();
-        warnings.extend(recorded.into_iter().flat_map(|recorded| recorded.warnings(root.place.file(), read())));
+        warnings.extend(recorded.into_iter().flat_map(|recorded| recorded.warnings(root.place.file(), &read)));
         // A repeat may replace its manifest, as it writes the same record again.
-        if !recorded.is_some_and(|recorded| recorded.is_repeated_by(&resolved, read())) {
-            scenario.add_to(&mut inputs);
+        if !recorded.is_some_and(|recorded| recorded.is_repeated_by(&resolved, &read)) {
+            scenario.add_to(&mut traces.inputs);
         }
         let answers_early =
             variants.iter().flat_map(|variant| &variant.entries).any(|entry| entry.setting.answers_early());
@@ -169,12 +168,12 @@ impl Plan {
             resolved,
             variants,
             plot: Plot::read(root.get("plot"), answers_early)?,
-            remarks: Remarks::new(&traces, warnings),
-            traces,
-            inputs,
+            remarks: Remarks::new(&read, warnings),
+            traces: read,
+            inputs: traces.inputs,
             keeps_detail: recorded.is_some_and(|recorded| recorded.has_detail),
             given: root.to_json(),
-            files,
+            files: traces.files,
         })
     }
 }
@@ -195,13 +194,13 @@ impl Scenario {
             let Plan { mut variants, remarks, inputs, .. } = Plan::read(self, registry)?;
             StreamPlan { feed: variants.swap_remove(0).feed, remarks, inputs }
         } else {
-            let traces = Traces::new(self);
-            let feed = Feed::read(&root, &traces)?;
+            let mut traces = Traces::new(self);
+            let feed = Feed::read(&root, &mut traces)?;
             root.read("query", |node| query::query(node, &feed.schema()))?;
             root.read("score", query::scoring)?;
             root.read("processing", |node| processing(node, &feed, &mut Vec::new()))?;
             Plot::read(root.get("plot"), false)?;
-            StreamPlan { feed, remarks: Remarks::new(&traces.all(), Vec::new()), inputs: traces.inputs() }
+            StreamPlan { feed, remarks: Remarks::new(&traces.all(), Vec::new()), inputs: traces.inputs }
         };
         self.add_to(&mut plan.inputs);
         Ok(plan)
@@ -221,16 +220,10 @@ fn chosen(root: &Node, choice: &overrides::Choice<'_>) -> Result<Node> {
 
 fn check_top(root: &Node) -> Result<&Node> {
     if let Some(format) = root.get("format") {
-        format.require(
-            format.text()? == FORMAT.to_string(),
-            &format!("{FORMAT}, or upgrade Straggler to read a later format"),
-        )?;
+        let wanted = format!("{FORMAT}, or upgrade Straggler to read a later format");
+        format.require(format.text()? == FORMAT.to_string(), &wanted)?;
     }
-    if let Some(include) = root.get("include") {
-        return Err(
-            include.error("only a scenario that is read from a file can include another. Copy its handlers here")
-        );
-    }
+    root.forbid("include", "only a scenario that is read from a file can include another. Copy its handlers here")?;
     root.table(&[
         "title",
         "seed",
@@ -252,18 +245,16 @@ fn variant(
     root: &Node,
     varied: Vec<Varied>,
     registry: &Registry,
-    traces: &Traces<'_>,
+    traces: &mut Traces<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<Variant> {
     let mut replications = root.read("replications", |count| count.count(&limits::RUNS))?.unwrap_or(1);
     let feed = Feed::read(root, traces)?;
-    let processing =
-        root.get("processing").map(|node| processing(node, &feed, warnings)).transpose()?.unwrap_or_default();
+    let processing = root.read("processing", |node| processing(node, &feed, warnings))?.unwrap_or_default();
     let is_random = feed.is_random() || processing.pauses.iter().any(|pause| pause.random);
     if let Some(count) = root.get("replications").filter(|_| replications > 1 && !is_random) {
-        warnings.push(
-            count.place.locate("a trace is the same in every replication, so it is run once. Remove `replications`, or add a `delay` to [trace]"),
-        );
+        let why = "a trace is the same in every replication, so it is run once. Remove `replications`, or add a `delay` to [trace]";
+        warnings.push(count.place.locate(why));
         replications = 1;
     }
     let schema = feed.schema();

@@ -28,11 +28,10 @@ pub struct Plot {
 fn limits(list: &Node, unit: Unit) -> Result<[f64; 2]> {
     let end = |end: &Node| if unit == Unit::Seconds { end.signed_duration().map(seconds) } else { end.ratio() };
     let ends = list.items().iter().map(end).collect::<Result<Vec<_>>>()?;
-    list.require(
-        ends.len() == 2 && ends[0] < ends[1],
-        "the least and then the largest value, such as [\"1s\", \"5s\"]",
-    )?;
-    Ok([ends[0], ends[1]])
+    match ends[..] {
+        [least, largest] if least < largest => Ok([least, largest]),
+        _ => Err(list.refusal("the least and then the largest value, such as [\"1s\", \"5s\"]")),
+    }
 }
 
 impl Plot {

@@ -23,16 +23,16 @@ pub(super) fn query(node: &Node, schema: &Schema) -> Result<Query> {
         return pattern(steps, schema);
     }
     let join = node.read("join", |node| join(node, schema))?;
-    if let Some((join, rule)) = join.clone().zip(node.get("join")) {
+    if let (Some(join), Some(rule)) = (join.clone(), node.get("join")) {
         if rule.get("lower").or(rule.get("upper")).is_some() {
             alone("join", "a join with `lower` and `upper` gives single pairs, with no windows and no aggregate")?;
             let (lower, upper) = (rule.need("lower")?.signed_duration()?, rule.need("upper")?.signed_duration()?);
             rule.need("upper")?.require(lower <= upper, "an `upper` of at least `lower`")?;
             return Ok(Query::IntervalJoin(IntervalJoin { join, lower, upper }));
-        } else if node.get("window").is_none() {
-            return Err(
-                rule.error("a join needs to know which events pair. Give it `lower` and `upper`, or add a `window`")
-            );
+        }
+        if node.get("window").is_none() {
+            let why = "a join needs to know which events pair. Give it `lower` and `upper`, or add a `window`";
+            return Err(rule.error(why));
         }
     }
     let window = node.need("window")?;

@@ -12,7 +12,7 @@ use super::node::Node;
 use super::traces::{self, Traces};
 use super::{laws, query};
 
-pub(super) fn origin(list: &Node, query: Option<&Node>, traces: &Traces<'_>) -> Result<Origin> {
+pub(super) fn origin(list: &Node, query: Option<&Node>, traces: &mut Traces<'_>) -> Result<Origin> {
     let nodes = list.items();
     list.require(!nodes.is_empty(), "at least one [[trace]]")?;
     let mut read = Vec::new();
@@ -22,19 +22,13 @@ pub(super) fn origin(list: &Node, query: Option<&Node>, traces: &Traces<'_>) -> 
         node.table(&[&traces::keys()[..], &traces::ADDED_DELAY, &["name"]].concat())?;
         let name = node.read("name", Node::text)?;
         let trace = traces.load(node, query::use_of_values(query, name))?;
-        match name {
-            Some(name) => {
-                let is_new = !name.is_empty() && parts.iter().all(|part| part.source != name);
-                node.need("name")?.require(is_new, "a name that is not empty, and that no other trace has")?;
-                check_one_source(node, &trace)?;
-                parts.push(Named { source: name.into(), stream: Arc::clone(&trace.stream) });
-            }
-            None if nodes.len() > 1 => {
-                return Err(
-                    node.error("each of several traces needs a `name`, which is the source of its rows. Add one")
-                );
-            }
-            None => {}
+        if let Some(name) = name {
+            let is_new = !name.is_empty() && parts.iter().all(|part| part.source != name);
+            node.need("name")?.require(is_new, "a name that is not empty, and that no other trace has")?;
+            check_one_source(node, &trace)?;
+            parts.push(Named { source: name.into(), stream: Arc::clone(&trace.stream) });
+        } else if nodes.len() > 1 {
+            return Err(node.error("each of several traces needs a `name`, which is the source of its rows. Add one"));
         }
         let source = (nodes.len() > 1).then_some(read.len() as u32);
         added.extend(added_delay(node, &trace, source, traces)?);
@@ -49,17 +43,14 @@ pub(super) fn origin(list: &Node, query: Option<&Node>, traces: &Traces<'_>) -> 
     Ok(Origin::Recorded { stream, added })
 }
 
-fn added_delay(node: &Node, trace: &Trace, source: Option<u32>, traces: &Traces<'_>) -> Result<Option<AddedDelay>> {
-    match (node.get("delay"), node.get("delay_share")) {
-        (None, None) => Ok(None),
-        (None, Some(share)) => Err(share.error("it has no effect here. Add a `delay`, or remove it")),
-        (Some(delay), _) => {
-            let share = node.read("delay_share", Node::share)?.unwrap_or(1.0);
-            let added = AddedDelay { law: laws::delay(delay, traces)?, share, source };
-            added.check(&trace.stream).map_err(|refusal| delay.error(refusal))?;
-            Ok(Some(added))
-        }
-    }
+fn added_delay(node: &Node, trace: &Trace, source: Option<u32>, traces: &mut Traces<'_>) -> Result<Option<AddedDelay>> {
+    let Some(delay) = node.get("delay") else {
+        return node.forbid("delay_share", "it has no effect here. Add a `delay`, or remove it").map(|()| None);
+    };
+    let share = node.read("delay_share", Node::share)?.unwrap_or(1.0);
+    let added = AddedDelay { law: laws::delay(delay, traces)?, share, source };
+    added.check(&trace.stream).map_err(|refusal| delay.error(refusal))?;
+    Ok(Some(added))
 }
 
 /// Sequence numbers and heartbeats speak for the source that sent them, and would mislead if all had one name.

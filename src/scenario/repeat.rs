@@ -1,6 +1,7 @@
 //! A scenario that comes from a manifest: what was recorded of the run, and how this one differs from it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 use straggler_core::error::{Error, Result, quoted, shown};
@@ -37,30 +38,28 @@ impl Recorded {
         }
         // The name becomes that of a folder, and must not lead out of `results`.
         let name = manifest["name"].as_str().and_then(|name| Path::new(name).file_name());
+        let hashes = |traces: &Vec<Json>| traces.iter().filter_map(|trace| text(&trace["sha256"])).collect();
         Ok(Some(Self {
             name: name.map_or("scenario".into(), |name| name.to_string_lossy().into()),
             title: text(&manifest["title"]),
             scenario: manifest["scenario"].clone(),
             has_detail: manifest["files"].as_array().is_some_and(|files| files.contains(&"emissions.csv".into())),
             version: text(&manifest["version"]).unwrap_or_default(),
-            traces: manifest["traces"]
-                .as_array()
-                .map(|all| all.iter().filter_map(|one| text(&one["sha256"])).collect()),
+            traces: manifest["traces"].as_array().map(hashes),
         }))
     }
 
     /// The traces that the recorded run did not read.
-    fn strangers<'a>(&self, traces: impl Iterator<Item = &'a Trace>) -> Vec<&'a Trace> {
-        let is_stranger = |(position, trace): &(usize, &Trace)| {
-            self.traces.as_ref().is_some_and(|recorded| {
-                recorded.get(*position).map(String::as_str) != trace.sha256.as_ref().map(LazyHash::get)
-            })
+    fn strangers<'a>(&self, traces: &'a [Arc<Trace>]) -> Vec<&'a Trace> {
+        let Some(recorded) = &self.traces else { return Vec::new() };
+        let is_stranger = |(position, trace): &(usize, &Arc<Trace>)| {
+            recorded.get(*position).map(String::as_str) != trace.sha256.as_ref().map(LazyHash::get)
         };
-        traces.enumerate().filter(is_stranger).map(|(_, trace)| trace).collect()
+        traces.iter().enumerate().filter(is_stranger).map(|(_, trace)| &**trace).collect()
     }
 
     /// Why a run over `traces` may not give the recorded results.
-    pub fn warnings<'a>(&self, manifest: &str, traces: impl Iterator<Item = &'a Trace>) -> Vec<String> {
+    pub fn warnings(&self, manifest: &str, traces: &[Arc<Trace>]) -> Vec<String> {
         let version = (self.version != env!("CARGO_PKG_VERSION")).then(|| {
             format!(
                 "{manifest} was written by version {} of Straggler, and this is version {}. The results may differ; \
@@ -80,7 +79,7 @@ impl Recorded {
     }
 
     /// Whether this is the same scenario over the same data, wherever its files are now.
-    pub fn is_repeated_by<'a>(&self, scenario: &Json, traces: impl Iterator<Item = &'a Trace>) -> bool {
+    pub fn is_repeated_by(&self, scenario: &Json, traces: &[Arc<Trace>]) -> bool {
         let [then, now] = [&self.scenario, scenario].map(|scenario| {
             let mut scenario = scenario.clone();
             edit_paths(&mut scenario, &String::clear);

@@ -72,11 +72,8 @@ impl Job<'_> {
     }
 
     fn judge_feed(&self, feed: &Feed) -> Result<Footprint, String> {
-        let generator = match &feed.origin {
-            Origin::Recorded { .. } => {
-                return self.judge_recorded(&*feed.stream(0).map_err(|error| error.to_string())?);
-            }
-            Origin::Generated { generator, .. } => generator,
+        let Origin::Generated { generator, .. } = &feed.origin else {
+            return self.judge_recorded(&*feed.stream(0).map_err(|error| error.to_string())?);
         };
         let ([least, most], events) = (generator.event_times(), feed.expected_events());
         let jitter = generator.most_jitter();

@@ -37,7 +37,7 @@ const SOURCE_KEYS: [&str; 23] = [
     "key_per_sender",
 ];
 
-pub(super) fn generator(node: &Node, traces: &Traces<'_>) -> Result<Generator> {
+pub(super) fn generator(node: &Node, traces: &mut Traces<'_>) -> Result<Generator> {
     node.table(&["duration", "keys", "source", "numbered"])?;
     let duration = node.need("duration")?.period()?;
     let mut sources = Vec::new();
@@ -61,10 +61,8 @@ fn key_law(node: &Node) -> Result<KeyLaw> {
         return Ok(KeyLaw { count: node.count(&limits::KEYS)?, zipf: 0.0 });
     }
     node.table(&["count", "zipf"])?;
-    Ok(KeyLaw {
-        count: node.need("count")?.count(&limits::KEYS)?,
-        zipf: node.read("zipf", Node::non_negative)?.unwrap_or(0.0),
-    })
+    let count = node.need("count")?.count(&limits::KEYS)?;
+    Ok(KeyLaw { count, zipf: node.read("zipf", Node::non_negative)?.unwrap_or(0.0) })
 }
 
 fn source_key(node: &Node) -> Result<SourceKey> {
@@ -76,13 +74,13 @@ fn source_key(node: &Node) -> Result<SourceKey> {
     }
 }
 
-fn source(node: &Node, index: usize, traces: &Traces<'_>) -> Result<Source> {
+fn source(node: &Node, index: usize, traces: &mut Traces<'_>) -> Result<Source> {
     node.table(&SOURCE_KEYS)?;
     let rate = node.need("rate")?.parse(laws::parse_rate)?;
     let plain = Phase { from: 0, rate, delay: DelayLaw::NONE, value: ValueLaw::Constant(1.0), skew: 0 };
     let mut phases = vec![phase(node, &plain, traces)?];
     let cycle = node.read("cycle", Node::period)?;
-    for (index, item) in node.get("phase").map_or(&[][..], Node::items).iter().enumerate() {
+    for (index, item) in node.list("phase").iter().enumerate() {
         let from = item.table(&["from", "rate", "delay", "value", "skew"])?.need("from")?;
         let start = from.duration()?;
         let before = &phases[index];
@@ -90,13 +88,9 @@ fn source(node: &Node, index: usize, traces: &Traces<'_>) -> Result<Source> {
         from.require(cycle.is_none_or(|cycle| start < cycle), "a time within `cycle`")?;
         phases.push(Phase { from: start, ..phase(item, before, traces)? });
     }
-    let name = node.read("name", |name| {
-        let text = name.text()?;
-        name.require(
-            !text.is_empty() && text.trim() == text && !text.contains('#'),
-            "a name without `#` or spaces around it",
-        )?;
-        Ok(text.to_string())
+    let name = node.read("name", |name| match name.text()? {
+        text if !text.is_empty() && text.trim() == text && !text.contains('#') => Ok(text.to_string()),
+        _ => Err(name.refusal("a name without `#` or spaces around it")),
     })?;
     let drift =
         node.read("drift", |drift| drift.require(drift.ratio()?.abs() < 1.0, "a share below 100%").and(drift.ratio()))?;
@@ -128,7 +122,7 @@ fn source(node: &Node, index: usize, traces: &Traces<'_>) -> Result<Source> {
 }
 
 /// What a phase does not name stays as it was.
-fn phase(node: &Node, before: &Phase, traces: &Traces<'_>) -> Result<Phase> {
+fn phase(node: &Node, before: &Phase, traces: &mut Traces<'_>) -> Result<Phase> {
     Ok(Phase {
         from: before.from,
         rate: node.read("rate", |rate| rate.parse(laws::parse_rate))?.unwrap_or(before.rate),
@@ -163,5 +157,5 @@ pub(super) fn episodes(source: &Node, key: &str) -> Result<Vec<Episodes>> {
             },
         })
     };
-    source.get(key).map_or(&[][..], Node::items).iter().map(read).collect()
+    source.list(key).iter().map(read).collect()
 }

@@ -52,11 +52,8 @@ impl Dial {
     pub fn spell(&self, value: Argument) -> String {
         let is_exact = |text: &String| self.parameter.parse(text) == Ok(value);
         let large = if let Argument::Duration(nanos @ LONG..) = value { Some(in_large_unit(nanos, 5)) } else { None };
-        large
-            .into_iter()
-            .chain((4..17).map(|digits| label(value, &self.parameter, digits)))
-            .find(is_exact)
-            .unwrap_or_else(|| value.text())
+        let plain = (4..17).map(|digits| label(value, &self.parameter, digits));
+        large.into_iter().chain(plain).find(is_exact).unwrap_or_else(|| value.text())
     }
 
     /// What stands for the value in a label, until one is tried.

@@ -1,6 +1,5 @@
 //! Reads `[trace]`, and each trace once however many variants use it.
 
-use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -55,55 +54,40 @@ struct Merged {
 
 pub(super) struct Traces<'a> {
     scenario: &'a Scenario,
-    loaded: RefCell<Vec<Loaded>>,
-    merged: RefCell<Vec<Merged>>,
-    inputs: RefCell<Inputs>,
-    files: RefCell<TraceFiles>,
+    loaded: Vec<Loaded>,
+    merged: Vec<Merged>,
+    /// The files of all that were loaded.
+    pub inputs: Inputs,
+    pub files: TraceFiles,
 }
 
 impl<'a> Traces<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
-        Self {
-            scenario,
-            loaded: RefCell::default(),
-            merged: RefCell::default(),
-            inputs: RefCell::default(),
-            files: RefCell::default(),
-        }
+        Self { scenario, loaded: Vec::new(), merged: Vec::new(), inputs: Inputs::default(), files: TraceFiles::new() }
     }
 
     /// Each once, though it is read again for each use of its values.
     pub fn all(&self) -> Vec<Arc<Trace>> {
-        let loaded = self.loaded.borrow();
         let is_first = |(position, own): &(usize, &Loaded)| {
-            loaded[..*position].iter().all(|other| other.description != own.description)
+            self.loaded[..*position].iter().all(|other| other.description != own.description)
         };
-        loaded.iter().enumerate().filter(is_first).map(|(_, loaded)| Arc::clone(&loaded.trace)).collect()
+        self.loaded.iter().enumerate().filter(is_first).map(|(_, loaded)| Arc::clone(&loaded.trace)).collect()
     }
 
     /// One stream of these, which all variants share.
-    pub fn merge(&self, parts: Vec<Named>) -> Result<Arc<Stream>, String> {
+    pub fn merge(&mut self, parts: Vec<Named>) -> Result<Arc<Stream>, String> {
         let is_same = |(a, b): (&Named, &Named)| a.source == b.source && Arc::ptr_eq(&a.stream, &b.stream);
         let is_known =
             |known: &&Merged| known.parts.len() == parts.len() && known.parts.iter().zip(&parts).all(is_same);
-        if let Some(known) = self.merged.borrow().iter().find(is_known) {
+        if let Some(known) = self.merged.iter().find(is_known) {
             return Ok(Arc::clone(&known.stream));
         }
         let stream = Arc::new(Stream::merged(&parts, MEMORY)?);
-        self.merged.borrow_mut().push(Merged { parts, stream: Arc::clone(&stream) });
+        self.merged.push(Merged { parts, stream: Arc::clone(&stream) });
         Ok(stream)
     }
 
-    pub fn files(&self) -> TraceFiles {
-        self.files.take()
-    }
-
-    /// The files of all that were loaded.
-    pub fn inputs(self) -> Inputs {
-        self.inputs.into_inner()
-    }
-
-    fn open(&self, node: &Node) -> Result<Dataset> {
+    fn open(&mut self, node: &Node) -> Result<Dataset> {
         let paths = node.items().iter().map(Node::text).collect::<Result<Vec<_>>>()?;
         let given = paths.join("\n");
         let name = if self.scenario.has_disk { &given } else { given.rsplit(['/', '\\']).next().unwrap_or_default() };
@@ -116,11 +100,11 @@ impl<'a> Traces<'a> {
                 );
             }
         };
-        self.files.borrow_mut().insert(given, dataset.clone());
+        self.files.insert(given, dataset.clone());
         Ok(dataset)
     }
 
-    fn find(&self, node: &Node, paths: &[&str]) -> Result<Dataset> {
+    fn find(&mut self, node: &Node, paths: &[&str]) -> Result<Dataset> {
         let paths = Vec::from_iter(paths.iter().map(PathBuf::from));
         let dataset = Dataset::find(&self.scenario.folder, &paths).map_err(|error| match self.scenario.recorded {
             Some(_) => node.error(format!(
@@ -129,21 +113,17 @@ impl<'a> Traces<'a> {
             )),
             None => node.error(error),
         })?;
-        dataset
-            .paths()
-            .chain(dataset.folders.iter().map(AsRef::as_ref))
-            .for_each(|path| self.inputs.borrow_mut().add_trace(path));
+        self.inputs.add_trace(&dataset);
         Ok(dataset)
     }
 
-    pub fn load(&self, node: &Node, values: ValueUse) -> Result<Arc<Trace>> {
+    pub fn load(&mut self, node: &Node, values: ValueUse) -> Result<Arc<Trace>> {
         // Variants that add other delays share one reading.
         let mut description = node.to_json();
         let adds_delay = node.get("delay").is_some();
         ADDED_DELAY.iter().for_each(|key| description[key] = adds_delay.into());
-        if let Some(known) =
-            self.loaded.borrow().iter().find(|known| known.description == description && known.values == values)
-        {
+        let is_same = |known: &&Loaded| known.description == description && known.values == values;
+        if let Some(known) = self.loaded.iter().find(is_same) {
             return Ok(Arc::clone(&known.trace));
         }
         let mut options = Options::new(Purpose::Run, values);
@@ -152,17 +132,13 @@ impl<'a> Traces<'a> {
             let values = if entry.key == "where" { entry.items() } else { std::slice::from_ref(entry) };
             values.iter().try_for_each(|value| value.parse(|text| options.set(&entry.key, text)))?;
         }
-        for source in node.get("sources").map_or(&[][..], Node::items) {
+        for source in node.list("sources") {
             options.sources.push(source.text()?.into());
         }
         let dataset = match (node.get("path"), node.get("rows")) {
             (Some(path), None) => self.open(path)?,
             (None, Some(rows)) => {
-                if let Some(encoding) = node.get("encoding") {
-                    return Err(
-                        encoding.error("`rows` are part of the scenario, and have its encoding. Remove this key")
-                    );
-                }
+                node.forbid("encoding", "`rows` are part of the scenario, and have its encoding. Remove this key")?;
                 options.purpose = Purpose::RunInline;
                 // TOML drops the line break that follows the opening quotes.
                 let opens = |line: &str| line.trim_end().ends_with("\"\"\"") || line.trim_end().ends_with("'''");
@@ -172,7 +148,7 @@ impl<'a> Traces<'a> {
             _ => return Err(node.error("a trace needs either `path` or `rows`. Give exactly one")),
         };
         let trace = Arc::new(straggler_trace::read(&dataset, &options)?);
-        self.loaded.borrow_mut().push(Loaded { description, values, trace: Arc::clone(&trace) });
+        self.loaded.push(Loaded { description, values, trace: Arc::clone(&trace) });
         Ok(trace)
     }
 }

@@ -6,8 +6,8 @@ use straggler_core::error::{Error, Result};
 use straggler_plot::Medium;
 use straggler_trace::Trace;
 
-use super::{Profile, starter, text};
-use crate::experiment::sketch::StreamSketch;
+use super::{Profile, SourceProfile, delays, starter, text};
+use crate::experiment::sketch::{StreamSketch, tail};
 use crate::figures::{self, NamedFigure};
 use crate::inputs::Inputs;
 use crate::output::{Folder, create_file};
@@ -23,12 +23,11 @@ pub struct ProfileFiles<'a> {
 impl TraceRequest {
     /// Writes figures of this trace. `contents` is what messages call them.
     pub(crate) fn write_plots(&self, folder: &Path, contents: &'static str, figures: &[NamedFigure]) -> Result<()> {
-        let dataset = &self.dataset;
         let mut inputs = Inputs::default();
-        dataset.paths().chain(dataset.folders.iter().map(AsRef::as_ref)).for_each(|path| inputs.add_trace(path));
+        inputs.add_trace(&self.dataset);
         let mut folder = Folder::open(folder, contents, &[], &inputs)?;
         folder.add_all(&figure_files(figures, &Medium::default()))?;
-        folder.commit(serde_json::json!({ "name": self.name(), "traces": [{ "sha256": dataset.sha256()? }] }))
+        folder.commit(serde_json::json!({ "name": self.name(), "traces": [{ "sha256": self.dataset.sha256()? }] }))
     }
 }
 
@@ -39,8 +38,9 @@ impl ProfileFiles<'_> {
         let stream = figures::stream(&name, &text::subject(profile), &StreamSketch::of(&trace.stream));
         let mut figures = vec![NamedFigure::new("stream", stream)];
         if profile.sources.len() > 1 {
-            figures
-                .push(NamedFigure::new("sources", figures::source_tails(&name, &profile.source_tails(&trace.stream))));
+            let own_tail = |source: &SourceProfile| (source.source.clone(), tail(&delays(&trace.stream, &source.rows)));
+            let busiest = Vec::from_iter(profile.sources.iter().take(12).map(own_tail));
+            figures.push(NamedFigure::new("sources", figures::source_tails(&name, &busiest)));
         }
         request.write_plots(folder, "profile", &figures)
     }
