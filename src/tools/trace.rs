@@ -18,18 +18,12 @@ impl TraceRequest {
         Ok(Self { dataset: Dataset::find(Path::new(""), &paths)?, paths, keys })
     }
 
-    pub fn options(&self, purpose: Purpose, values: ValueUse) -> Result<Options> {
+    pub fn read(&self, purpose: Purpose, values: ValueUse) -> Result<Trace> {
         let mut options = Options::new(purpose, values);
         for (key, value) in &self.keys {
-            options
-                .set(key, value)
-                .map_err(|why| Error::input(why).within(format_args!("--{}", key.replace('_', "-"))))?;
+            options.set(key, value).map_err(|why| Error::input(why).within(format!("--{}", key.replace('_', "-"))))?;
         }
-        Ok(options)
-    }
-
-    pub fn read(&self, purpose: Purpose, values: ValueUse) -> Result<Trace> {
-        straggler_trace::read(&self.dataset, &self.options(purpose, values)?)
+        straggler_trace::read(&self.dataset, &options)
     }
 
     /// The name of the file without its endings, or that of the folder of a glob.

@@ -47,12 +47,9 @@ fn name(source: &str) -> String {
 }
 
 fn locate(trace: &Trace, row: usize) -> String {
-    let source = Some(trace.stream.source(row)).filter(|source| !source.is_empty());
-    format!(
-        "{}{}",
-        trace.places.describe(trace.stream.lines[row]),
-        source.map_or(String::new(), |source| format!(" ({})", name(source)))
-    )
+    let place = trace.places.describe(trace.stream.lines[row]);
+    let source = trace.stream.source(row);
+    if source.is_empty() { place } else { format!("{place} ({})", name(source)) }
 }
 
 fn no_delay(trace: &Trace) -> Option<String> {
@@ -110,21 +107,16 @@ fn skew(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
     let spread = usual(|ends| ends[2] - ends[0]);
     let judge = |(source, [own, median, _]): &(&Sender<'_>, [f64; 3])| {
         let offset = own - floor;
-        let who = name(source.name);
         let is_clear = offset.abs() > (2.0 * spread).max(0.25);
-        let finding = match () {
-            () if *median < 0.0 || (is_clear && offset < 0.0) => {
-                format!("runs about {} ahead", human_duration(-offset))
-            }
-            () if is_clear => {
-                format!("runs about {} behind the others', or its path is that much slower", human_duration(offset))
-            }
-            () => return None,
+        let finding = if *median < 0.0 || (is_clear && offset < 0.0) {
+            format!("runs about {} ahead", human_duration(-offset))
+        } else if is_clear {
+            format!("runs about {} behind the others', or its path is that much slower", human_duration(offset))
+        } else {
+            return None;
         };
-        Some((
-            offset.abs(),
-            format!("the clock of {who} {finding}. Correct its stamps, or keep a watermark for each source"),
-        ))
+        let advice = "Correct its stamps, or keep a watermark for each source";
+        Some((offset.abs(), format!("the clock of {} {finding}. {advice}", name(source.name))))
     };
     measured.iter().filter_map(judge).collect()
 }
@@ -151,16 +143,14 @@ fn silence(trace: &Trace, sources: &[Sender<'_>]) -> Vec<(f64, String)> {
     // The last few stragglers say nothing about when the stream was running.
     let first = rows.len() / 200;
     let last = rows.len() - 1 - rows.len() / 200;
-    let gap = |after: Arrival, before: Arrival| Gap {
-        length: before.at.abs_diff(after.at),
-        after: after.row,
-        before: before.row,
-    };
     let arrival = |row: usize| Arrival { row, at: rows.at(row).arrival };
-    let span = gap(arrival(first), arrival(last)).length;
+    let span = arrival(last).at.abs_diff(arrival(first).at);
     let describe = |own: &mut dyn Iterator<Item = Arrival>, others: usize| {
         let marks = own.filter(|mark| (first..last).contains(&mark.row)).chain([arrival(last)]);
-        let gaps = marks.scan(arrival(first), |after, before| Some(gap(std::mem::replace(after, before), before)));
+        let gaps = marks.scan(arrival(first), |latest, before| {
+            let after = std::mem::replace(latest, before);
+            Some(Gap { length: before.at.abs_diff(after.at), after: after.row, before: before.row })
+        });
         let mut gaps: Vec<_> = gaps.filter(|gap| gap.length > 0).collect();
         let middle = gaps.len().checked_sub(1)? / 2;
         let usual = gaps.select_nth_unstable_by_key(middle, |gap| gap.length).1.length;

@@ -17,7 +17,7 @@ use straggler_core::time::{Nanos, seconds};
 use straggler_core::units::stamp;
 use straggler_trace::Trace;
 
-use crate::experiment::sketch::{sorted, tail};
+use crate::experiment::sketch::sorted;
 
 const PERIODS: usize = 6;
 
@@ -100,7 +100,7 @@ fn senders(stream: &Stream) -> Vec<Sender<'_>> {
 /// Equal numbers of arrivals, in order.
 fn periods(stream: &Stream) -> impl Iterator<Item = Range<usize>> {
     let events = stream.rows.len();
-    let size = stream.rows.len().div_ceil(PERIODS).max(20);
+    let size = events.div_ceil(PERIODS).max(20);
     (0..events).step_by(size).map(move |first| first..events.min(first + size))
 }
 
@@ -149,14 +149,5 @@ impl Profile {
             warnings: warnings(trace),
             sources: senders(stream).into_iter().map(source).collect(),
         }
-    }
-
-    /// The tail of delay of each of the busiest sources.
-    pub fn source_tails(&self, stream: &Stream) -> Vec<(String, Vec<(f64, f64)>)> {
-        self.sources
-            .iter()
-            .take(12)
-            .map(|source| (source.source.clone(), tail(&delays(stream, &source.rows))))
-            .collect()
     }
 }

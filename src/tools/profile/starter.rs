@@ -56,10 +56,8 @@ fn comparison(profile: &Profile, stream: &Stream) -> String {
         ("histogram", "wait", &delay),
         ("quality", "tolerance", &"\"1%\"\nconfidence = { search = [\"20%\", \"99.9%\"] }".into()),
     ];
-    let handlers: String = handlers
-        .iter()
-        .map(|(kind, key, values)| format!("\n[[handler]]\nkind = \"{kind}\"\n{key} = {values}\n"))
-        .collect();
+    let handlers =
+        handlers.map(|(kind, key, values)| format!("\n[[handler]]\nkind = \"{kind}\"\n{key} = {values}\n")).concat();
     format!(
         "\n# Set the window and the aggregate to those of your pipeline.\n[query]\nwindow = {{ kind = \"tumbling\", size = {} }}\n\
          aggregate = \"count\"\n\n[score]\ntolerance = \"1%\"\nconfidence = \"95%\"\n\
@@ -76,11 +74,8 @@ pub fn replaying(title: &str, keys: &[(&str, String)], profile: &Profile, stream
         _ => format!("{} = [{}]\n", same[0].0, Vec::from_iter(same.iter().map(|(_, value)| string(value))).join(", ")),
     };
     let entries: String = keys.chunk_by(|a, b| a.0 == b.0).map(entry).collect();
-    format!(
-        "# The five families on a recorded trace.\ntitle = {}\n\n[trace]\n{entries}{}",
-        string(title),
-        comparison(profile, stream)
-    )
+    let rest = comparison(profile, stream);
+    format!("# The five families on a recorded trace.\ntitle = {}\n\n[trace]\n{entries}{rest}", string(title))
 }
 
 pub fn resembling(title: &str, profile: &Profile, stream: &Stream) -> String {
@@ -113,7 +108,6 @@ pub fn resembling(title: &str, profile: &Profile, stream: &Stream) -> String {
         let mut times: Vec<_> = events().map(|row| row.time).collect();
         times.sort_unstable();
         times.windows(2).for_each(|pair| gaps.add(pair[1].abs_diff(pair[0]) as f64));
-        let rate = format!("\"{}/s\"", rounded(rows.len() as f64 / span / count as f64, 4));
         // Regular senders keep their places in the common beat, which decide who overtakes whom.
         let middle = times.len() / 2;
         let beat = (times.len() > 2).then(|| {
@@ -124,22 +118,15 @@ pub fn resembling(title: &str, profile: &Profile, stream: &Stream) -> String {
             Some(beat) => {
                 let [from, beat] =
                     [times[middle].abs_diff(origin) % beat, beat].map(|nanos| duration(nanos as f64 / 1e9, 4));
-                format!(
-                    "rate = \"0/s\"\ntiming = \"regular\"\nphase = [{{ from = {from}, rate = \"1/{} }}]",
-                    &beat[1..]
-                )
+                let beat = beat.trim_matches('"');
+                format!("rate = \"0/s\"\ntiming = \"regular\"\nphase = [{{ from = {from}, rate = \"1/{beat}\" }}]")
             }
-            None => format!("rate = {rate}"),
+            None => format!("rate = \"{}/s\"", rounded(rows.len() as f64 / span / count as f64, 4)),
         };
         let delays = delays(stream, rows);
-        let edge = |q| duration(quantile(&delays, q).unwrap_or(0.0), 6);
         let part = |cut: &[f64]| {
-            format!(
-                "  {{ weight = {}, kind = \"uniform\", min = {}, max = {} }},\n",
-                rounded(cut[1] - cut[0], 6),
-                edge(cut[0]),
-                edge(cut[1])
-            )
+            let [min, max] = [cut[0], cut[1]].map(|q| duration(quantile(&delays, q).unwrap_or(0.0), 6));
+            format!("  {{ weight = {}, kind = \"uniform\", min = {min}, max = {max} }},\n", rounded(cut[1] - cut[0], 6))
         };
         text += &format!(
             "\n[[stream.source]]\ncount = {count}\n{timing}\nvalue = {{ kind = \"normal\", mean = {}, sd = {} }}\n\

@@ -25,15 +25,8 @@ fn parts<'a>(title: &str, disorder: &str, rows: impl Iterator<Item = (String, &'
     let rows = rows.map(|(name, part)| {
         let [median, high, longest, disorder] =
             [part.delay_s.p50, part.delay_s.p99, part.delay_s.max, part.disorder_s.max].map(human_duration);
-        [
-            shortened(&name, 40),
-            grouped(part.events),
-            median,
-            high,
-            longest,
-            percent(part.out_of_order as f64 / part.events as f64),
-            disorder,
-        ]
+        let out_of_order = percent(part.out_of_order as f64 / part.events as f64);
+        [shortened(&name, 40), grouped(part.events), median, high, longest, out_of_order, disorder]
     });
     columns([title, "events", "delay p50", "p99", "max", disorder, "max disorder"], rows, 1)
 }
@@ -46,21 +39,16 @@ pub fn text(profile: &Profile) -> String {
     let spreads = [row("delay", profile.overall.delay_s), row("disorder", profile.overall.disorder_s)];
     let mut blocks = vec![subject(profile), columns(["", "min", "p50", "p90", "p99", "p99.9", "max"], spreads, 1)];
     if profile.sources.len() > 1 {
-        let listed =
-            profile.sources.iter().take(LISTED_SOURCES).map(|source| (source.source.clone(), &source.disorder));
-        let more = profile
-            .sources
-            .len()
-            .checked_sub(LISTED_SOURCES + 1)
-            .map(|more| format!("\nand {} more, which --json lists", more + 1));
-        blocks.push(parts("source", "out of its own order", listed) + &more.unwrap_or_default());
+        let sources = profile.sources.iter().map(|source| (source.source.clone(), &source.disorder));
+        let mut table = parts("source", "out of its own order", sources.take(LISTED_SOURCES));
+        if profile.sources.len() > LISTED_SOURCES {
+            table += &format!("\nand {} more, which --json lists", profile.sources.len() - LISTED_SOURCES);
+        }
+        blocks.push(table);
     }
     if profile.periods.len() > 1 {
-        blocks.push(parts(
-            "arrivals from",
-            "out of order",
-            profile.periods.iter().map(|period| (instant(period.first_arrival), period)),
-        ));
+        let periods = profile.periods.iter().map(|period| (instant(period.first_arrival), period));
+        blocks.push(parts("arrivals from", "out of order", periods));
     }
     blocks.join("\n\n") + "\n"
 }
