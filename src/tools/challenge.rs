@@ -4,7 +4,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use straggler_core::error::{Error, Result, quoted};
+use straggler_core::error::{Error, Result};
 use straggler_core::query::Value;
 use straggler_core::score::verdict::Standing;
 use straggler_core::time::seconds;
@@ -83,11 +83,12 @@ fn events(seed: u32, delay: impl Fn(&mut ChaCha8Rng) -> u32) -> Vec<PlacedEvent>
     (0..4 * WINDOWS as u32).map(event).collect()
 }
 
-fn small_scenario(header: &str, rows: impl Iterator<Item = String>, rest: &str) -> String {
+/// `keys` are further lines of `[trace]`, and the first of the `rows` is their header.
+fn small_scenario(keys: &str, rows: &[String], rest: &str) -> String {
     format!(
-        "[trace]\nunit = \"s\"\nrows = \"\"\"\n{header}\n{}\"\"\"\n\n[query]\n\
+        "[trace]\nunit = \"s\"\n{keys}rows = \"\"\"\n{}\n\"\"\"\n\n[query]\n\
          window = {{ kind = \"tumbling\", size = \"{WINDOW_S}s\" }}\naggregate = \"sum\"\n\n[score]\ntolerance = 0\n{rest}",
-        rows.map(|row| row + "\n").collect::<String>()
+        rows.join("\n")
     )
 }
 
@@ -121,26 +122,19 @@ fn be_the_watermark(seed: u32, closes: &[u32], registry: &Registry) -> Result<Gr
     let delay = |random: &mut ChaCha8Rng| {
         if random.random_ratio(1, 4) { random.random_range(40..110) } else { random.random_range(3..20) }
     };
-    let rows = || {
-        let events = events(seed, delay)
-            .into_iter()
-            .map(|event| format!("{},{},{},false", event.time, event.arrival, event.value));
-        let marks = closes.iter().zip(ends.clone()).map(|(at, end)| format!("{end},{at},0,true"));
-        ["0,0,0,true".into()].into_iter().chain(events).chain(marks)
-    };
-    let with_rival = |waits: &str| {
-        let rival = format!("\n[[handler]]\nname = \"the best fixed wait\"\nkind = \"timeout\"\nwait = {waits}\n");
-        let rest = "drain = \"1m\"\n\n[[handler]]\nname = \"you\"\nkind = \"heartbeat\"\n".to_string();
-        let rest = if waits.is_empty() { rest } else { rest + &rival };
-        small_scenario("event_time,arrival_time,value,heartbeat", rows(), &rest).replacen(
-            "rows",
-            "heartbeat = \"heartbeat\"\nrows",
-            1,
-        )
-    };
+    let mut rows = vec!["event_time,arrival_time,value,heartbeat".to_string(), "0,0,0,true".into()];
+    rows.extend(
+        events(seed, delay).iter().map(|event| format!("{},{},{},false", event.time, event.arrival, event.value)),
+    );
+    rows.extend(closes.iter().zip(ends.clone()).map(|(at, end)| format!("{end},{at},0,true")));
+    let rest = "drain = \"1m\"\n\n[[handler]]\nname = \"you\"\nkind = \"heartbeat\"\n";
+    let alone = small_scenario("heartbeat = \"heartbeat\"\n", &rows, rest);
     if closes.len() < WINDOWS {
-        return Ok(Grade { scenario: with_rival(""), points: None, lines: Vec::new() });
+        return Ok(Grade { scenario: alone, points: None, lines: Vec::new() });
     }
+    let with_rival = |waits: &str| {
+        format!("{alone}\n[[handler]]\nname = \"the best fixed wait\"\nkind = \"timeout\"\nwait = {waits}\n")
+    };
     let results = first_results(&with_rival("{ from = \"0s\", to = \"12s\", steps = 13 }"), registry)?;
     let total = |results: &[PlayedWindow]| results.iter().map(PlayedWindow::points).sum::<u32>();
     let best_wait = (0..=12).rev().max_by_key(|wait| total(&results[wait + 1])).unwrap_or(0);
@@ -152,10 +146,8 @@ fn be_the_watermark(seed: u32, closes: &[u32], registry: &Registry) -> Result<Gr
         format!("{} to {end} s: {verdict}. {}.", end - WINDOW_S, counted(result.points().into(), "point"))
     };
     let mut lines: Vec<_> = results[0].iter().zip(ends.clone()).map(line).collect();
-    lines.push(format!(
-        "The best fixed wait, chosen afterwards, is {best_wait} s. It gets {} points.",
-        total(&results[best_wait + 1])
-    ));
+    let best = total(&results[best_wait + 1]);
+    lines.push(format!("The best fixed wait, chosen afterwards, is {best_wait} s. It gets {best} points."));
     Ok(Grade { scenario: with_rival(&format!("\"{best_wait}s\"")), points: Some(total(&results[0])), lines })
 }
 
@@ -169,12 +161,10 @@ fn break_it(seed: u32, moved: Option<Moved>, registry: &Registry) -> Result<Grad
         let event = event.ok_or_else(|| Error::input("an event has to stay between 0 and 60 s"))?;
         *event = PlacedEvent { time, arrival, ..*event };
     }
-    let rows = events.iter().map(|event| format!("{},{},{}", event.time, event.arrival, event.value));
-    let scenario = small_scenario(
-        "event_time,arrival_time,value",
-        rows,
-        "cooldown = \"1s\"\n\n[[handler]]\nkind = \"watermark\"\nbound = \"3s\"\n",
-    );
+    let mut rows = vec!["event_time,arrival_time,value".to_string()];
+    rows.extend(events.iter().map(|event| format!("{},{},{}", event.time, event.arrival, event.value)));
+    let scenario =
+        small_scenario("", &rows, "cooldown = \"1s\"\n\n[[handler]]\nkind = \"watermark\"\nbound = \"3s\"\n");
     let wrong = first_results(&scenario, registry)?[0].iter().filter(|result| !result.is_exact).count();
     let lines = vec![format!("{wrong} of the {WINDOWS} windows went wrong, at {POINTS_PER_WINDOW} points each.")];
     Ok(Grade { scenario, points: moved.map(|_| wrong as u32 * POINTS_PER_WINDOW), lines })
@@ -210,11 +200,8 @@ fn meet_the_goal(seed: u32, handler: &str, round: u32, registry: &Registry) -> R
         let is_met = standing(own).is_accurate();
         let earned = if is_met { (best / latency).min(1.0) * 100.0 / f64::from(replications) } else { 0.0 };
         points += earned;
-        let figures = format!(
-            "{} within 2%, at a latency of {}",
-            goal.show(standing(own).within().unwrap_or(0.0)),
-            human_duration(latency)
-        );
+        let within = goal.show(standing(own).within().unwrap_or(0.0));
+        let figures = format!("{within} within 2%, at a latency of {}", human_duration(latency));
         lines.push(match (is_practice, is_met) {
             (true, true) => format!("The goal is met on this stream: {figures}."),
             (true, false) => format!("The goal is missed on this stream: {figures}."),
@@ -234,17 +221,12 @@ impl Attempt {
         match self {
             Self::BeTheWatermark { closes } => be_the_watermark(seed, closes, registry),
             Self::BreakIt { moved } => break_it(seed, *moved, registry),
+            Self::MeetTheGoal { round, .. } if *round > 1_000_000 => {
+                Err(Error::input(format!("there is no round `{round}`")))
+            }
             Self::MeetTheGoal { kind, parameter, value, round } => {
-                let text = |text: &str| toml::Value::from(text).to_string();
-                if *round > 1_000_000 {
-                    return Err(Error::input(format!("there is no round {}", quoted(&round.to_string()))));
-                }
-                meet_the_goal(
-                    seed,
-                    &format!("kind = {}\n{} = {}\n", text(kind), text(parameter), text(value)),
-                    *round,
-                    registry,
-                )
+                let [kind, parameter, value] = [kind, parameter, value].map(|text| toml::Value::from(text.as_str()));
+                meet_the_goal(seed, &format!("kind = {kind}\n{parameter} = {value}\n"), *round, registry)
             }
         }
     }
