@@ -27,14 +27,10 @@ impl Args {
                 if self.causality {
                     plan.check_causality(&Monitor::default())?;
                 }
-                let settings = plan.variants.iter().map(|variant| variant.most_settings()).sum();
-                console::print(&format!(
-                    "{}: ok, {}{} and {}\n",
-                    shown(path),
-                    if plan.most_runs() > plan.runs() { "at most " } else { "" },
-                    counted(settings, "setting"),
-                    counted(plan.most_runs(), "run")
-                ))
+                let settings = counted(plan.variants.iter().map(|variant| variant.most_settings()).sum(), "setting");
+                let runs = counted(plan.most_runs(), "run");
+                let bound = if plan.most_runs() > plan.runs() { "at most " } else { "" };
+                console::print(&format!("{}: ok, {bound}{settings} and {runs}\n", shown(path)))
             });
             if checked.is_err()
                 && let Err(earlier) = std::mem::replace(&mut outcome, checked)

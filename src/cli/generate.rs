@@ -24,11 +24,8 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        if self
-            .out
-            .extension()
-            .is_some_and(|ending| OTHER_FORMATS.iter().any(|other| ending.eq_ignore_ascii_case(other)))
-        {
+        let ending = self.out.extension().unwrap_or_default();
+        if OTHER_FORMATS.iter().any(|other| ending.eq_ignore_ascii_case(other)) {
             return Err(Error::input(format!(
                 "{} would hold plain CSV under the name of another format. End its name in .csv",
                 shown(&self.out)

@@ -21,11 +21,7 @@ impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
         let Merged { board, first_folder } = ShardFile::merge(&self.shards)?;
         let plan = board.options.plots.then(|| Plan::from_copy(first_folder, registry)).transpose()?;
-        super::run::present(
-            &board,
-            plan,
-            report::open_folder(&self.out, board.options, false, &Inputs::default())?,
-            &self.out,
-        )
+        let folder = report::open_folder(&self.out, board.options, false, &Inputs::default())?;
+        super::run::present(&board, plan, folder, &self.out)
     }
 }

@@ -98,24 +98,13 @@ static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 ///
 /// `arguments` begin with the program's name. This is meant to be the whole of a `main`: it takes over Ctrl-C and
 /// the panic hook.
-///
-/// ```
-/// use std::process::ExitCode;
-///
-/// fn main() -> ExitCode {
-///     // A real program would give `std::env::args_os()`.
-///     let arguments = ["straggler", "handlers"].map(Into::into);
-///     straggler::command_line(arguments, &straggler::Registry::default()).into()
-/// }
-/// ```
 pub fn command_line(arguments: impl IntoIterator<Item = OsString>, registry: &Registry) -> u8 {
     let arguments = Vec::from_iter(arguments);
+    let has_controls = arguments.iter().any(|each| each.to_string_lossy().contains(char::is_control));
     let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         // The message quotes the arguments, and clap would print them as they are.
-        Err(usage)
-            if usage.use_stderr() && arguments.iter().any(|each| each.to_string_lossy().contains(char::is_control)) =>
-        {
+        Err(usage) if usage.use_stderr() && has_controls => {
             console::say(&usage.to_string());
             return 2;
         }
@@ -147,10 +136,8 @@ pub fn command_line(arguments: impl IntoIterator<Item = OsString>, registry: &Re
         Command::Merge(args) => args.run(registry),
     }));
     let bug = |_| {
-        Err(Error::failure(format!(
-            "this is a bug; please report it with the input: {}",
-            LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner)
-        )))
+        let panic = LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
+        Err(Error::failure(format!("this is a bug; please report it with the input: {panic}")))
     };
     match outcome.unwrap_or_else(bug) {
         Ok(()) => status,

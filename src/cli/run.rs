@@ -61,9 +61,8 @@ impl Args {
         plans.iter().for_each(|plan| inputs.extend(&plan.inputs));
         let mut jobs = Vec::<Job>::new();
         for plan in plans {
-            let name = self
-                .shard
-                .map_or(plan.name.clone(), |shard| format!("{}-shard-{}-of-{}", plan.name, shard.index, shard.count));
+            let suffix = self.shard.map(|shard| format!("-shard-{}-of-{}", shard.index, shard.count));
+            let name = plan.name.clone() + &suffix.unwrap_or_default();
             let target = match &self.out {
                 Some(out) if is_alone => out.clone(),
                 out => out.as_deref().unwrap_or(Path::new("results")).join(name),
@@ -103,10 +102,7 @@ pub(super) fn present(board: &Scoreboard, plan: Option<Plan>, folder: Folder, ta
     report::write_run(board, illustrator.as_ref(), folder, &Monitor::default())?;
     console::print(&board.to_string())?;
     console::tell(&[], &board.warnings());
-    console::say(&format!(
-        "wrote {}{}",
-        shown(target),
-        if illustrator.is_some() { "; open report.html there" } else { "" }
-    ));
+    let hint = if illustrator.is_some() { "; open report.html there" } else { "" };
+    console::say(&format!("wrote {}{hint}", shown(target)));
     Ok(())
 }

@@ -24,10 +24,11 @@ macro_rules! trace_flags {
         }
 
         impl TraceArgs {
-            fn given(&self) -> Vec<(&'static str, String)> {
-                let single = [$((stringify!($key), self.$key.clone())),*];
+            pub fn request(self) -> Result<TraceRequest> {
+                let single = [$((stringify!($key), self.$key)),*];
                 let single = single.into_iter().filter_map(|(key, value)| Some((key, value?)));
-                single.chain(self.conditions.iter().map(|condition| ("where", condition.clone()))).collect()
+                let conditions = self.conditions.into_iter().map(|condition| ("where", condition));
+                TraceRequest::of_files(self.trace, single.chain(conditions).collect())
             }
         }
     };
@@ -78,10 +79,4 @@ trace_flags! {
     records "PATH",
     /// What to do with an unusable row [default: error]
     bad_rows "error|skip",
-}
-
-impl TraceArgs {
-    pub fn request(&self) -> Result<TraceRequest> {
-        TraceRequest::of_files(self.trace.clone(), self.given())
-    }
 }

@@ -39,11 +39,6 @@ pub(super) struct StagePaths {
 }
 
 impl StagePaths {
-    fn at(root: PathBuf) -> Self {
-        let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
-        Self { made: root.ancestors().skip(1).take_while(is_missing).map(Into::into).collect(), root }
-    }
-
     pub fn new_files(&self) -> PathBuf {
         self.root.join("new")
     }
@@ -125,7 +120,9 @@ impl Stage {
     /// Takes the stage at `root`, which serves `target`. It still holds whatever a killed writer left.
     pub fn claim(root: PathBuf, target: &Path) -> Result<Self> {
         let mut in_use = hold_off_interrupts();
-        let paths = StagePaths::at(root);
+        let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+        let made = root.ancestors().skip(1).take_while(is_missing).map(Into::into).collect();
+        let paths = StagePaths { root, made };
         paths.check_ours()?;
         let lock = paths.lock().map_err(|cause| Error::writing(target, cause))?.ok_or_else(|| {
             Error::failure(format!(
