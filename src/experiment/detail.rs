@@ -81,28 +81,16 @@ struct Received {
     last_at: Nanos,
 }
 
-/// One run's rows of one file.
-struct RunRows<'a> {
-    table: Table<Appender<'a>>,
-    lead: [String; 3],
-}
-
-impl RunRows<'_> {
-    fn add<'c>(&mut self, cells: impl IntoIterator<Item = &'c String>) -> Result<()> {
-        // Mapping shortens the cells' lifetime to that of the lead.
-        let cells = cells.into_iter().map(|cell| cell.as_str());
-        self.table.row(self.lead.iter().map(String::as_str).chain(cells)).map_err(spool_failed)
-    }
-}
-
 impl DetailWriter {
     /// Scores a setting, and spools each emission, each event's fate and each window's outcome.
     pub fn run(&self, trial: &Trial<'_>, entry: &Entry, monitor: &Monitor) -> Result<(Scored, Detail)> {
         let lead = [&trial.variant.label, &entry.setting.label, &trial.replication.to_string()];
-        let [mut emitted, mut events, mut windows] = DetailFile::ALL.map(|_| RunRows {
-            table: Table::new(Appender::new(&self.spool)),
+        let mut rows = RunRows {
+            trial,
+            has_bars: self.has_bars,
             lead: lead.map(|cell| table::text(cell).into()),
-        });
+            tables: DetailFile::ALL.map(|_| Table::new(Appender { spool: &self.spool, pieces: Vec::new() })),
+        };
         let mut fates = vec![Fate::Dropped; trial.stream.rows.len()];
         let mut received = IndexMap::<Window, Received>::new();
         let scored = trial.scored(entry, trial.simulate(entry)?.watched(), monitor, |progress| {
@@ -117,35 +105,45 @@ impl DetailWriter {
                 });
                 (window.final_value, window.last_at) = (emission.value.clone(), emission.at);
                 if !self.windows_only {
-                    self.add_emission(trial, emission, window.corrections, &mut emitted)?;
+                    rows.add_emission(emission, window.corrections)?;
                 }
             }
             Ok(())
         })?;
         for (window, truth) in &trial.truth.windows {
-            self.add_window(trial, window, Some(truth), received.get(&window.identity()), &scored, &mut windows)?;
+            rows.add_window(window, Some(truth), received.get(&window.identity()), &scored)?;
         }
         for spurious in received.values().filter(|received| trial.truth.find(&received.first.window).is_none()) {
-            self.add_window(trial, &spurious.first.window, None, Some(spurious), &scored, &mut windows)?;
+            rows.add_window(&spurious.first.window, None, Some(spurious), &scored)?;
         }
         if !self.windows_only {
             let reads = trial.reads(entry, monitor)?;
             for (row, fate) in fates.into_iter().enumerate() {
-                add_event(trial, row, fate, reads.time_of(row), &mut events)?;
+                rows.add_event(row, fate, reads.time_of(row))?;
             }
         }
-        let finish = |rows: RunRows<'_>| rows.table.finish().map(|appender| appender.pieces).map_err(spool_failed);
-        let pieces = [finish(emitted)?, finish(events)?, finish(windows)?];
+        let [emissions, events, windows] = rows.tables.map(|table| table.finish().map_err(spool_failed));
+        let pieces = [emissions?.pieces, events?.pieces, windows?.pieces];
         Ok((scored, Detail { pieces, spool: Some(self.spool.clone()) }))
     }
+}
 
-    fn add_emission(
-        &self,
-        trial: &Trial<'_>,
-        emission: &Emission,
-        revision: u64,
-        rows: &mut RunRows<'_>,
-    ) -> Result<()> {
+/// One run's rows, with a table for each [`DetailFile`].
+struct RunRows<'a> {
+    trial: &'a Trial<'a>,
+    has_bars: bool,
+    lead: [String; 3],
+    tables: [Table<Appender<'a>>; 3],
+}
+
+impl RunRows<'_> {
+    fn add<'c>(&mut self, file: DetailFile, cells: impl IntoIterator<Item = &'c String>) -> Result<()> {
+        // Mapping shortens the cells' lifetime to that of the lead.
+        let cells = cells.into_iter().map(|cell| cell.as_str());
+        self.tables[file as usize].row(self.lead.iter().map(String::as_str).chain(cells)).map_err(spool_failed)
+    }
+
+    fn add_emission(&mut self, emission: &Emission, revision: u64) -> Result<()> {
         let window = &emission.window;
         let value = emission.value.as_ref();
         let cells = [
@@ -153,7 +151,7 @@ impl DetailWriter {
             emission.kind.name().into(),
             revision.to_string(),
             main_cell(value),
-            main_cell(trial.truth.value(window)),
+            main_cell(self.trial.truth.value(window)),
         ];
         let [low, high] = interval_cells(Some(emission));
         let last = match value.and_then(Value::bar) {
@@ -161,18 +159,17 @@ impl DetailWriter {
             None if self.has_bars => vec![String::new(), high, low, String::new()],
             None => vec![low, high],
         };
-        rows.add(window_cells(trial, window).iter().chain(&cells).chain(&last))
+        self.add(DetailFile::Emissions, window_cells(self.trial, window).iter().chain(&cells).chain(&last))
     }
 
     fn add_window(
-        &self,
-        trial: &Trial<'_>,
+        &mut self,
         window: &Window,
         truth: Option<&Value>,
         received: Option<&Received>,
         scored: &Scored,
-        rows: &mut RunRows<'_>,
     ) -> Result<()> {
+        let Self { trial, has_bars, .. } = *self;
         let is_flushed = received.is_some_and(|received| received.first.kind == EmissionKind::Flush);
         let is_long_open = trial.truth.latency(window.end(), scored.stopped_at) > scored.overdue_after;
         let is_overdue = is_flushed && trial.scope.includes(window) && is_long_open;
@@ -194,9 +191,28 @@ impl DetailWriter {
             (None, None) => String::new(),
             _ => "1".into(),
         });
-        let errors = errors.iter().filter(|_| self.has_bars);
+        let errors = errors.iter().filter(|_| has_bars);
         let interval = interval_cells(received.map(|received| &received.first));
-        rows.add(window_cells(trial, window).iter().chain(&cells).chain(errors).chain(&interval))
+        self.add(DetailFile::Windows, window_cells(trial, window).iter().chain(&cells).chain(errors).chain(&interval))
+    }
+
+    fn add_event(&mut self, index: usize, fate: Fate, read_at: Nanos) -> Result<()> {
+        let stream = &*self.trial.stream;
+        let row = stream.rows.at(index);
+        let cells = [
+            index.to_string(),
+            row.time.to_string(),
+            row.arrival.to_string(),
+            table::text(stream.source(index)).into(),
+            table::text(&stream.keys.get(row.key)).into(),
+            table::number(Some(row.value)),
+            table::number(stream.volumes.get(index).copied()),
+            table::text(&stream.id(index)).into(),
+            stream.sequences.get(index).map_or(String::new(), i64::to_string),
+            fate.name().into(),
+            read_at.to_string(),
+        ];
+        self.add(DetailFile::Events, &cells)
     }
 }
 
@@ -211,22 +227,4 @@ fn interval_cells(emission: Option<&Emission>) -> [String; 2] {
 
 fn window_cells(trial: &Trial<'_>, window: &Window) -> [String; 3] {
     [table::text(&trial.stream.keys.get(window.key_id())).into(), window.start().to_string(), window.end().to_string()]
-}
-
-fn add_event(trial: &Trial<'_>, index: usize, fate: Fate, read_at: Nanos, rows: &mut RunRows<'_>) -> Result<()> {
-    let stream = &*trial.stream;
-    let row = trial.stream.rows.at(index);
-    rows.add(&[
-        index.to_string(),
-        row.time.to_string(),
-        row.arrival.to_string(),
-        table::text(stream.source(index)).into(),
-        table::text(&stream.keys.get(row.key)).into(),
-        table::number(Some(row.value)),
-        table::number(stream.volumes.get(index).copied()),
-        table::text(&stream.id(index)).into(),
-        stream.sequences.get(index).map_or(String::new(), i64::to_string),
-        fate.name().into(),
-        read_at.to_string(),
-    ])
 }

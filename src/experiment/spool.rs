@@ -45,14 +45,8 @@ pub(super) fn spool_failed(cause: io::Error) -> Error {
 
 /// Appends to a spool, and remembers where.
 pub(super) struct Appender<'a> {
-    spool: &'a Spool,
+    pub spool: &'a Spool,
     pub pieces: Vec<Piece>,
-}
-
-impl<'a> Appender<'a> {
-    pub fn new(spool: &'a Spool) -> Self {
-        Self { spool, pieces: Vec::new() }
-    }
 }
 
 impl Write for Appender<'_> {
