@@ -46,6 +46,10 @@ pub struct Curve<'a> {
 }
 
 impl Curve<'_> {
+    pub fn is_best(&self, point: &Summary<'_>) -> bool {
+        point.position == self.best.position
+    }
+
     /// Those that any of its settings uses.
     pub fn aids(&self) -> Vec<Aid> {
         all_aids(self.points.iter().copied())
@@ -137,9 +141,8 @@ impl<'a> Findings<'a> {
     /// The same for a reader who does not know a scenario's syntax. The first sentence is the answer itself.
     pub fn headline_for_a_screen(&self) -> Vec<String> {
         let mut sentences = self.answer(|curve| format!("“{}”", curve.full_name()));
-        let winner = self.summary.winner().map(|winner| &self.summary.settings[winner]);
-        if let Some(curve) = self.curves.iter().find(|curve| winner.is_some_and(|best| std::ptr::eq(curve.best, best)))
-        {
+        let winner = self.summary.winner();
+        if let Some(curve) = self.curves.iter().find(|curve| Some(curve.best.position) == winner) {
             let family = curve.best.setting.family.title().to_lowercase();
             let name =
                 Some(curve.shown_name()).filter(|name| !family.starts_with(name)).map(|name| format!(" “{name}”"));
@@ -219,7 +222,7 @@ impl<'a> Findings<'a> {
             format!("Of those that go by the events alone, the fastest is {name}, at {needed}.")
         }));
         let slowest = ranked.iter().rfind(|curve| curve.is_accurate && latency(curve.best) > latency(best));
-        let slowest = slowest.filter(|slowest| unaided.is_none_or(|unaided| !std::ptr::eq(*unaided, **slowest)));
+        let slowest = slowest.filter(|slowest| unaided.is_none_or(|unaided| !unaided.is_best(slowest.best)));
         let is_close = |curve: &&&Curve<'_>| curve.is_accurate && latency(curve.best) < ALIKE_LATENCY * latency(best);
         let second = ranked.get(1).filter(is_close).filter(|_| beaten.is_none() && unaided.is_none());
         sentences.extend(second.filter(|_| slowest.is_some_and(|slowest| !is_close(&slowest))).map(|curve| {
@@ -254,13 +257,9 @@ impl<'a> Findings<'a> {
 }
 
 /// A latency, marked if many windows never got a result.
-fn marked_latency(latency: Option<f64>, scores: &Scores) -> String {
-    let missing = scores.loses_windows().then(|| format!(" ({} missing)", percent(scores.missing_share())));
-    latency.map_or("-".into(), human_duration) + &missing.unwrap_or_default()
-}
-
 pub fn shown_latency(point: &Summary<'_>) -> String {
-    marked_latency(point.standing().waiting(), &point.mean)
+    let missing = point.mean.loses_windows().then(|| format!(" ({} missing)", percent(point.mean.missing_share())));
+    point.standing().waiting().map_or("-".into(), human_duration) + &missing.unwrap_or_default()
 }
 
 /// Whether the first results of two curves are alike from end to end, in error and in accuracy, and at their best.

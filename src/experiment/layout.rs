@@ -66,7 +66,6 @@ pub struct SettingLayout {
     /// The cells of the swept parameters' columns. A duration also has a column in seconds.
     pub columns: Vec<(String, String)>,
     pub goal: Option<Goal>,
-    #[serde(default)]
     pub answers_early: bool,
     pub stall_remedy: Option<String>,
     pub role: Role,
@@ -109,6 +108,12 @@ impl VariantLayout {
 impl SettingLayout {
     pub fn is_searched(&self) -> bool {
         self.role != Role::Listed
+    }
+
+    /// Why it may have left windows open, and what to do about that.
+    pub(super) fn stall_cause(&self) -> &str {
+        let usual = "The stream ended before they were due: use a longer stream or a shorter wait, or set `cooldown` or `drain` in [score]";
+        self.stall_remedy.as_deref().unwrap_or(usual)
     }
 }
 

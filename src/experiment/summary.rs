@@ -4,10 +4,13 @@ use straggler_core::score::verdict::{Criterion, Standing};
 use straggler_core::score::{Bounds, Corner, Hindsight, Score, Scores};
 use straggler_core::stats::mean_and_interval;
 
-use super::{Scoreboard, SettingLayout, VariantLayout};
+use super::{Run, Scoreboard, SettingLayout, VariantLayout};
 use crate::scenario::{ScoreAxis, group_by_curve};
 
 pub struct Summary<'a> {
+    pub variant: &'a VariantLayout,
+    /// Among the variant's settings.
+    pub position: usize,
     pub setting: &'a SettingLayout,
     pub mean: Scores,
     /// Half the width of the 95% interval.
@@ -18,7 +21,23 @@ pub struct Summary<'a> {
     pub gaps: Option<Corner>,
 }
 
-impl Summary<'_> {
+impl<'a> Summary<'a> {
+    /// `runs` are those of one setting.
+    fn of(variant: &'a VariantLayout, runs: &[Run], hindsight: &[Corner]) -> Self {
+        let (mut mean, mut interval) = (Scores::default(), Scores::default());
+        for &score in Score::ALL {
+            (mean[score], interval[score]) = mean_and_interval(runs.iter().filter_map(|run| run.scores[score]));
+        }
+        let point = mean[Score::WaitingMean].zip(mean[Score::FirstError]).filter(|_| !hindsight.is_empty());
+        let gaps = point.map(|(latency, error)| Corner {
+            latency: latency - Hindsight::least_latency(hindsight, error),
+            error: error - Hindsight::least_error(hindsight, latency),
+        });
+        let position = runs[0].setting;
+        let setting = &variant.settings[position];
+        Self { variant, position, setting, mean, interval, goal: variant.goal(), frontier: false, gaps }
+    }
+
     pub fn standing(&self) -> Standing<'_> {
         Standing { scores: &self.mean, family: self.setting.family, goal: self.goal }
     }
@@ -79,7 +98,7 @@ impl VariantSummary<'_> {
 }
 
 impl Scoreboard {
-    pub fn summaries<'a>(&'a self) -> Vec<VariantSummary<'a>> {
+    pub fn summaries(&self) -> Vec<VariantSummary<'_>> {
         let mut summaries = Vec::new();
         for runs in self.runs.chunk_by(|a, b| a.variant == b.variant) {
             let variant = &self.layout.variants[runs[0].variant];
@@ -89,26 +108,8 @@ impl Scoreboard {
                 Hindsight::mean(&curves).map(|curve| curve.corners()).unwrap_or_default()
             };
             let (hindsight, hindsight_misses) = (bound(|bounds| &bounds.error), bound(|bounds| &bounds.misses));
-            let summarise = |runs: &'a [super::Run]| {
-                let (mut mean, mut interval) = (Scores::default(), Scores::default());
-                for &score in Score::ALL {
-                    (mean[score], interval[score]) = mean_and_interval(runs.iter().filter_map(|run| run.scores[score]));
-                }
-                let point = mean[Score::WaitingMean].zip(mean[Score::FirstError]).filter(|_| !hindsight.is_empty());
-                let gaps = point.map(|(latency, error)| Corner {
-                    latency: latency - Hindsight::least_latency(&hindsight, error),
-                    error: error - Hindsight::least_error(&hindsight, latency),
-                });
-                Summary {
-                    setting: &variant.settings[runs[0].setting],
-                    mean,
-                    interval,
-                    goal: variant.goal(),
-                    frontier: false,
-                    gaps,
-                }
-            };
-            let mut settings: Vec<_> = runs.chunk_by(|a, b| a.setting == b.setting).map(summarise).collect();
+            let of_settings = runs.chunk_by(|a, b| a.setting == b.setting);
+            let mut settings: Vec<_> = of_settings.map(|runs| Summary::of(variant, runs, &hindsight)).collect();
             mark_frontier(&mut settings, self.layout.axes);
             summaries.push(VariantSummary { variant, settings, hindsight, hindsight_misses });
         }

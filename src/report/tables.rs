@@ -8,7 +8,7 @@ use straggler_core::score::{Block, Corner, Score};
 use straggler_trace::table::{self, Table};
 
 use crate::experiment::detail::DetailFile;
-use crate::experiment::{Layout, Scoreboard, SettingLayout, VariantLayout, VariantSummary};
+use crate::experiment::{Layout, Scoreboard, SettingLayout, Summary, VariantLayout, VariantSummary};
 
 const LEAD: [&str; 5] = ["variant", "setting", "handler", "kind", "family"];
 
@@ -18,37 +18,27 @@ fn swept(layout: &Layout) -> IndexSet<&str> {
     settings.flat_map(|setting| &setting.columns).map(|column| column.0.as_str()).collect()
 }
 
-fn lead(variant: &VariantLayout, setting: &SettingLayout) -> [String; 5] {
-    [&variant.label, &setting.label, &setting.handler, &setting.kind, &setting.family.name()]
-        .map(|text| table::text(text).into())
+fn lead(variant: &VariantLayout, setting: &SettingLayout) -> impl Iterator<Item = String> {
+    let texts = [&variant.label, &setting.label, &setting.handler, &setting.kind, &setting.family.name()];
+    texts.map(|text| table::text(text).into()).into_iter()
 }
 
 fn arguments<'a>(setting: &'a SettingLayout, swept: &'a IndexSet<&str>) -> impl Iterator<Item = String> {
-    swept.iter().map(|name| {
-        setting.columns.iter().find(|column| column.0 == *name).map(|column| column.1.clone()).unwrap_or_default()
-    })
+    let column = |name: &&str| setting.columns.iter().find(|column| column.0 == *name);
+    swept.iter().map(column).map(|column| column.map_or(String::new(), |column| column.1.clone()))
 }
 
 pub fn runs(board: &Scoreboard, sink: &mut dyn Write) -> io::Result<()> {
     let mut table = Table::new(sink);
     let swept = swept(&board.layout);
-    table.row(
-        LEAD.into_iter()
-            .chain(["replication"])
-            .chain(swept.iter().copied())
-            .chain(Score::ALL.iter().map(|score| score.name())),
-    )?;
+    let scores = Score::ALL.iter().map(|score| score.name());
+    table.row(LEAD.into_iter().chain(["replication"]).chain(swept.iter().copied()).chain(scores))?;
     for run in &board.runs {
         let variant = &board.layout.variants[run.variant];
         let setting = &variant.settings[run.setting];
         let scores = Score::ALL.iter().map(|&score| table::number(run.scores[score]));
-        table.row(
-            lead(variant, setting)
-                .into_iter()
-                .chain([run.replication.to_string()])
-                .chain(arguments(setting, &swept))
-                .chain(scores),
-        )?;
+        let lead = lead(variant, setting).chain([run.replication.to_string()]);
+        table.row(lead.chain(arguments(setting, &swept)).chain(scores))?;
     }
     table.finish().map(drop)
 }
@@ -60,26 +50,18 @@ pub fn summary(layout: &Layout, summaries: &[VariantSummary<'_>], sink: &mut dyn
     let last = ["frontier", "hindsight_latency_gap_s", "hindsight_error_gap", "stalled", "uses", "overloaded"]
         .map(String::from);
     table.row(LEAD.into_iter().chain(swept.iter().copied()).map(String::from).chain(scores).chain(last))?;
-    for VariantSummary { variant, settings, .. } in summaries {
-        for summary in settings {
-            let scores =
-                Score::ALL.iter().flat_map(|&score| [summary.mean[score], summary.interval[score]]).map(table::number);
-            let last = [
-                summary.frontier.to_string(),
-                table::number(summary.gaps.map(|gaps| gaps.latency)),
-                table::number(summary.gaps.map(|gaps| gaps.error)),
-                summary.mean.is_stalled().to_string(),
-                Vec::from_iter(summary.standing().aids().into_iter().map(Aid::name)).join(" "),
-                summary.mean.is_overloaded().to_string(),
-            ];
-            table.row(
-                lead(variant, summary.setting)
-                    .into_iter()
-                    .chain(arguments(summary.setting, &swept))
-                    .chain(scores)
-                    .chain(last),
-            )?;
-        }
+    for summary in summaries.iter().flat_map(|variant| &variant.settings) {
+        let Summary { variant, setting, mean, interval, .. } = summary;
+        let scores = Score::ALL.iter().flat_map(|&score| [mean[score], interval[score]]).map(table::number);
+        let last = [
+            summary.frontier.to_string(),
+            table::number(summary.gaps.map(|gaps| gaps.latency)),
+            table::number(summary.gaps.map(|gaps| gaps.error)),
+            mean.is_stalled().to_string(),
+            Vec::from_iter(summary.standing().aids().into_iter().map(Aid::name)).join(" "),
+            mean.is_overloaded().to_string(),
+        ];
+        table.row(lead(variant, setting).chain(arguments(setting, &swept)).chain(scores).chain(last))?;
     }
     table.finish().map(drop)
 }
@@ -89,12 +71,9 @@ pub fn hindsight(summaries: &[VariantSummary<'_>], score: Score, sink: &mut dyn 
     let mut table = Table::new(sink);
     table.row(["variant", Score::LatencyMean.name(), score.name()])?;
     for summary in summaries {
+        let variant = table::text(&summary.variant.label);
         for Corner { latency, error } in summary.bound_on(score) {
-            table.row([
-                &*table::text(&summary.variant.label),
-                &table::number(Some(latency)),
-                &table::number(Some(error)),
-            ])?;
+            table.row([&*variant, &table::number(Some(latency)), &table::number(Some(error))])?;
         }
     }
     table.finish().map(drop)

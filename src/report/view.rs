@@ -138,7 +138,7 @@ fn short(number: f64) -> f64 {
 }
 
 impl Point {
-    fn of(setting: usize, summary: &Summary<'_>) -> Self {
+    fn of(summary: &Summary<'_>) -> Self {
         let [mean, interval] = [&summary.mean, &summary.interval].map(|scores| {
             let mut shortened = Scores::default();
             Score::ALL.iter().for_each(|&score| shortened[score] = scores[score].map(short));
@@ -146,7 +146,7 @@ impl Point {
         });
         let standing = summary.standing();
         Self {
-            setting,
+            setting: summary.position,
             label: Aid::marked(&shortened(&summary.setting.label, 120), &standing.aids()),
             place: summary.setting.columns.iter().filter_map(|(_, value)| parse_ratio(value).ok()).collect(),
             tag: shortened(&summary.setting.tag, 120),
@@ -163,18 +163,17 @@ impl Point {
 impl Variant {
     fn of(findings: &Findings<'_>, stride: usize) -> Self {
         let summary = findings.summary;
-        let confidence = summary.variant.confidence;
         let mut styles = styles(findings);
         // Curves that coincide are drawn as layers, widest first.
         for set in &findings.coinciding {
             set.iter().rev().enumerate().for_each(|(above, &curve)| styles[curve] = styles[curve].under(above));
         }
         let winner = summary.ranked_bests()[0];
-        let curves = findings.curves.iter().zip(summary.curves()).zip(styles).enumerate();
-        let curves = curves.filter(|(index, ((_, settings), _))| *index < MOST_CURVES || settings.contains(&winner));
-        let curves = curves.map(|(_, ((curve, settings), style))| {
-            let best = summary.best_of(&settings);
-            let kept = settings.iter().enumerate().filter(|(index, setting)| index % stride == 0 || **setting == best);
+        let curves = findings.curves.iter().zip(styles).enumerate();
+        let curves = curves.filter(|(index, (curve, _))| *index < MOST_CURVES || curve.best.position == winner);
+        let curves = curves.map(|(_, (curve, style))| {
+            let kept =
+                curve.points.iter().enumerate().filter(|(index, point)| index % stride == 0 || curve.is_best(point));
             Curve {
                 name: curve.full_name(),
                 family: curve.best.setting.family.title(),
@@ -182,8 +181,8 @@ impl Variant {
                 marks: Aid::marked("", &curve.aids()),
                 waiting: curve.best.standing().judged().waiting.name(),
                 style,
-                best,
-                points: kept.map(|(_, &setting)| Point::of(setting, &summary.settings[setting])).collect(),
+                best: curve.best.position,
+                points: kept.map(|(_, point)| Point::of(point)).collect(),
             }
         });
         let bound = |score: Score| {
@@ -197,7 +196,7 @@ impl Variant {
             headline: findings.headline_for_a_screen(),
             goal: findings.goal(),
             costs: findings.costs(),
-            confidence,
+            confidence: summary.variant.confidence,
             winner: summary.winner(),
             shown: first_shown(summary),
             notes: findings.notes(),
