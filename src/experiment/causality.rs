@@ -75,14 +75,8 @@ fn emissions(stream: &Stream, variant: &Variant, setting: &Setting, monitor: &Mo
 }
 
 fn describe(emission: Option<&Emission>) -> String {
-    emission.map_or("nothing more".into(), |Emission { window, at, kind, value, interval }| {
-        let interval = interval.as_ref().map_or(String::new(), |range| format!(" ({} to {})", range.low, range.high));
-        let value = value.as_ref().map_or(String::new(), |value| format!(" of {}", value.number()));
-        format!(
-            "a {}{value}{interval} for the window ending {} at {}",
-            kind.name(),
-            instant(window.end()),
-            instant(*at)
-        )
-    })
+    let Some(Emission { window, at, kind, value, interval }) = emission else { return "nothing more".into() };
+    let interval = interval.as_ref().map_or(String::new(), |range| format!(" ({} to {})", range.low, range.high));
+    let value = value.as_ref().map_or(String::new(), |value| format!(" of {}", value.number()));
+    format!("a {}{value}{interval} for the window ending {} at {}", kind.name(), instant(window.end()), instant(*at))
 }

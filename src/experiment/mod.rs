@@ -108,9 +108,9 @@ pub fn run(plan: &Plan, options: Options, monitor: &Monitor) -> Result<Scoreboar
 pub fn searched(plan: &Plan, variant: usize, monitor: &Monitor) -> Result<Variant> {
     let runner = Runner { plan, variant, writer: None, monitor };
     let planned = runner.variant();
-    let searches = (0..planned.entries.len()).filter(|&position| planned.entries[position].dial.is_some());
     let Parallelism { replications, threads } = Parallelism::that_fits(plan)?;
-    let searches = parallel::on_at_most(threads, || Searches::finished(runner, searches, replications))?;
+    let searches =
+        parallel::on_at_most(threads, || Searches::finished(runner, 0..planned.entries.len(), replications))?;
     let entries = (0..planned.entries.len()).flat_map(|position| searches.entries_at(position));
     Ok(planned.with_entries(entries.cloned().collect()))
 }

@@ -32,7 +32,7 @@ pub(super) struct Searches<'a> {
 }
 
 impl<'a> Searches<'a> {
-    /// Runs the searches at these `positions` to their end. There is memory for so many `streams` at once.
+    /// Runs the searches that are among these `positions` to their end. There is memory for so many `streams` at once.
     pub fn finished(runner: Runner<'a>, positions: impl Iterator<Item = usize>, streams: usize) -> Result<Self> {
         let variant = runner.variant();
         let search = |position: usize| {

@@ -138,11 +138,10 @@ impl ShardFile {
         let file: Self = serde_json::from_reader(BufReader::new(open(folder, Self::NAME)?))
             .map_err(|cause| damaged(folder, cause))?;
         if file.version != env!("CARGO_PKG_VERSION") {
-            return Err(Error::input(format!(
-                "{}: this shard is foreign: Straggler {} made it. Merge with that version, or run it again",
-                shown(folder),
-                quoted(&file.version)
-            )));
+            let version = quoted(&file.version);
+            let why =
+                format!("this shard is foreign: Straggler {version} made it. Merge with that version, or run it again");
+            return Err(Error::input(why).within(shown(folder)));
         }
         let shard = file.options.shard;
         let planned = file.share.runs.iter().filter(|run| run.tried.is_none()).count();
@@ -184,20 +183,15 @@ impl ShardFile {
         for folder in folders {
             let file = Self::read(folder)?;
             let shard = file.options.shard;
-            let here = shown(folder);
-            if let Some((other, what)) =
-                shards.values().next().and_then(|(other, known)| Some((other, file.difference(known)?)))
+            let refuse = |why: String| Err(Error::input(format!("{}: shard {shard} is {why}", shown(folder))));
+            if let Some((other, known)) = shards.values().next()
+                && let Some(what) = file.difference(known)
             {
-                return Err(Error::input(format!(
-                    "{here}: shard {shard} is foreign to {}: they were run with {what}. Merge the shards of one run",
-                    shown(other)
-                )));
+                let other = shown(other);
+                return refuse(format!("foreign to {other}: they were run with {what}. Merge the shards of one run"));
             }
             if let Some((twin, _)) = shards.insert(shard.index, (folder, file)) {
-                return Err(Error::input(format!(
-                    "{here}: shard {shard} is repeated; {} holds it too. Give each once",
-                    shown(twin)
-                )));
+                return refuse(format!("repeated; {} holds it too. Give each once", shown(twin)));
             }
         }
         let count = shards.values().next().map(|(_, file)| file.options.shard.count);
