@@ -23,16 +23,14 @@ const REPORT: &str = "report.html";
 
 /// Checks the place for a run's results, before the run spends any time.
 pub fn open_folder(path: &Path, options: Options, is_shard: bool, inputs: &Inputs) -> Result<Folder> {
-    let plots = [REPORT, "tradeoff.svg", "tradeoff.png", "cost.svg", "cost.png", "stream.svg", "stream.png"];
-    let whole = TABLES
-        .into_iter()
-        .chain(options.detail_files().map(DetailFile::name))
-        .chain(plots.into_iter().filter(|_| options.plots));
     if is_shard {
-        Folder::open(path, "run --shard", &[ShardFile::NAME, ShardFile::DETAIL], inputs)
-    } else {
-        Folder::open(path, "run", &whole.collect::<Vec<_>>(), inputs)
+        return Folder::open(path, "run --shard", &[ShardFile::NAME, ShardFile::DETAIL], inputs);
     }
+    let mut names = Vec::from_iter(TABLES.into_iter().chain(options.detail_files().map(DetailFile::name)));
+    if options.plots {
+        names.extend([REPORT, "tradeoff.svg", "tradeoff.png", "cost.svg", "cost.png", "stream.svg", "stream.png"]);
+    }
+    Folder::open(path, "run", &names, inputs)
 }
 
 /// Each figure in each format.

@@ -21,18 +21,15 @@ pub fn handlers(registry: &Registry, markdown: bool) -> String {
     {
         let rows = parameters.iter().map(cells);
         if markdown {
-            let header = if parameters.is_empty() {
-                ""
-            } else {
-                "\n| Parameter | Type | Default | Meaning |\n|---|---|---|---|\n"
-            };
-            let rows: String =
-                rows.map(|[name, of, default, help]| format!("| `{name}` | {of} | {default} | {help} |\n")).collect();
-            text += &format!("\n## {title}\n\n{summary}.\n{header}{rows}");
+            text += &format!("\n## {title}\n\n{summary}.\n");
+            if !parameters.is_empty() {
+                text += "\n| Parameter | Type | Default | Meaning |\n|---|---|---|---|\n";
+            }
+            text.extend(rows.map(|[name, of, default, help]| format!("| `{name}` | {of} | {default} | {help} |\n")));
         } else {
-            let rows: String =
-                rows.map(|[name, of, default, help]| format!("    {name:<11} {help} [{of}; {default}]\n")).collect();
-            text += &format!("{title}: {summary}\n{rows}\n");
+            text += &format!("{title}: {summary}\n");
+            text.extend(rows.map(|[name, of, default, help]| format!("    {name:<11} {help} [{of}; {default}]\n")));
+            text += "\n";
         }
     }
     text
