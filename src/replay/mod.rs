@@ -18,11 +18,12 @@ pub use recorder::{Focus, OtherWindows, Outline, Recorder, sample};
 pub use story::{FollowedWindow, Story};
 use straggler_core::engine::{Position, Step, Turn};
 use straggler_core::error::Result;
+use straggler_core::score::verdict::closeness;
 use straggler_host::parallel;
 use stretch::Excerpt;
 pub use survey::Survey;
 pub use view::Replay;
-use view::{Offer, RecordedLane, Stretch};
+use view::{RecordedLane, Stretch};
 pub use walk::Moment;
 use words::Words;
 
@@ -59,15 +60,25 @@ impl Replay {
         let offers = stretch::offers(&words, &survey, scope.windows);
         let focuses: Vec<_> = match scope.focus.filter(|focus| *focus < trial.truth.windows.len()) {
             Some(focus) => vec![focus],
-            None => offers.iter().take(scope.stretches).map(|Offer { focus, .. }| *focus).collect(),
+            None => offers.iter().take(scope.stretches).map(|offer| offer.focus).collect(),
         };
         let settings = [&scope.shown[..], &scope.others].concat();
         let record = |&focus: &usize| {
             let excerpt = Excerpt::around(trial, &survey, focus, scope);
             Ok(Stretch::of(&words, &excerpt, &record_lanes(trial, &settings, &excerpt, monitor)?))
         };
-        let stretches = focuses.iter().map(record).collect::<Result<_>>()?;
-        Ok(Self::new(&words, scope.shown.clone(), survey.scores, offers, stretches))
+        Ok(Self {
+            stretches: focuses.iter().map(record).collect::<Result<_>>()?,
+            query: words.query.describe(),
+            short_query: words.short_query(),
+            query_note: words.query_note(),
+            is_pattern: words.is_pattern(),
+            closeness: (trial.scope.tolerance > 0.0).then(|| closeness(trial.scope.tolerance)),
+            confidence: trial.variant.scoring.confidence,
+            shown: scope.shown.clone(),
+            scores: survey.scores,
+            offers,
+        })
     }
 }
 

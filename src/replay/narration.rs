@@ -65,7 +65,7 @@ impl Deed<'_> {
             Self::Meets(how) => how.map_or("held", fate).into(),
             Self::Waited(time) => format!("waited {} for the worker", duration((*time).into())),
             // A table has a row for each event, where that is read.
-            Self::Queues(_) | Self::CatchesUp(_) => return None,
+            Self::Queues(_) | Self::CatchesUp(_) | Self::MovesWatermark(_) => return None,
             Self::Releases(events) => {
                 let named = events.iter().map(|event| match event.fate {
                     Fate::OnTime => words.event_number(event.row),
@@ -73,7 +73,6 @@ impl Deed<'_> {
                 });
                 format!("releases {}", Vec::from_iter(named).join(" "))
             }
-            Self::MovesWatermark(_) => return None,
             Self::WaitsFor(source) => format!("waits for {}", words.source(*source)),
             Self::Follows(following) => follows(following),
             Self::Publishes(emission) => emission_in_brief(words, emission, now),
@@ -82,7 +81,6 @@ impl Deed<'_> {
 
     /// To follow a handler's name. `spell` writes a result. With `is_whole`, every event of the stream is drawn.
     pub fn in_full(&self, words: &Words<'_>, is_whole: bool, spell: &dyn Fn(&Window, &Value) -> String) -> String {
-        let stream = &*words.trial.stream;
         match self {
             Self::Meets(how) => how.map_or("holds it", meeting).into(),
             Self::Queues(0) => "cannot read it yet".into(),
@@ -96,11 +94,11 @@ impl Deed<'_> {
             Self::Releases(_) if !is_whole => "releases older events".into(),
             Self::Releases(events) => match events[..] {
                 [only] if words.is_pattern() => format!("releases {}", words.event_number(only.row)),
-                [only] => format!("releases the event of {}", words.time(stream.rows.at(only.row).time)),
+                [only] => format!("releases the event of {}", words.time(words.stream.rows.at(only.row).time)),
                 _ => format!("releases {}", counted(events.len() as u64, "older event")),
             },
             Self::MovesWatermark(watermark) => format!("moves its watermark to {}", words.time(*watermark)),
-            Self::WaitsFor(source) => format!("waits for “{}”", shortened(&stream.schema.sources[*source], 30)),
+            Self::WaitsFor(source) => format!("waits for “{}”", shortened(&words.stream.schema.sources[*source], 30)),
             Self::Follows(following) => follows(following),
             Self::Publishes(Emission { window, kind, value, .. }) => match (value, kind) {
                 (None, _) => format!("takes back {}", words.window(window)),
@@ -176,7 +174,7 @@ fn emission_in_brief(words: &Words<'_>, emission: &Emission, now: Nanos) -> Stri
 pub fn occasion(words: &Words<'_>, step: Step, now: Nanos) -> String {
     let what = match step {
         Step::Event(index) => {
-            let row = words.trial.stream.rows.at(index);
+            let row = words.stream.rows.at(index);
             let happened = words.time(row.time);
             let when = match row.delay() {
                 0 => "It has just happened".into(),
@@ -193,7 +191,7 @@ pub fn occasion(words: &Words<'_>, step: Step, now: Nanos) -> String {
 }
 
 /// A window's first result and its last, each with how good it was. `spell` writes a result.
-pub fn results(words: &Words<'_>, emissions: &[&Emission], spell: &dyn Fn(&Window, &Value) -> String) -> Vec<String> {
+pub fn results(words: &Words<'_>, emissions: &[&Emission], spell: impl Fn(&Value) -> String) -> Vec<String> {
     let told = |revisions: usize| {
         let Emission { window, at, kind, value, .. } = emissions[revisions];
         let time = words.time(*at);
@@ -211,7 +209,7 @@ pub fn results(words: &Words<'_>, emissions: &[&Emission], spell: &dyn Fn(&Windo
             Some(truth) => format!("wrong: an error of {}", percent(got.error(truth))),
             None => "wrong".into(),
         };
-        let got = spell(window, got);
+        let got = spell(got);
         let band = Band::of(emissions[revisions], words);
         let verdict = format!("That is {verdict}.{}", band.map_or(String::new(), |band| format!(" {}", band.sentence)));
         match revisions {
@@ -242,29 +240,23 @@ pub fn account(
         Some(_) if window.is_match() => format!("This {noun} is true."),
         Some(truth) => format!("The truth is {}.", spelling.of(truth)),
     }];
-    sentences.extend(results(words, emissions, &|_, value| spelling.of(value)));
+    sentences.extend(results(words, emissions, |value| spelling.of(value)));
     sentences.extend(story.filter(|_| !window.is_match()).into_iter().flat_map(|story| causes(words, story)));
     let is_wrong = emissions.first().is_some_and(|first| !is_right(first.value.as_ref(), truth));
-    let remarks = [
-        (
-            is_wrong && compensates,
-            "This handler guesses: it may add to what has arrived, for the events that it expects to be still on their way.",
-        ),
-        (
-            is_wrong && story.is_some_and(|story| story.missed.is_empty()),
-            "It missed none of its own events. So the error is that of an estimate, or of events that do not belong here.",
-        ),
-        (
-            !words.trial.scope.includes(window),
-            "It is not scored, as it is too near the start or the end of the stream.",
-        ),
-    ];
-    sentences.extend(remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark.into()));
+    if is_wrong && compensates {
+        sentences.push("This handler guesses: it may add to what has arrived, for the events that it expects to be still on their way.".into());
+    }
+    if is_wrong && story.is_some_and(|story| story.missed.is_empty()) {
+        sentences.push("It missed none of its own events. So the error is that of an estimate, or of events that do not belong here.".into());
+    }
+    if !words.trial.scope.includes(window) {
+        sentences.push("It is not scored, as it is too near the start or the end of the stream.".into());
+    }
     sentences
 }
 
 fn closing(words: &Words<'_>, story: &Story) -> String {
-    if matches!(words.trial.variant.query, Query::IntervalJoin(_)) {
+    if matches!(words.query, Query::IntervalJoin(_)) {
         return "A pair does not wait for the watermark. That only says which events are late.".into();
     }
     let Some(closer) = &story.closed_by else {
@@ -285,7 +277,7 @@ fn closing(words: &Words<'_>, story: &Story) -> String {
     let ahead = words.stamped_ahead(closer).map(|ahead| format!(" That event is stamped {ahead} in the future."));
     let cause = match closer.step {
         Step::Event(row) => {
-            let stream = &words.trial.stream;
+            let stream = words.stream;
             let from =
                 (stream.schema.sources.len() > 1).then(|| format!(" from {}", shortened(stream.source(row), 20)));
             let happened = words.time(stream.rows.at(row).time);
@@ -295,24 +287,18 @@ fn closing(words: &Words<'_>, story: &Story) -> String {
         Step::Timer => "a timer".into(),
         Step::Stop => "the end of the stream".into(),
     };
-    format!(
-        "At {now} the watermark moved from {before} to {after}, past its end. It was moved by {cause}.{}",
-        ahead.unwrap_or_default()
-    )
+    let moved = format!("At {now} the watermark moved from {before} to {after}, past its end.");
+    format!("{moved} It was moved by {cause}.{}", ahead.unwrap_or_default())
 }
 
 /// What closed the window, what kept it waiting, and what it counted twice.
 pub fn causes(words: &Words<'_>, story: &Story) -> Vec<String> {
-    let repeats = story.repeats.first().map(|&row| {
-        format!("It counted {}, first {}.", counted(story.repeats.len() as u64, "duplicate"), words.event(row))
-    });
-    let holders = holders(words, story).into_iter().take(3);
-    [rule(story).unwrap_or_else(|| closing(words, story))]
-        .into_iter()
-        .chain(queueing(story))
-        .chain(holders)
-        .chain(repeats)
-        .collect()
+    let mut causes = vec![rule(story).unwrap_or_else(|| closing(words, story))];
+    causes.extend(queueing(story));
+    causes.extend(holders(words, story).into_iter().take(3));
+    let repeats = counted(story.repeats.len() as u64, "duplicate");
+    causes.extend(story.repeats.first().map(|&row| format!("It counted {repeats}, first {}.", words.event(row))));
+    causes
 }
 
 /// What the worker's queue did to the window.
@@ -324,10 +310,8 @@ pub fn queueing(story: &Story) -> Vec<String> {
     let goes_by_the_clock = closer.step == Step::Timer || closer.trails_clock();
     let queued = story.missed.iter().filter(|event| (closer.read..closer.arrived).contains(&event.row)).count() as u64;
     let unread = format!("It closed with {} of its own still unread in the queue.", counted(queued, "event"));
-    [(closer.waited > 0).then_some(waited), (queued > 0 && goes_by_the_clock).then_some(unread)]
-        .into_iter()
-        .flatten()
-        .collect()
+    let sentences = [(closer.waited > 0).then_some(waited), (queued > 0 && goes_by_the_clock).then_some(unread)];
+    sentences.into_iter().flatten().collect()
 }
 
 /// The sources that kept the window waiting, the longest first.

@@ -78,6 +78,7 @@ impl Focus {
 }
 
 /// What one setting made of the windows in focus, and where to look.
+#[derive(Default)]
 pub struct Outline {
     pub stories: Vec<Story>,
     /// The steps that a reader must see: a window's first and last word, a retraction, a closing, and the stop.
@@ -129,11 +130,11 @@ impl<'a> Recorder<'a> {
         }
         // An adjustment or a batch may still change a window, however much later.
         walk.skip_to(usize::MAX, |handled, emissions| outliner.skim(&handled, &emissions))?;
-        let Outliner { stories, mut major, minor, last_words, .. } = outliner;
-        major.extend(last_words.into_values());
-        let aids = Aid::all_of(&walk.simulation.accounts().scores(), self.entry.setting.kind.family);
-        let has_key_watermarks = walk.simulation.has_key_watermarks();
-        Ok(Outline { stories, major, minor, aids, has_key_watermarks })
+        let Outliner { mut outline, last_words, .. } = outliner;
+        outline.major.extend(last_words.into_values());
+        outline.aids = Aid::all_of(&walk.simulation.accounts().scores(), self.entry.setting.kind.family);
+        outline.has_key_watermarks = walk.simulation.has_key_watermarks();
+        Ok(outline)
     }
 
     /// A moment for each of `positions`, which must be in order. They may be those of another setting's steps.
@@ -167,9 +168,7 @@ impl<'a> Recorder<'a> {
 
 struct Outliner<'a> {
     recorder: Recorder<'a>,
-    stories: Vec<Story>,
-    major: BTreeSet<Position>,
-    minor: Vec<Position>,
+    outline: Outline,
     /// For each shown window that has an emission, where its latest is.
     last_words: BTreeMap<Window, Position>,
     idle_timers: usize,
@@ -178,24 +177,20 @@ struct Outliner<'a> {
 impl<'a> Outliner<'a> {
     fn new(recorder: Recorder<'a>) -> Self {
         let stories = recorder.focus.windows.iter().map(|own| Story::new(recorder.trial, own)).collect();
-        Self {
-            recorder,
-            stories,
-            major: BTreeSet::new(),
-            minor: Vec::new(),
-            last_words: BTreeMap::new(),
-            idle_timers: 0,
-        }
+        let outline = Outline { stories, ..Outline::default() };
+        Self { recorder, outline, last_words: BTreeMap::new(), idle_timers: 0 }
     }
 
     /// Whether the focus is still being played out, once so many events have been read.
     fn is_playing(&self, read: usize) -> bool {
         let Focus { arrivals, other_windows, .. } = self.recorder.focus;
-        *other_windows == OtherWindows::All || read < arrivals.end || !self.stories.iter().all(Story::is_answered)
+        *other_windows == OtherWindows::All
+            || read < arrivals.end
+            || !self.outline.stories.iter().all(Story::is_answered)
     }
 
     fn needs_each_step(&self, read: usize) -> bool {
-        self.is_playing(read) || self.stories.iter().any(|story| story.closed_by.is_none())
+        self.is_playing(read) || self.outline.stories.iter().any(|story| story.closed_by.is_none())
     }
 
     /// Gives whether the emission is of a shown window.
@@ -205,14 +200,14 @@ impl<'a> Outliner<'a> {
         }
         let position = position();
         let is_first = self.last_words.insert(emission.window.identity(), position).is_none();
-        self.major.extend((is_first || emission.value.is_none()).then_some(position));
+        self.outline.major.extend((is_first || emission.value.is_none()).then_some(position));
         true
     }
 
     /// Takes in many steps at once. Their emissions are placed after all that arrives at the same instant.
     fn skim(&mut self, handled: &[Handled], emissions: &[Emission]) {
         let trial = self.recorder.trial;
-        self.stories.iter_mut().for_each(|story| story.skim(trial, handled, emissions));
+        self.outline.stories.iter_mut().for_each(|story| story.skim(trial, handled, emissions));
         for emission in emissions {
             let step = if emission.kind == EmissionKind::Flush { Step::Stop } else { Step::Timer };
             self.note(emission, || Position::at_the_end_of(&trial.stream, emission.at, step));
@@ -225,24 +220,26 @@ impl<'a> Outliner<'a> {
         let read_before = moment.read_before;
         let is_playing = read_before >= focus.arrivals.start && self.is_playing(read_before);
         let closed = |stories: &[Story]| stories.iter().filter(|story| story.closed_by.is_some()).count();
-        let closed_before = closed(&self.stories);
-        self.stories.iter_mut().for_each(|story| story.see(trial, moment));
+        let closed_before = closed(&self.outline.stories);
+        self.outline.stories.iter_mut().for_each(|story| story.see(trial, moment));
         let published = moment.emissions.iter().filter(|emission| self.note(emission, || position)).count();
         if !is_playing {
             return;
         }
         let has_acted = published > 0 || moment.handled.iter().any(|event| focus.events.contains(&event.row));
         let has_moved = moment.watermark > moment.watermark_before && !moment.trails_clock();
-        if moment.step == Step::Stop || closed(&self.stories) > closed_before {
-            self.major.insert(position);
+        if moment.step == Step::Stop || closed(&self.outline.stories) > closed_before {
+            self.outline.major.insert(position);
         }
         match moment.step {
             Step::Timer if !has_acted && !has_moved => {}
             Step::Timer if !has_acted => {
                 self.idle_timers += 1;
                 // The last one stays, as the next step meets its watermark.
-                self.minor.truncate(self.minor.len() - usize::from(self.idle_timers > MOST_IDLE_TIMERS));
-                self.minor.push(position);
+                if self.idle_timers > MOST_IDLE_TIMERS {
+                    self.outline.minor.pop();
+                }
+                self.outline.minor.push(position);
             }
             step => {
                 self.idle_timers = 0;
@@ -251,7 +248,7 @@ impl<'a> Outliner<'a> {
                     Step::Event(_) => has_acted && moment.turn != Turn::Prompt,
                     _ => has_acted || has_moved,
                 };
-                self.minor.extend(is_worth_a_look.then_some(position));
+                self.outline.minor.extend(is_worth_a_look.then_some(position));
             }
         }
     }

@@ -9,6 +9,7 @@ use straggler_core::query::{Query, Value, Window};
 use straggler_core::time::Nanos;
 
 use super::walk::Moment;
+use super::words::is_right;
 use crate::experiment::Trial;
 
 pub struct Story {
@@ -88,6 +89,14 @@ impl Story {
             held_by: BTreeMap::new(),
             holder: None,
         }
+    }
+
+    pub fn last_value(&self) -> Option<&Value> {
+        self.emissions.last()?.value.as_ref()
+    }
+
+    pub fn ends_right(&self) -> bool {
+        is_right(self.last_value(), self.truth.as_ref())
     }
 
     /// Whether it has closed, or has had a result.

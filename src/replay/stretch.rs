@@ -67,10 +67,8 @@ impl Cut {
         };
         let scored = Vec::from_iter((0..truth.len()).filter(|&position| trial.scope.includes(&truth[position].0)));
         // The events of one more window are drawn, as it is they that close the last.
-        let beyond = scored
-            .last()
-            .map(|&last| &truth[last].0)
-            .map(|last| last.end().saturating_add(last.end().saturating_sub(last.start())));
+        let last = scored.last().map(|&last| &truth[last].0);
+        let beyond = last.map(|last| last.end().saturating_add(last.end().saturating_sub(last.start())));
         let is_framed = beyond.is_some() && truth.len() - scored.len() > MOST_UNSCORED;
         Some(if is_framed { Self { times: times_of(trial, &scored, beyond), windows: scored } } else { all() })
             .filter(fits)

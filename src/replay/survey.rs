@@ -50,10 +50,8 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn of(trial: &'a Trial<'a>, entries: &[&Entry], monitor: &Monitor) -> Result<Self> {
-        let spreads = vec![
-            Spread { error: Extent::EMPTY, latency: Extent::EMPTY, wrong: 0, last_at: None };
-            trial.truth.windows.len()
-        ];
+        let blank = Spread { error: Extent::EMPTY, latency: Extent::EMPTY, wrong: 0, last_at: None };
+        let spreads = vec![blank; trial.truth.windows.len()];
         let mut survey = Self { trial, scores: Vec::new(), spreads, spurious: BTreeMap::new() };
         for entry in entries {
             let scorer = trial.score_again(entry, monitor)?;
@@ -117,10 +115,8 @@ impl<'a> Survey<'a> {
 
     /// The position of the first true window with the greatest `interest`.
     fn greatest<T: PartialOrd>(&self, interest: impl Fn(&Window, &Spread) -> Option<T>) -> Option<usize> {
-        let rated = self
-            .true_windows()
-            .enumerate()
-            .filter_map(|(position, (window, spread))| Some((position, interest(window, spread)?)));
+        let interests = self.true_windows().map(|(window, spread)| interest(window, spread));
+        let rated = interests.enumerate().filter_map(|(position, interest)| Some((position, interest?)));
         rated.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(position, _)| position)
     }
 
@@ -184,14 +180,10 @@ impl<'a> Survey<'a> {
     }
 
     fn no_window(&self, time: Option<Nanos>) -> Error {
-        let format = self.trial.time_format();
-        match (self.trial.truth.windows.first(), time) {
-            (Some((first, _)), Some(time)) => Error::input(format!(
-                "no true window contains {}. The first starts at {}; give a time in one",
-                format.show(time),
-                format.show(first.start())
-            )),
-            _ => Error::input("there is no true window to explain. Check that the query fits the stream"),
-        }
+        let Some(((first, _), time)) = self.trial.truth.windows.first().zip(time) else {
+            return Error::input("there is no true window to explain. Check that the query fits the stream");
+        };
+        let [time, start] = [time, first.start()].map(|time| self.trial.time_format().show(time));
+        Error::input(format!("no true window contains {time}. The first starts at {start}; give a time in one"))
     }
 }

@@ -5,9 +5,10 @@ use straggler_core::error::{quoted, shortened};
 use straggler_core::operator::{Emission, EmissionKind, Fate};
 use straggler_core::query::{Aggregate, GridQuery, Query, Revisions, Value, Window};
 use straggler_core::score::verdict::closeness;
+use straggler_core::stream::Stream;
 use straggler_core::time::{EARLIEST, MILLISECOND, Nanos, SECOND, seconds};
 use straggler_core::time_format::TimeFormat;
-use straggler_core::units::{grouped, human_duration, rounded};
+use straggler_core::units::{exact_duration, grouped, human_duration, rounded};
 
 use super::Moment;
 use crate::experiment::Trial;
@@ -18,6 +19,8 @@ const BAR_FIELDS: [&str; 5] = ["open", "high", "low", "close", "volume"];
 
 pub struct Words<'a> {
     pub trial: &'a Trial<'a>,
+    pub stream: &'a Stream,
+    pub query: &'a Query,
     pub format: TimeFormat,
     /// Whether there are so many events that nobody checks their values digit by digit.
     pub is_large: bool,
@@ -28,14 +31,6 @@ pub struct Words<'a> {
     /// For each row, its event's number. Events count from 1 in the order in which they happened.
     /// If this is empty, they count in the order in which they arrived.
     numbers: Vec<u32>,
-}
-
-/// How a window ends up under one setting.
-pub struct Ending {
-    pub text: String,
-    pub is_right: bool,
-    /// Right, or within the tolerance.
-    pub is_good: bool,
 }
 
 /// How the results of one window are written where room is short.
@@ -122,10 +117,11 @@ impl<'a> Words<'a> {
 
     fn numbering(trial: &'a Trial<'a>, numbers: Vec<u32>) -> Self {
         let stream = &*trial.stream;
-        let is_large = trial.stream.rows.len() > SMALL;
+        let is_large = stream.rows.len() > SMALL;
         let is_coarse = stream.rows.iter().all(|row| row.time % MILLISECOND == 0 && row.arrival % MILLISECOND == 0);
         let is_rounded = (is_large || is_coarse) && stream.span() > 10 * SECOND;
-        Self { trial, format: trial.time_format(), is_large, is_rounded, shows_seconds: false, numbers }
+        let query = &trial.variant.query;
+        Self { trial, stream, query, format: trial.time_format(), is_large, is_rounded, shows_seconds: false, numbers }
     }
 
     pub fn time(&self, time: Nanos) -> String {
@@ -146,18 +142,29 @@ impl<'a> Words<'a> {
 
     /// Whether its results are sets of events, as a pattern's matches and an interval join's pairs are.
     pub fn is_pattern(&self) -> bool {
-        self.trial.variant.query.aggregate().is_none()
+        self.query.aggregate().is_none()
     }
 
     /// What one such result is called.
     pub fn match_word(&self) -> &'static str {
-        if self.trial.variant.query.join().is_some() { "pair" } else { "match" }
+        if self.query.join().is_some() { "pair" } else { "match" }
+    }
+
+    pub fn short_query(&self) -> String {
+        match self.query {
+            Query::Grid(plain) if plain.join.is_none() && plain.rollup.is_none() => match plain.grid {
+                grid if grid.is_tumbling() && grid.calendar().is_none() => {
+                    format!("{}, {} windows", plain.aggregate, exact_duration(grid.size()))
+                }
+                grid => format!("{}, {}", plain.aggregate, grid.describe()),
+            },
+            query => query.describe(),
+        }
     }
 
     /// What a newcomer has to be told of the query.
     pub fn query_note(&self) -> Option<String> {
-        let query = &self.trial.variant.query;
-        let note = match query {
+        let note = match self.query {
             Query::Pattern(_) => {
                 "A match is events that follow each other in the order in which they happened, with no other between."
             }
@@ -173,7 +180,7 @@ impl<'a> Words<'a> {
             Query::Grid(GridQuery { join: Some(_), .. }) => {
                 "In each window, every event of one side pairs with every event of the other that has its key. So one missed event loses many pairs."
             }
-            _ if query.aggregate() == Some(Aggregate::Ohlc) => {
+            query if query.aggregate() == Some(Aggregate::Ohlc) => {
                 "Each result is a bar (ohlc) with five fields: the open, high, low and close price, and the total volume."
             }
             _ => return None,
@@ -182,7 +189,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn source(&self, source: usize) -> String {
-        quoted(&self.trial.stream.schema.sources[source])
+        quoted(&self.stream.schema.sources[source])
     }
 
     pub fn event_number(&self, row: usize) -> String {
@@ -191,7 +198,7 @@ impl<'a> Words<'a> {
 
     /// Its number, and its source and key where they tell it apart, such as `#3 apples`.
     fn event_and_origin(&self, index: usize) -> String {
-        let stream = &*self.trial.stream;
+        let stream = self.stream;
         let from = if self.is_pattern() { "" } else { "from " };
         let key = stream.keys.get(stream.rows.at(index).key);
         let names = [
@@ -204,9 +211,8 @@ impl<'a> Words<'a> {
 
     /// What the query sees of an event. `name` goes before a lone value.
     fn event_value(&self, index: usize, name: &str) -> Option<String> {
-        let stream = &*self.trial.stream;
-        let value = self.number(stream.rows.at(index).value);
-        match (self.trial.variant.query.aggregate()?, stream.volumes.get(index)) {
+        let value = self.number(self.stream.rows.at(index).value);
+        match (self.query.aggregate()?, self.stream.volumes.get(index)) {
             (Aggregate::Count, _) => None,
             (Aggregate::Ohlc, Some(volume)) => Some(format!("price {value}, volume {}", self.number(*volume))),
             _ => Some(format!("{name}{value}")),
@@ -225,14 +231,14 @@ impl<'a> Words<'a> {
     }
 
     pub fn event(&self, row: usize) -> String {
-        format!("{} (happened {})", self.event_in_brief(row), self.time(self.trial.stream.rows.at(row).time))
+        format!("{} (happened {})", self.event_in_brief(row), self.time(self.stream.rows.at(row).time))
     }
 
     pub fn step(&self, step: Step) -> String {
         match step {
             Step::Event(row) => self.event(row),
             Step::Heartbeat(mark) => {
-                let mark = self.trial.stream.heartbeats[mark];
+                let mark = self.stream.heartbeats[mark];
                 format!("heartbeat {} from {}", self.time(mark.time), self.source(mark.source as usize))
             }
             Step::Timer => "timer".into(),
@@ -242,25 +248,21 @@ impl<'a> Words<'a> {
 
     /// A calendar window goes by its local date.
     pub fn calendar_name(&self, window: &Window) -> Option<String> {
-        let calendar = self.trial.variant.query.grid()?.calendar().filter(|_| window.key_id() != Window::NO_KEY)?;
+        let calendar = self.query.grid()?.calendar().filter(|_| window.key_id() != Window::NO_KEY)?;
         Some(calendar.name_of(window.start()))
     }
 
     pub fn window(&self, window: &Window) -> String {
-        let key = shortened(&self.trial.stream.keys.get(window.key_id()), 20);
+        let key = shortened(&self.stream.keys.get(window.key_id()), 20);
+        let spells_times = self.shows_seconds || (self.is_rounded && matches!(self.query, Query::Sessions { .. }));
         let span = match window.matched_rows() {
             None if let Some(name) = self.calendar_name(window) => name,
-            None if self.shows_seconds
-                || (self.is_rounded && matches!(self.trial.variant.query, Query::Sessions { .. })) =>
-            {
-                format!("{} to {}", self.time(window.start()), self.time(window.end()))
-            }
+            None if spells_times => format!("{} to {}", self.time(window.start()), self.time(window.end())),
             None => self.format.span(window.start(), window.end()),
-            Some(rows) => format!(
-                "{} {}",
-                self.match_word(),
-                rows.iter().map(|&row| self.event_number(row as usize)).collect::<Vec<_>>().join(" ")
-            ),
+            Some(rows) => {
+                let numbers = Vec::from_iter(rows.iter().map(|&row| self.event_number(row as usize)));
+                format!("{} {}", self.match_word(), numbers.join(" "))
+            }
         };
         if key.is_empty() { span } else { format!("{key}, {span}") }
     }
@@ -303,23 +305,20 @@ impl<'a> Words<'a> {
     pub fn wrong_fields<'v>(values: impl Iterator<Item = &'v Value>, truth: Option<&Value>) -> [bool; 5] {
         let mut wrong = [false; 5];
         for (got, truth) in values.zip(truth.into_iter().cycle()) {
-            let pairs = fields(got).into_iter().zip(fields(truth));
-            wrong
-                .iter_mut()
-                .zip(pairs)
-                .for_each(|(wrong, (got, truth))| *wrong |= !is_right(Some(&got.into()), Some(&truth.into())));
+            for (field, (got, truth)) in fields(got).into_iter().zip(fields(truth)).enumerate() {
+                wrong[field] |= !is_right(Some(&got.into()), Some(&truth.into()));
+            }
         }
         wrong[3] |= wrong == [false; 5];
         wrong
     }
 
-    /// `last` is the window's last emission.
-    pub fn ending(&self, window: &Window, last: Option<&Emission>) -> Ending {
+    /// How a window ends up, if `last` is its last emission.
+    pub fn ending(&self, window: &Window, last: Option<&Emission>) -> String {
         let got = last.and_then(|last| last.value.as_ref());
         let truth = self.trial.truth.value(window);
         let is_right = is_right(got, truth);
-        let wrong = Self::wrong_fields(got.into_iter(), truth);
-        let text = match (got, truth) {
+        match (got, truth) {
             (None, None) if !window.is_match() => "not a true window, and taken back".into(),
             (None, None) => "false, and taken back".into(),
             (Some(_), None) if window.is_match() => "false, and never taken back".into(),
@@ -333,6 +332,7 @@ impl<'a> Words<'a> {
                 format!("almost exactly {}", self.value(got))
             }
             (Some(got), Some(truth)) => {
+                let wrong = Self::wrong_fields([got].into_iter(), Some(truth));
                 let rest = match () {
                     () if self.is_good(Some(got), Some(truth)) => {
                         format!(", which is {}", closeness(self.trial.scope.tolerance))
@@ -342,8 +342,7 @@ impl<'a> Words<'a> {
                 };
                 format!("{} instead of {}{rest}", self.chosen_fields(got, &wrong), self.chosen_fields(truth, &wrong))
             }
-        };
-        Ending { text, is_right, is_good: self.is_good(got, truth) }
+        }
     }
 
     /// Such as `12 s after the end`.
@@ -364,7 +363,7 @@ impl<'a> Words<'a> {
     /// How far ahead of its arrival the event of this step is stamped, if it is.
     pub fn stamped_ahead(&self, moment: &Moment) -> Option<String> {
         let Step::Event(row) = moment.step else { return None };
-        Some(-self.trial.stream.rows.at(row).delay()).filter(|ahead| *ahead > 0).map(duration)
+        Some(-self.stream.rows.at(row).delay()).filter(|ahead| *ahead > 0).map(duration)
     }
 
     pub fn watermark(&self, watermark: Nanos, moment: &Moment) -> String {

@@ -14,18 +14,18 @@ use super::band::Band;
 #[derive(Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Replay {
-    query: String,
-    short_query: String,
-    query_note: Option<String>,
-    is_pattern: bool,
+    pub(super) query: String,
+    pub(super) short_query: String,
+    pub(super) query_note: Option<String>,
+    pub(super) is_pattern: bool,
     /// What makes a result good, such as `within 1%`. It is null if only an exact one is.
-    closeness: Option<String>,
-    confidence: f64,
+    pub(super) closeness: Option<String>,
+    pub(super) confidence: f64,
     /// The settings to show first, and what each scored on this stream.
-    shown: Vec<usize>,
-    scores: Vec<Scores>,
-    offers: Vec<Offer>,
-    stretches: Vec<Stretch>,
+    pub(super) shown: Vec<usize>,
+    pub(super) scores: Vec<Scores>,
+    pub(super) offers: Vec<Offer>,
+    pub(super) stretches: Vec<Stretch>,
 }
 
 #[derive(Serialize)]
@@ -79,12 +79,11 @@ enum Clock {
 }
 
 #[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 struct StreamEvent {
     row: usize,
     /// Its line in the scenario, if it is written there.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
     line: Option<u64>,
     number: String,
     name: String,
@@ -92,7 +91,6 @@ struct StreamEvent {
     face: String,
     /// Its position among the stretch's sources.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
     source: Option<u32>,
     /// If not, it is there for what its arrival set off, and no track has its fate.
     is_followed: bool,
@@ -101,13 +99,12 @@ struct StreamEvent {
 }
 
 #[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 struct ReplayStep {
     at: f64,
     arrived: usize,
     /// The row of the event that arrives, if one does.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
     row: Option<usize>,
     /// Whether it is the end of the stream, which may be long after the last event.
     is_stop: bool,
@@ -223,12 +220,11 @@ struct TrackEmission {
 
 /// Something that a handler did, to follow its name.
 #[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 struct Phrase {
     text: String,
     /// It follows the text, unless the truth is hidden.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
     judgement: Option<String>,
     /// With many lanes, it is too much to tell.
     is_aside: bool,

@@ -6,15 +6,15 @@ use indexmap::IndexMap;
 use straggler_core::engine::{Position, Step};
 use straggler_core::error::shortened;
 use straggler_core::operator::{Emission, Fate, Handled};
-use straggler_core::query::{Aggregate, Query, Value, Window};
-use straggler_core::score::{Scores, verdict};
+use straggler_core::query::{Aggregate, Value, Window};
+use straggler_core::score::verdict::Aid;
 use straggler_core::time::{EARLIEST, Nanos, SECOND, seconds};
 use straggler_core::time_format::TimeFormat;
-use straggler_core::units::{counted, exact_duration};
+use straggler_core::units::counted;
 
 use super::{
-    Clock, EventFate, Frame, MissedEvent, Offer, OpenWindow, Phrase, Replay, ReplayStep, StreamEvent, Stretch, Track,
-    TrackEmission, TrackWindow,
+    Clock, EventFate, Frame, MissedEvent, OpenWindow, Phrase, ReplayStep, StreamEvent, Stretch, Track, TrackEmission,
+    TrackWindow,
 };
 use crate::replay::band::Band;
 use crate::replay::narration::{self, Deed};
@@ -27,43 +27,6 @@ const MOST_MISSED: usize = 8;
 const MOST_SOURCES: usize = 4;
 /// A track follows so many windows. Past that come only false matches, and sessions on their way to the true ones.
 const MOST_WINDOWS: usize = 120;
-
-impl Replay {
-    pub(in crate::replay) fn new(
-        words: &Words<'_>,
-        shown: Vec<usize>,
-        scores: Vec<Scores>,
-        offers: Vec<Offer>,
-        stretches: Vec<Stretch>,
-    ) -> Self {
-        let query = &words.trial.variant.query;
-        let tolerance = words.trial.scope.tolerance;
-        Self {
-            query: query.describe(),
-            short_query: short_query(query),
-            query_note: words.query_note(),
-            is_pattern: words.is_pattern(),
-            closeness: (tolerance > 0.0).then(|| verdict::closeness(tolerance)),
-            confidence: words.trial.variant.scoring.confidence,
-            shown,
-            scores,
-            offers,
-            stretches,
-        }
-    }
-}
-
-fn short_query(query: &Query) -> String {
-    match query {
-        Query::Grid(plain) if plain.join.is_none() && plain.rollup.is_none() => match plain.grid {
-            grid if grid.is_tumbling() && grid.calendar().is_none() => {
-                format!("{}, {} windows", plain.aggregate, exact_duration(grid.size()))
-            }
-            grid => format!("{}, {}", plain.aggregate, grid.describe()),
-        },
-        _ => query.describe(),
-    }
-}
 
 /// The record of one setting in one stretch.
 pub(in crate::replay) struct RecordedLane {
@@ -87,12 +50,24 @@ struct Writer<'a> {
     spellings: HashMap<&'a Window, Spelling>,
 }
 
-/// A track's windows by their identities, each with its emissions so far.
-type Windows<'a> = IndexMap<Window, (&'a Window, Vec<&'a Emission>)>;
+/// A window of a track, with its emissions so far.
+struct Seen<'a> {
+    window: &'a Window,
+    story: Option<&'a Story>,
+    emissions: Vec<&'a Emission>,
+}
+
+/// The window's position among those `seen`, which go by their identities. A new one joins them.
+fn position_of<'a>(window: &'a Window, seen: &mut IndexMap<Window, Seen<'a>>) -> usize {
+    let entry = seen.entry(window.identity());
+    let position = entry.index();
+    entry.or_insert(Seen { window, story: None, emissions: Vec::new() });
+    position
+}
 
 impl Stretch {
     pub fn of(words: &Words<'_>, excerpt: &Excerpt, lanes: &[RecordedLane]) -> Self {
-        let stream = &words.trial.stream;
+        let stream = words.stream;
         let start = *excerpt.times.start();
         let origin = if words.format == TimeFormat::Seconds { 0 } else { start / SECOND * SECOND };
         let mut results = HashMap::<_, Vec<_>>::new();
@@ -140,17 +115,17 @@ impl Writer<'_> {
     }
 
     fn tells_sources(&self) -> bool {
-        (2..=MOST_SOURCES).contains(&self.words.trial.stream.schema.sources.len())
+        (2..=MOST_SOURCES).contains(&self.words.stream.schema.sources.len())
     }
 
     fn has_bars(&self) -> bool {
-        self.words.trial.variant.query.aggregate() == Some(Aggregate::Ohlc)
+        self.words.query.aggregate() == Some(Aggregate::Ohlc)
     }
 
     /// Where the results are volumes, the events show theirs, so that the figure adds up.
     fn shows_volumes(&self) -> bool {
         let is_volume = |spelling: &Spelling| spelling.field_name() == Some("volume");
-        self.has_bars() && !self.words.trial.stream.volumes.is_empty() && self.spellings.values().all(is_volume)
+        self.has_bars() && !self.words.stream.volumes.is_empty() && self.spellings.values().all(is_volume)
     }
 
     fn spelling(&self, window: &Window) -> Spelling {
@@ -164,14 +139,14 @@ impl Writer<'_> {
     }
 
     fn event(&self, index: usize) -> StreamEvent {
-        let stream = &self.words.trial.stream;
+        let stream = self.words.stream;
         let row = stream.rows.at(index);
         StreamEvent {
             row: index,
             line: stream.lines.get(index).copied(),
             number: self.words.event_number(index),
             name: self.words.event_in_full(index),
-            face: match self.words.trial.variant.query.aggregate() {
+            face: match self.words.query.aggregate() {
                 None => shortened(stream.source(index), 4),
                 Some(Aggregate::Count) => String::new(),
                 Some(_) if self.shows_volumes() => self.words.number(stream.volumes[index]),
@@ -187,12 +162,13 @@ impl Writer<'_> {
     fn track(&self, lane: &RecordedLane) -> Track {
         let entry = &self.words.trial.variant.entries[lane.setting];
         let Outline { stories, aids, has_key_watermarks, .. } = &lane.outline;
-        let mut windows: Windows<'_> =
-            stories.iter().map(|story| (story.window.identity(), (&story.window, Vec::new()))).collect();
+        let mut windows = IndexMap::new();
+        for story in stories {
+            let position = position_of(&story.window, &mut windows);
+            windows[position].story = Some(story);
+        }
         let frames = lane.moments.iter().map(|moment| self.frame(lane, moment, &mut windows)).collect();
-        let window = |(position, (window, emissions)): (usize, &(&Window, Vec<&Emission>))| {
-            self.window(window, emissions, stories.get(position), aids.contains(&verdict::Aid::Estimate))
-        };
+        let compensates = aids.contains(&Aid::Estimate);
         let (label, kind) = (&entry.setting.label, &entry.setting.kind);
         Track {
             setting: lane.setting,
@@ -201,21 +177,15 @@ impl Writer<'_> {
             family: kind.family.name(),
             kind: kind.name.clone(),
             arguments: shortened(entry.written[kind.name.len()..].trim(), 120),
-            marks: verdict::Aid::marked(label, aids)[label.len()..].into(),
+            marks: Aid::marked(label, aids)[label.len()..].into(),
             has_key_watermarks: *has_key_watermarks,
             leaves_out_windows: windows.len() > MOST_WINDOWS,
-            windows: windows.values().enumerate().take(MOST_WINDOWS).map(window).collect(),
+            windows: windows.values().take(MOST_WINDOWS).map(|seen| self.window(seen, compensates)).collect(),
             frames,
         }
     }
 
-    fn window(
-        &self,
-        window: &Window,
-        emissions: &[&Emission],
-        story: Option<&Story>,
-        compensates: bool,
-    ) -> TrackWindow {
+    fn window(&self, &Seen { window, story, ref emissions }: &Seen<'_>, compensates: bool) -> TrackWindow {
         let trial = self.words.trial;
         let missed = story.map_or(&[][..], |story| &story.missed);
         let listed = |&Handled { row: index, fate: how }: &Handled| {
@@ -245,24 +215,19 @@ impl Writer<'_> {
         }
     }
 
-    fn frame<'a>(&self, lane: &RecordedLane, moment: &'a Moment, windows: &mut Windows<'a>) -> Frame {
+    fn frame<'a>(&self, lane: &RecordedLane, moment: &'a Moment, windows: &mut IndexMap<Window, Seen<'a>>) -> Frame {
         let mut latest = IndexMap::new();
         for emission in &moment.emissions {
-            let window = windows.entry(emission.window.identity());
-            let position = window.index();
-            let (_, all) = window.or_insert((&emission.window, Vec::new()));
-            latest.insert(position, (emission, all.len()));
-            all.push(emission);
+            let position = position_of(&emission.window, windows);
+            latest.insert(position, (emission, windows[position].emissions.len()));
+            windows[position].emissions.push(emission);
         }
         latest.retain(|position, _| *position < MOST_WINDOWS);
         let open = moment.open.iter().filter_map(|(window, value)| {
-            let known = windows.entry(window.identity());
-            let position = known.index();
-            known.or_insert((window, Vec::new()));
-            (position < MOST_WINDOWS)
-                .then(|| OpenWindow { window: position, value: self.spelling(window).unnamed(value) })
+            let position = Some(position_of(window, windows)).filter(|position| *position < MOST_WINDOWS)?;
+            Some(OpenWindow { window: position, value: self.spelling(window).unnamed(value) })
         });
-        let sources = &self.words.trial.stream.schema.sources;
+        let sources = &self.words.stream.schema.sources;
         let is_own = lane.own_steps.contains(&moment.position());
         Frame {
             is_own,
@@ -274,8 +239,8 @@ impl Writer<'_> {
             open: open.collect(),
             deeds: if is_own { self.phrases(moment, &latest) } else { Vec::new() },
             emissions: latest
-                .into_iter()
-                .map(|(window, (emission, revision))| self.emission(window, emission, revision))
+                .iter()
+                .map(|(&window, &(last, revision))| self.emission(window, last, revision))
                 .collect(),
         }
     }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use straggler_core::Interval;
 use straggler_core::engine::Step;
 use straggler_core::error::shortened;
 use straggler_core::kind::Family;
 use straggler_core::operator::{Emission, EmissionKind, Fate, Handled};
-use straggler_core::query::{Aggregate, Query, Window};
+use straggler_core::query::{Aggregate, Query, Value, Window};
 use straggler_core::score::{Score, Scores, verdict};
 use straggler_core::time_format::TimeFormat;
 use straggler_core::units::{capitalised, counted, human_duration, percent};
@@ -43,19 +44,10 @@ struct Painter<'a> {
     members: BTreeSet<usize>,
 }
 
-/// `is_one_of_many` says that the windows are a small part of the stream.
-pub(super) fn lanes(
-    name: &str,
-    words: &Words<'_>,
-    windows: &[Window],
-    accounts: &[Account<'_>],
-    is_one_of_many: bool,
-) -> Option<Figure> {
+pub(super) fn lanes(name: &str, words: &Words<'_>, windows: &[Window], accounts: &[Account<'_>]) -> Option<Figure> {
     let clock = AxisClock { format: words.format, origin: windows.first()?.start() };
-    let members = windows
-        .iter()
-        .flat_map(|window| FollowedWindow::among(words.trial, window.clone(), 0..words.trial.stream.rows.len()).members)
-        .collect();
+    let followed = |window: &Window| FollowedWindow::among(words.trial, window.clone(), 0..words.stream.rows.len());
+    let members = windows.iter().flat_map(|window| followed(window).members).collect();
     let painter = Painter { words, clock, windows, accounts, members };
     let has_lines = painter.members.len() <= MOST_LINES;
     let lanes = Lanes {
@@ -63,8 +55,8 @@ pub(super) fn lanes(
         windows: windows.iter().filter(|window| !window.is_match()).map(|window| painter.shaded(window)).collect(),
         events: if has_lines { painter.lines() } else { Vec::new() },
         sources: if has_lines { Vec::new() } else { painter.sources() },
-        lanes: accounts.iter().map(|account| painter.lane(account, is_one_of_many)).collect(),
-        events_key: match words.trial.variant.query.aggregate() {
+        lanes: accounts.iter().map(|account| painter.lane(account)).collect(),
+        events_key: match words.query.aggregate() {
             None => "number and kind",
             Some(Aggregate::Count) => "",
             Some(_) => "number: value",
@@ -72,23 +64,20 @@ pub(super) fn lanes(
         .into(),
     };
     let has_drops = lanes.lanes.iter().flat_map(|lane| &lane.rows).any(|row| !row.drops.is_empty());
+    let has_windows = !lanes.windows.is_empty() && painter.backfill().is_none();
     let keys = [
         (has_lines, happened_style(), "event happens"),
         (has_lines, arrived_style(), "event arrives"),
         (!has_lines, Style::line(arrived_style().colour), "arrivals of the window's events"),
         (!has_lines, Style::line(MIST), "other arrivals"),
         (lanes.events.iter().any(|event| !event.counts), Style::dots(SILVER, 0, 5.0), "other event"),
-        (
-            !lanes.windows.is_empty() && painter.backfill().is_none(),
-            Style { width: 8.0, ..Style::line(SILVER) },
-            "the window",
-        ),
+        (has_windows, Style { width: 8.0, ..Style::line(SILVER) }, "the window"),
         (true, Style::dots(INK, 1, 4.0), "result is published; struck out if it is replaced"),
         (has_drops, dropped_style(), "events are dropped"),
     ];
-    let query = capitalised(&words.trial.variant.query.describe());
+    let query = capitalised(&words.query.describe());
     let mut figure = Figure::new(format!("{query}. {}", words.format.key()), name, Body::Lanes(lanes));
-    figure.subtitle = painter.truths(is_one_of_many);
+    figure.subtitle = painter.truths();
     figure.legend =
         keys.into_iter().filter(|(is_drawn, ..)| *is_drawn).map(|(_, style, name)| Key::new(style, name)).collect();
     let families: Vec<_> = accounts.iter().map(|account| account.entry.setting.kind.family).collect();
@@ -113,29 +102,29 @@ impl Painter<'_> {
         Span { name, ..self.span(window) }
     }
 
-    fn truths(&self, is_one_of_many: bool) -> String {
+    fn truths(&self) -> String {
         let truth = |window: &Window| {
             let name = self.words.window(window);
             let value = self.words.value(self.words.trial.truth.value(window)?);
             Some(if window.is_match() { format!("is {name}") } else { format!("for {name} is {value}") })
         };
         let truths: Vec<_> = self.windows.iter().filter_map(truth).collect();
-        let truths =
-            if truths.is_empty() { String::new() } else { format!("The right answer {}. ", truths.join(", and ")) };
-        let chosen = if is_one_of_many && self.accounts.len() > 1 {
-            " Of the many windows, this one shows how they differ."
-        } else {
-            ""
-        };
-        let old = self
-            .backfill()
-            .map(|delay| format!("This is old data: it arrives {} after it happened. ", duration(delay)));
-        let truths = truths + &old.unwrap_or_default();
-        format!("{truths}Each lane shows what one handler publishes, and when.{chosen}")
+        let mut sentences = Vec::new();
+        if !truths.is_empty() {
+            sentences.push(format!("The right answer {}.", truths.join(", and ")));
+        }
+        if let Some(delay) = self.backfill() {
+            sentences.push(format!("This is old data: it arrives {} after it happened.", duration(delay)));
+        }
+        sentences.push("Each lane shows what one handler publishes, and when.".into());
+        if self.words.is_large && self.accounts.len() > 1 {
+            sentences.push("Of the many windows, this one shows how they differ.".into());
+        }
+        sentences.join(" ")
     }
 
     fn lines(&self) -> Vec<EventLine> {
-        let rows = &self.words.trial.stream.rows;
+        let rows = &self.words.stream.rows;
         let mut shown: Vec<_> =
             if rows.len() <= WHOLE_STREAM { (0..rows.len()).collect() } else { self.members.iter().copied().collect() };
         shown.sort_by_key(|&row| rows.at(row).time);
@@ -152,44 +141,37 @@ impl Painter<'_> {
     /// How late an event is that some handler missed, as that may be too little to see.
     fn lateness(&self, row: usize) -> String {
         let misses = |story: &&Story| story.truth.is_some() && story.missed.iter().any(|missed| missed.row == row);
-        let event = self.words.trial.stream.rows.at(row);
-        match self.accounts.iter().flat_map(|account| &account.stories).find(misses) {
-            Some(_) if self.words.is_pattern() => format!(" ({} late)", duration(event.delay())),
-            Some(story) if self.words.format != TimeFormat::Seconds => {
-                format!(
-                    " (of {}; comes {})",
-                    self.words.time(event.time),
-                    self.words.since_end(&story.window, event.arrival)
-                )
-            }
-            Some(story) => format!(" (comes {})", self.words.since_end(&story.window, event.arrival)),
-            None => String::new(),
+        let mut stories = self.accounts.iter().flat_map(|account| &account.stories);
+        let Some(story) = stories.find(misses) else { return String::new() };
+        let event = self.words.stream.rows.at(row);
+        let comes = self.words.since_end(&story.window, event.arrival);
+        match self.words.format {
+            _ if self.words.is_pattern() => format!(" ({} late)", duration(event.delay())),
+            TimeFormat::Seconds => format!(" (comes {comes})"),
+            _ => format!(" (of {}; comes {comes})", self.words.time(event.time)),
         }
     }
 
     /// The least delay of the windows' events, if it dwarfs the windows, as when old data is read again.
     fn backfill(&self) -> Option<i128> {
-        let rows = &self.words.trial.stream.rows;
-        let reach = i128::from(self.words.trial.variant.query.reach());
+        let rows = &self.words.stream.rows;
+        let reach = i128::from(self.words.query.reach());
         self.members.iter().map(|&row| rows.at(row).delay()).min().filter(|least| reach > 0 && *least > 20 * reach)
     }
 
     /// Whether wrong windows at least add up to the right total.
     fn total(&self, account: &Account<'_>) -> Option<String> {
-        let last = |story: &Story| story.emissions.last().and_then(|last| last.value.clone());
-        let is_tumbling_total =
-            matches!(&self.words.trial.variant.query, Query::Grid(query) if query.is_a_tumbling_total());
-        let got: f64 = account.stories.iter().filter_map(last).map(|value| value.number()).sum();
-        let truth: f64 =
-            account.stories.iter().filter_map(|story| story.truth.as_ref()).map(|value| value.number()).sum();
-        let has_wrong = account.stories.iter().any(|story| !is_right(last(story).as_ref(), story.truth.as_ref()));
+        let is_tumbling_total = matches!(self.words.query, Query::Grid(query) if query.is_a_tumbling_total());
+        let got: f64 = account.stories.iter().filter_map(Story::last_value).map(Value::number).sum();
+        let truth: f64 = account.stories.iter().filter_map(|story| story.truth.as_ref()).map(Value::number).sum();
+        let has_wrong = !account.stories.iter().all(Story::ends_right);
         (is_tumbling_total && has_wrong && is_right(Some(&got.into()), Some(&truth.into())))
             .then(|| format!("Together they are still right: {}.", self.words.number(got)))
     }
 
     fn sources(&self) -> Vec<Arrivals> {
-        let stream = &*self.words.trial.stream;
-        let aggregate = self.words.trial.variant.query.aggregate();
+        let stream = self.words.stream;
+        let aggregate = self.words.query.aggregate();
         let is_by_source = (2..=MOST_SOURCES).contains(&stream.schema.sources.len());
         let names = if is_by_source { stream.schema.sources.clone() } else { vec!["Events".into()] };
         let line = |(source, name): (usize, &String)| {
@@ -197,22 +179,16 @@ impl Painter<'_> {
             let (own, others): (Vec<_>, Vec<_>) =
                 (0..stream.rows.len()).filter(is_from_here).partition(|row| self.members.contains(row));
             let mut total = format!("{} in the window", counted(own.len() as u64, "event"));
-            if aggregate == Some(Aggregate::Sum) && is_by_source && self.words.trial.variant.query.join().is_none() {
+            if aggregate == Some(Aggregate::Sum) && is_by_source && self.words.query.join().is_none() {
                 let sum = stream.aggregated(Aggregate::Sum, own.iter().copied()).unwrap_or(0.0.into());
                 total += &format!(", which add up to {}", self.words.value(&sum));
             }
             let last_own = self.members.last().copied().unwrap_or(0);
-            let most_ahead = others
-                .iter()
-                .filter(|&&row| row <= last_own)
-                .map(|&row| stream.rows.at(row))
-                .min_by_key(|row| row.delay());
-            if let Some(row) = most_ahead.filter(|row| -row.delay() > self.words.trial.variant.query.reach().into()) {
-                total = format!(
-                    "At {} it sends an event stamped {} in the future",
-                    self.words.time(row.arrival),
-                    duration(-row.delay())
-                );
+            let earlier = others.iter().filter(|&&row| row <= last_own).map(|&row| stream.rows.at(row));
+            let most_ahead = earlier.min_by_key(|row| row.delay());
+            if let Some(row) = most_ahead.filter(|row| -row.delay() > self.words.query.reach().into()) {
+                let ahead = duration(-row.delay());
+                total = format!("At {} it sends an event stamped {ahead} in the future", self.words.time(row.arrival));
             }
             let arrivals =
                 |rows: Vec<usize>| rows.into_iter().map(|row| self.clock.value(stream.rows.at(row).arrival)).collect();
@@ -221,9 +197,9 @@ impl Painter<'_> {
         names.iter().enumerate().map(line).collect()
     }
 
-    fn lane(&self, account: &Account<'_>, is_one_of_many: bool) -> Lane {
+    fn lane(&self, account: &Account<'_>) -> Lane {
         let setting = &account.entry.setting;
-        let family = account.entry.setting.kind.family;
+        let family = setting.kind.family;
         let label = account.marked(&setting.label);
         let is_named = account.entry.handler != setting.kind.name;
         let is_sole_of_family =
@@ -235,27 +211,19 @@ impl Painter<'_> {
             () if is_sole_of_family => (family.title(), format!("{gist} ({written})")),
             () => (label, format!("{}: {gist}", family.title())),
         };
-        let shown = account.stories.iter().filter(|story| story.truth.is_some() || !story.emissions.is_empty());
-        let mut remarks: Vec<_> = account.stories.first().map(|story| self.causes(story)).unwrap_or_default();
-        remarks.extend(
-            (account.scores.count(Score::Compensated) > 0.0)
-                .then(|| "Its result is what has arrived, plus a guess at what is still on its way.".into()),
-        );
-        remarks.extend(self.total(account));
-        remarks.extend(is_one_of_many.then(|| whole_run(&account.scores, self.words)).flatten());
-        Lane {
-            name,
-            setting: detail,
-            colour: family_colour(family),
-            rows: shown.map(|story| self.row(story, account)).collect(),
-            remarks,
+        let mut remarks = account.stories.first().map(|story| self.causes(story)).unwrap_or_default();
+        if account.scores.count(Score::Compensated) > 0.0 {
+            remarks.push("Its result is what has arrived, plus a guess at what is still on its way.".into());
         }
+        remarks.extend(self.total(account));
+        remarks.extend(whole_run(&account.scores, self.words).filter(|_| self.words.is_large));
+        let rows = account.own_stories().map(|story| self.row(story, account)).collect();
+        Lane { name, setting: detail, colour: family_colour(family), rows, remarks }
     }
 
     /// What made the window close when it did, and what the wait took, where that is out of the ordinary.
     fn causes(&self, story: &Story) -> Vec<String> {
         let words = self.words;
-        let stream = &*self.words.trial.stream;
         let mut causes: Vec<_> = narration::holders(words, story).into_iter().take(1).collect();
         causes.extend(narration::queueing(story).pop());
         causes.extend(narration::rule(story));
@@ -263,13 +231,11 @@ impl Painter<'_> {
             && let Step::Event(row) = closer.step
             && story.missed.len() * 4 > story.events
         {
-            let from = if stream.schema.sources.len() > 1 {
-                format!(" from {}", words.source(stream.rows.at(row).source as usize))
-            } else {
-                String::new()
-            };
+            let sources = words.stream.schema.sources.len();
+            let source = words.stream.rows.at(row).source as usize;
+            let from = if sources > 1 { format!(" from {}", words.source(source)) } else { String::new() };
             let ahead = words.stamped_ahead(closer).map(|ahead| format!(", stamped {ahead} in the future,"));
-            let is_news = ahead.is_some() || (2..=MOST_SOURCES).contains(&stream.schema.sources.len());
+            let is_news = ahead.is_some() || (2..=MOST_SOURCES).contains(&sources);
             let cause =
                 format!("An event{from}{} closed the window at {}.", ahead.unwrap_or_default(), words.time(closer.now));
             causes.extend((is_news && story.events > MOST_LINES && story.held_by.is_empty()).then_some(cause));
@@ -297,52 +263,57 @@ impl Painter<'_> {
             Published { at: self.clock.value(emission.at), text, is_right, is_replaced: index + 1 < count }
         };
         let dropped = story.missed.iter().filter(|event| event.fate == Fate::Dropped);
-        let outcome = self.words.ending(&story.window, story.emissions.last());
-        let first =
-            story.emissions.first().filter(|_| story.truth.is_some()).map(|first| self.words.first_result(first));
-        let revisions =
-            (count > 1 && story.truth.is_some()).then(|| format!("{}.", counted(count as u64 - 1, "revision")));
-        let held =
-            Some(account.most_held).filter(|held| *held > 1 && account.entry.setting.kind.family == Family::Buffer);
-        let held = held.map(|held| format!("Holds up to {}.", counted(held as u64, "event")));
+        let ending = self.words.ending(&story.window, story.emissions.last());
         WindowRow {
             window: self.span(&story.window),
             emissions: story.emissions.iter().enumerate().map(emission).collect(),
             drops: dropped.map(|event| self.clock.value(account.reads.time_of(event.row))).collect(),
-            reason: first
-                .into_iter()
-                .chain(held)
-                .chain(revisions)
-                .chain(self.late_events(story, outcome.is_right))
-                .collect::<Vec<_>>()
-                .join(" "),
+            reason: self.reasons(story, account).join(" "),
             verdict: match self.windows.len() {
-                1 => capitalised(&outcome.text),
-                _ => format!("{}: {}", self.words.window(&story.window), outcome.text),
+                1 => capitalised(&ending),
+                _ => format!("{}: {ending}", self.words.window(&story.window)),
             },
-            ends_right: outcome.is_good,
+            ends_right: self.words.is_good(story.last_value(), story.truth.as_ref()),
             interval: story.emissions.iter().find_map(|emission| self.interval(emission, story)),
         }
     }
 
+    fn reasons(&self, story: &Story, account: &Account<'_>) -> Vec<String> {
+        let emissions = if story.truth.is_some() { &story.emissions[..] } else { &[] };
+        let mut reasons = Vec::from_iter(emissions.first().map(|first| self.words.first_result(first)));
+        if account.most_held > 1 && account.entry.setting.kind.family == Family::Buffer {
+            reasons.push(format!("Holds up to {}.", counted(account.most_held as u64, "event")));
+        }
+        if emissions.len() > 1 {
+            reasons.push(format!("{}.", counted(emissions.len() as u64 - 1, "revision")));
+        }
+        [reasons, self.late_events(story)].concat()
+    }
+
+    /// Its marks are placed on a line that just reaches around the interval and the truth.
     fn interval(&self, emission: &Emission, story: &Story) -> Option<IntervalBar> {
         let band = Band::of(emission, self.words)?;
-        let truth = story.truth.as_ref().zip(band.truth_place);
+        let &Interval { low, high, .. } = emission.interval.as_deref()?;
+        let truth = story.truth.as_ref();
+        let from = truth.map_or(low, |truth| truth.number().min(low));
+        let to = truth.map_or(high, |truth| truth.number().max(high));
+        let mark =
+            |number: f64, text| Mark { place: if to > from { (number - from) / (to - from) } else { 0.5 }, text };
         Some(IntervalBar {
-            low: Mark { place: band.low_place, text: band.low },
-            high: Mark { place: band.high_place, text: band.high },
-            truth: truth.map(|(truth, place)| Mark { place, text: format!("truth: {}", self.words.value(truth)) }),
+            low: mark(low, band.low),
+            high: mark(high, band.high),
+            truth: truth.map(|truth| mark(truth.number(), format!("truth: {}", self.words.value(truth)))),
             holds: band.holds,
             caption: band.verdict,
         })
     }
 
     /// A sentence for each thing that became of the events which the first result lacks.
-    fn late_events(&self, story: &Story, ends_right: bool) -> Vec<String> {
+    fn late_events(&self, story: &Story) -> Vec<String> {
         let mut by_fate = IndexMap::<_, Vec<_>>::new();
         for &Handled { row, fate: how } in story.missed.iter().filter(|_| story.truth.is_some()) {
             let what = match how {
-                Fate::OnTime if ends_right => continue,
+                Fate::OnTime if story.ends_right() => continue,
                 Fate::OnTime => "counted elsewhere, with no sign of it",
                 how => fate(how),
             };
@@ -369,9 +340,8 @@ fn whole_run(scores: &Scores, words: &Words<'_>) -> Option<String> {
     parts.extend(scores[Score::LatencyMean].map(|latency| format!("mean latency {}", human_duration(latency))));
     let dropped = scores.count(Score::Dropped) / scores.count(Score::Events);
     parts.extend((dropped > 0.0).then(|| format!("{} of events dropped", percent(dropped))));
-    parts.extend(
-        (scores.count(Score::Revisions) > 0.0).then(|| counted(scores.count(Score::Revisions) as u64, "revision")),
-    );
+    let revisions = scores.count(Score::Revisions);
+    parts.extend((revisions > 0.0).then(|| counted(revisions as u64, "revision")));
     parts.extend(scores.is_overloaded().then(|| "overloaded".into()));
     parts.extend(scores.is_stalled().then(|| "stalled with windows still open at the stop".into()));
     Some(format!("Whole run: {}.", parts.join(", ")))

@@ -1,14 +1,12 @@
 //! `explain`: why some settings did what they did, in words and in figures.
 
+mod account;
 mod lanes;
-mod scenes;
 mod staircase;
 mod text;
 
-use straggler_core::engine::Reads;
+use account::Account;
 use straggler_core::error::{Error, Result, quoted, shortened, suggest};
-use straggler_core::score::Scores;
-use straggler_core::score::verdict::Aid;
 use straggler_core::time::{Nanos, SECOND};
 use straggler_core::time_format::TimeFormat;
 use straggler_core::units::parse_duration;
@@ -16,8 +14,8 @@ use straggler_plot::Figure;
 use straggler_trace::parse_iso;
 
 use crate::experiment::{self, Monitor, Trial};
+use crate::replay::Survey;
 use crate::replay::words::Words;
-use crate::replay::{Story, Survey};
 use crate::report::terminal::wrapped;
 use crate::scenario::{Entry, Plan, Variant};
 
@@ -39,31 +37,11 @@ pub struct Explanation {
     pub staircases: Vec<Figure>,
 }
 
-/// What one setting made of the stream, and of each window that is explained.
-struct Account<'a> {
-    entry: &'a Entry,
-    scores: Scores,
-    stories: Vec<Story>,
-    /// The most events that it held around those windows.
-    most_held: usize,
-    reads: Reads<'a>,
-}
-
-impl Account<'_> {
-    /// A `name` of the setting that says what it uses besides the events.
-    fn marked(&self, name: &str) -> String {
-        Aid::marked(name, &Aid::all_of(&self.scores, self.entry.setting.kind.family))
-    }
-}
-
 /// Reads `12s`, `2024-01-31T09:00:00`, or a time of day as the text shows it.
 fn parse_time(text: &str, format: TimeFormat) -> Result<Nanos> {
     let of_day = || {
-        let since_midnight = text
-            .parse::<jiff::civil::Time>()
-            .ok()
-            .filter(|_| text.find(':') == Some(2))?
-            .duration_since(jiff::civil::Time::MIN);
+        let time = text.parse::<jiff::civil::Time>().ok().filter(|_| text.find(':') == Some(2))?;
+        let since_midnight = time.duration_since(jiff::civil::Time::MIN);
         format.midnight()?.checked_add(since_midnight.as_secs() * SECOND + Nanos::from(since_midnight.subsec_nanos()))
     };
     parse_duration(text).ok().or_else(|| parse_iso(text)).or_else(of_day).ok_or_else(|| {
@@ -99,10 +77,9 @@ impl Question {
         let entries = self.entries(variant)?;
         let trial = Trial::new(variant, 0)?;
         let words = Words::new(&trial);
-        // A large stream is explained by one window.
-        let is_large = words.is_large;
         let time = self.window.as_deref().map(|text| parse_time(text, words.format)).transpose()?;
-        let is_whole = !is_large && time.is_none() && self.key.is_none();
+        // A large stream is explained by one window.
+        let is_whole = !words.is_large && time.is_none() && self.key.is_none();
         let survey = Survey::of(&trial, &entries, monitor)?;
         let windows = if is_whole { survey.wrong_windows() } else { survey.one_window(time, self.key.as_deref())? };
 
@@ -117,25 +94,18 @@ impl Question {
         let mut accounts = Vec::new();
         let mut staircases = Vec::new();
         for (entry, scores) in entries.into_iter().zip(survey.scores) {
-            let reads = trial.reads(entry, monitor)?;
-            let scenes = windows.iter().map(|window| scenes::scene(&trial, entry, &reads, window.clone(), monitor));
-            let scenes = scenes.collect::<Result<Vec<_>>>()?;
-            let most_held = scenes.iter().flat_map(|scene| &scene.moments).map(|moment| moment.held).max().unwrap_or(0);
-            let (stories, around): (Vec<_>, Vec<_>) =
-                scenes.into_iter().map(|scene| (scene.story, scene.moments)).unzip();
-            let account = Account { entry, scores, stories, most_held, reads };
-            let steps = if is_whole { scenes::steps(&trial, entry, &account.reads, monitor)? } else { Vec::new() };
-            let (body, moments) = match account.stories.first().filter(|_| !is_whole) {
-                Some(story) => (text::story(&words, story, &account.reads), &around[0]),
-                None => (text::steps(&words, &steps), &steps),
+            let mut account = Account::new(&trial, entry, scores, monitor)?;
+            windows.iter().try_for_each(|window| account.add_story(window))?;
+            let steps = is_whole.then(|| account.every_step()).transpose()?;
+            let body = match &steps {
+                Some(steps) => text::steps(&words, steps),
+                None => text::story(&words, &account.stories[0], &account.reads),
             };
-            text += &format!(
-                "\n{}\n{body}\n",
-                wrapped(&format!("== {}", account.marked(&shortened(&entry.setting.label, 200))))
-            );
-            staircases.push(staircase::staircase(&plan.title, &words, &account, moments, is_whole));
+            let title = wrapped(&format!("== {}", account.marked(&shortened(&entry.setting.label, 200))));
+            text += &format!("\n{title}\n{body}\n");
+            staircases.push(staircase::staircase(&plan.title, &words, &account, steps.as_deref()));
             accounts.push(account);
         }
-        Ok(Explanation { text, lanes: lanes::lanes(&plan.title, &words, &windows, &accounts, is_large), staircases })
+        Ok(Explanation { text, lanes: lanes::lanes(&plan.title, &words, &windows, &accounts), staircases })
     }
 }

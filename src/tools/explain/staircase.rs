@@ -30,36 +30,26 @@ struct Staircase<'a> {
     legend: Vec<Key>,
 }
 
-/// `moments` are the whole run if `is_whole`, and else those around the first window of `account`.
-pub(super) fn staircase(
-    name: &str,
-    words: &Words<'_>,
-    account: &Account<'_>,
-    moments: &[Moment],
-    is_whole: bool,
-) -> Figure {
+/// Without `every_step` of the run, it shows the steps around the first window of `account`.
+pub(super) fn staircase(name: &str, words: &Words<'_>, account: &Account<'_>, every_step: Option<&[Moment]>) -> Figure {
+    let moments = every_step.unwrap_or(&account.moments);
     let clock = AxisClock { format: words.format, origin: moments.first().map_or(0, |first| first.now) };
     let is_instant = words.trial.variant.processing.is_instant();
     let across =
         if is_instant { "Arrival time: when the event came in" } else { "Processing time: when the event was read" };
-    let axes = [across, "Event time: when it happened"].map(|title| axes::on_clock(title, clock));
-    let [across, up] = axes;
+    let [across, up] = [across, "Event time: when it happened"].map(|title| axes::on_clock(title, clock));
     let mut staircase = Staircase { words, clock, moments, panel: Panel::new("", across, up), legend: Vec::new() };
-    let stories: Vec<_> =
-        account.stories.iter().filter(|story| story.truth.is_some() || !story.emissions.is_empty()).collect();
-    staircase.add_windows(&stories, is_whole);
+    let stories = Vec::from_iter(account.own_stories());
+    staircase.add_windows(&stories, every_step.is_some());
     stories.iter().for_each(|story| staircase.add_results(story));
     staircase.add_events(&account.reads);
     staircase.add_watermark(stories.first().map(|story| story.window.key_id()));
 
     let outcome = |story: &&Story| {
-        format!(
-            "{}: {}.",
-            capitalised(&words.window(&story.window)),
-            words.ending(&story.window, story.emissions.last()).text
-        )
+        let ending = words.ending(&story.window, story.emissions.last());
+        format!("{}: {ending}.", capitalised(&words.window(&story.window)))
     };
-    let context = format!("{name}. {}. {}", capitalised(&words.trial.variant.query.describe()), words.format.key());
+    let context = format!("{name}. {}. {}", capitalised(&words.query.describe()), words.format.key());
     let label = account.marked(&account.entry.setting.label);
     let mut figure =
         Figure::new(context, format!("What “{label}” makes of these events"), vec![staircase.panel].into());
@@ -76,11 +66,8 @@ impl Staircase<'_> {
 
     fn add(&mut self, series: Series, name: &str) {
         if !series.points.is_empty() {
-            let style = Style {
-                size: if series.style.size > 0.0 { series.style.size.clamp(5.0, 7.0) } else { 0.0 },
-                ..series.style
-            };
-            self.legend.push(Key::new(style, name));
+            let size = if series.style.size > 0.0 { series.style.size.clamp(5.0, 7.0) } else { 0.0 };
+            self.legend.push(Key::new(Style { size, ..series.style }, name));
             self.panel.series.push(series);
         }
     }
@@ -110,45 +97,36 @@ impl Staircase<'_> {
         let count = story.emissions.len();
         let fields =
             Words::wrong_fields(story.emissions.iter().filter_map(|each| each.value.as_ref()), story.truth.as_ref());
-        let key = shortened(&words.trial.stream.keys.get(window.key_id()), 20);
-        for (index, emission) in
-            story.emissions.iter().enumerate().filter(|(index, _)| *index < 500 || index + 1 == count)
-        {
-            let (mark, colour) = if words.is_good(emission.value.as_ref(), story.truth.as_ref()) {
-                ("✓", RIGHT)
-            } else {
-                ("✗", WRONG)
-            };
+        let key = shortened(&words.stream.keys.get(window.key_id()), 20);
+        let drawn = story.emissions.iter().enumerate().filter(|(index, _)| *index < 500 || index + 1 == count);
+        for (index, emission) in drawn {
+            let is_good = words.is_good(emission.value.as_ref(), story.truth.as_ref());
+            let (mark, colour, name) =
+                if is_good { ("✓", RIGHT, "right result") } else { ("✗", WRONG, "wrong result") };
             let at = self.at(emission.at, window.end());
-            let (style, name, what) = match &emission.value {
-                None => (Style::cross(colour, 9.0), "result taken back", words.window(window)),
-                Some(value) => (
-                    Style { filled: false, ..Style::dots(colour, 1, 13.0) },
-                    if colour == RIGHT { "right result" } else { "wrong result" },
-                    if !window.is_match() {
-                        format!("{key} {}", words.chosen_fields(value, &fields))
-                    } else {
-                        words.window(window)
-                    },
-                ),
-            };
-            self.add(Series::new(style, [at]), name);
+            match emission.value {
+                None => self.add(Series::new(Style::cross(colour, 9.0), [at]), "result taken back"),
+                Some(_) => self.add(Series::new(Style { filled: false, ..Style::dots(colour, 1, 13.0) }, [at]), name),
+            }
             if count <= MOST_RESULTS || index == 0 || index + 1 == count {
-                self.panel
-                    .labels
-                    .push(Label::at(at, format!("{mark} {}: {}", emission.kind.name(), what.trim()), colour).bold());
+                let what = match &emission.value {
+                    Some(value) if !window.is_match() => format!("{key} {}", words.chosen_fields(value, &fields)),
+                    _ => words.window(window),
+                };
+                let text = format!("{mark} {}: {}", emission.kind.name(), what.trim());
+                self.panel.labels.push(Label::at(at, text, colour).bold());
             }
         }
         if let (true, Some(last)) = (story.emissions.is_empty(), self.moments.last()) {
             let at = self.at(last.now, window.start().midpoint(window.end()));
             self.panel.series.push(Series::unseen([at]));
-            let text = format!("✗ {}: {}", words.window(window), words.ending(window, None).text);
+            let text = format!("✗ {}: {}", words.window(window), words.ending(window, None));
             self.panel.labels.push(Label::at(at, text, WRONG).bold());
         }
     }
 
     fn add_events(&mut self, reads: &Reads<'_>) {
-        let stream = &*self.words.trial.stream;
+        let stream = self.words.stream;
         let handled = self.moments.iter().flat_map(|moment| &moment.handled).map(|event| (event.row, event.fate));
         let handled: Vec<_> = handled.filter(|&(row, _)| reads.time_of(row) >= self.clock.origin).collect();
         let size = if handled.len() < 100 { 5.5 } else { 2.8 };
@@ -158,13 +136,9 @@ impl Staircase<'_> {
         };
         let ring = |colour| Style { filled: false, ..Style::dots(colour, 0, 1.9 * size) };
         let is_ignored = |how| matches!(how, Fate::Duplicate | Fate::Outside);
-        let mut layers = vec![
-            (
-                Series::new(ring(WRONG), places(&|_, how| how != Fate::OnTime && !is_ignored(how))),
-                "late event".to_string(),
-            ),
-            (Series::new(ring(GREY), places(&|_, how| is_ignored(how))), "duplicate, or in no window".into()),
-        ];
+        let late = Series::new(ring(WRONG), places(&|_, how| how != Fate::OnTime && !is_ignored(how)));
+        let ignored = Series::new(ring(GREY), places(&|_, how| is_ignored(how)));
+        let mut layers = vec![(late, "late event".to_string()), (ignored, "duplicate, or in no window".into())];
         let dots = |index| Style::dots(Style::nth(index).colour, [0, 2, 3, 4, 6, 7][index], size);
         if (2..=MOST_SOURCES).contains(&stream.schema.sources.len()) {
             layers.extend(stream.schema.sources.iter().enumerate().map(|(source, name)| {
@@ -196,13 +170,9 @@ impl Staircase<'_> {
     /// If keys have their own watermarks, it is that of the `wanted` key.
     fn add_watermark(&mut self, wanted: Option<u32>) {
         let key = self.moments.iter().find_map(|moment| moment.key).map(|first| wanted.unwrap_or(first));
-        let name =
-            key.map_or("watermark".into(), |key| format!("watermark of {}", self.words.trial.stream.keys.get(key)));
-        let marks = self
-            .moments
-            .iter()
-            .filter(|moment| moment.key == key)
-            .flat_map(|moment| [moment.watermark_before, moment.watermark].map(|mark| (moment.now, mark)));
+        let name = key.map_or("watermark".into(), |key| format!("watermark of {}", self.words.stream.keys.get(key)));
+        let own = self.moments.iter().filter(|moment| moment.key == key);
+        let marks = own.flat_map(|moment| [moment.watermark_before, moment.watermark].map(|mark| (moment.now, mark)));
         let corners: Vec<_> =
             marks.filter(|(_, mark)| *mark > EARLIEST).map(|(now, mark)| self.at(now, mark)).collect();
         let style = Style { width: 3.0, ..Style::line(ORANGE) };

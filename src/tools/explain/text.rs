@@ -1,27 +1,21 @@
 //! The table of steps and the story of a window, for a terminal of 100 columns.
 
-use comfy_table::{ContentArrangement, Table, presets};
+use comfy_table::ContentArrangement;
 use indexmap::IndexMap;
 use straggler_core::engine::{Reads, Step};
 use straggler_core::operator::Handled;
 use straggler_core::units::counted;
 
 use crate::replay::narration::{self, Deed};
-use crate::replay::words::{Words, duration, fate};
+use crate::replay::words::{Words, duration, fate, is_right};
 use crate::replay::{Moment, Story};
-use crate::report::terminal::{WIDTH, wrapped};
+use crate::report::terminal::{WIDTH, plain_table, wrapped};
 
 const LISTED: usize = 20;
 
 /// Cells that are too long for the terminal are folded.
 fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    table.set_content_arrangement(ContentArrangement::Dynamic).set_width(WIDTH as u16);
-    table.column_iter_mut().enumerate().for_each(|(index, column)| {
-        column.set_padding((if index == 0 { 0 } else { 2 }, 0));
-    });
-    table.trim_fmt()
+    plain_table(header, rows).set_content_arrangement(ContentArrangement::Dynamic).set_width(WIDTH as u16).trim_fmt()
 }
 
 /// What the handler did at one step, and then what came out, a line each.
@@ -36,7 +30,7 @@ fn consequences(words: &Words<'_>, moment: &Moment) -> String {
 pub(super) fn steps(words: &Words<'_>, moments: &[Moment]) -> String {
     let rows = moments.iter().map(|moment| {
         let (what, happened) = match moment.step {
-            Step::Event(row) => (words.event_in_brief(row), words.time(words.trial.stream.rows.at(row).time)),
+            Step::Event(row) => (words.event_in_brief(row), words.time(words.stream.rows.at(row).time)),
             step => (words.step(step), String::new()),
         };
         [words.time(moment.now), what, happened, words.watermark(moment.watermark, moment), consequences(words, moment)]
@@ -51,10 +45,11 @@ pub(super) fn steps(words: &Words<'_>, moments: &[Moment]) -> String {
         let (_, last) = last_words.entry(emission.window.identity()).or_insert((&emission.window, None));
         *last = Some(emission);
     }
-    let outcomes = last_words.values().map(|(window, last)| (window, words.ending(window, *last)));
-    let wrong = outcomes.filter(|(_, outcome)| !outcome.is_right);
-    let wrong: Vec<_> =
-        wrong.map(|(window, outcome)| wrapped(&format!("- {}: {}.", words.window(window), outcome.text))).collect();
+    last_words.retain(|_, (window, last)| {
+        !is_right(last.and_then(|last| last.value.as_ref()), words.trial.truth.value(window))
+    });
+    let line = |&(window, last)| wrapped(&format!("- {}: {}.", words.window(window), words.ending(window, last)));
+    let wrong = Vec::from_iter(last_words.values().map(line));
     if wrong.is_empty() {
         format!("{table}\n\nIn the end, every result is right.")
     } else {
@@ -66,7 +61,7 @@ pub(super) fn story(words: &Words<'_>, story: &Story, reads: &Reads<'_>) -> Stri
     let truth = story.truth.as_ref().map(|truth| format!(", truth {}", words.value(truth))).unwrap_or_default();
     let events = counted(story.events as u64, "event");
     let mut lines = vec![format!("Window {}: {events}{truth}.", words.window(&story.window))];
-    lines.extend(narration::results(words, &Vec::from_iter(&story.emissions), &|_, value| words.value(value)));
+    lines.extend(narration::results(words, &Vec::from_iter(&story.emissions), |value| words.value(value)));
     lines.extend(narration::causes(words, story));
     let mut lines: Vec<_> = lines.iter().map(|line| wrapped(line)).collect();
     if story.missed.is_empty() {
@@ -74,7 +69,7 @@ pub(super) fn story(words: &Words<'_>, story: &Story, reads: &Reads<'_>) -> Stri
         return lines.join("\n");
     }
     let rows = story.missed.iter().take(LISTED).map(|&Handled { row: index, fate: how }| {
-        let row = words.trial.stream.rows.at(index);
+        let row = words.stream.rows.at(index);
         let [happened, arrived] = [row.time, row.arrival].map(|time| words.time(time));
         let wait = i128::from(reads.time_of(index)) - i128::from(row.arrival);
         let waited =

@@ -7,9 +7,6 @@ export type Answer = { "ask": "catalogue", "ok": Catalogue } | { "ask": "seconds
 
 export type Attempt = { "challenge": "be-the-watermark", closes: Array<number>, } | { "challenge": "break-it", moved: Moved | null, } | { "challenge": "meet-the-goal", kind: string, parameter: string, value: string, round: number, };
 
-/**
- * For a figure, a *place* is a share of a line that just reaches around the interval and the truth.
- */
 export type Band = { low: string, high: string,
 /**
  * How far each end is above the truth, or else above the interval's middle. The viewer has one scale for all.
