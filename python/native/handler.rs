@@ -24,8 +24,9 @@ impl Raised {
         text
     }
 
-    pub fn take(&self) -> Option<PyErr> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+    /// An exception in a handler reaches the caller as itself, with its traceback, in place of the `error` that it caused.
+    pub fn or(&self, error: PyErr) -> PyErr {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or(error)
     }
 }
 

@@ -83,7 +83,7 @@ fn generate(py: Python<'_>, request: ScenarioRequest) -> PyResult<(Vec<u8>, Vec<
         export::write(&stream, &mut csv).map_err(|cause| Error::failure(cause.to_string()))?;
         Ok((csv, remarks.warnings.into_iter().chain(export::caveat(&stream)).collect()))
     };
-    interruptible(py, 1, work).map_err(|error| raised.take().unwrap_or(error))
+    interruptible(py, 1, work).map_err(|error| raised.or(error))
 }
 
 /// The points for an attempt at one of the playground's challenges, which is given as JSON. `None` if it is unfinished.

@@ -1,6 +1,6 @@
 //! The operator, events and windows as Python sees them. `python/straggler/_native.pyi` documents them.
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use rustc_hash::FxHashMap;
 use straggler::{Context, Event, Grid, Interval, Nanos, Operator, Window};
@@ -128,11 +128,8 @@ impl PyOperator {
 
 /// Any whole number, held to the range of the clock. A float would round a time since 1970 to 256 ns.
 pub(super) fn nanos(time: &Bound<'_, PyAny>) -> PyResult<Nanos> {
-    let whole = time.extract::<i128>().map_err(|_| {
-        pyo3::exceptions::PyTypeError::new_err(format!(
-            "a time is a whole number of nanoseconds, not {time}. Round a computed wait with int()"
-        ))
-    })?;
+    let advice = || format!("a time is a whole number of nanoseconds, not {time}. Round a computed wait with int()");
+    let whole = time.extract::<i128>().map_err(|_| PyTypeError::new_err(advice()))?;
     Ok(whole.clamp(Nanos::MIN.into(), Nanos::MAX.into()) as Nanos)
 }
 

@@ -18,31 +18,27 @@ use crate::handler::Raised;
 use crate::request::{Opened, ScenarioRequest};
 use crate::work::{exception, interruptible};
 
-#[pyclass(frozen, name = "Plan")]
-pub struct PyPlan(Runner);
-
+#[pyclass(frozen, skip_from_py_object, name = "Plan")]
 #[derive(Clone)]
-struct Runner {
+pub struct PyPlan {
     plan: Arc<Plan>,
     raised: Raised,
     threads: usize,
 }
 
-impl Runner {
-    /// An exception in a handler reaches the caller as itself, with its traceback.
+impl PyPlan {
     fn with<T: Send + 'static>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&Plan, &Monitor) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let plan = Arc::clone(&self.plan);
-        interruptible(py, self.threads, move |monitor| work(&plan, monitor))
-            .map_err(|error| self.raised.take().unwrap_or(error))
+        interruptible(py, self.threads, move |monitor| work(&plan, monitor)).map_err(|error| self.raised.or(error))
     }
 
     fn results(&self, board: Scoreboard) -> PyResults {
         let illustrator = board.options.plots.then(|| Arc::new(Illustrator::new(Arc::clone(&self.plan))));
-        PyResults { runner: self.clone(), board: Arc::new(board), illustrator }
+        PyResults { source: self.clone(), board: Arc::new(board), illustrator }
     }
 }
 
@@ -59,45 +55,44 @@ impl PyPlan {
     #[new]
     fn new(py: Python<'_>, request: ScenarioRequest, threads: usize) -> PyResult<Self> {
         let Opened { scenario, registry, raised } = request.open().map_err(exception)?;
-        let plan = interruptible(py, threads, move |_| Plan::new(&scenario, &registry))
-            .map_err(|error| raised.take().unwrap_or(error))?;
-        Ok(Self(Runner { plan: Arc::new(plan), raised, threads }))
+        let plan = interruptible(py, threads, move |_| Plan::new(&scenario, &registry));
+        Ok(Self { plan: Arc::new(plan.map_err(|error| raised.or(error))?), raised, threads })
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.0.plan.remarks.warnings.clone()
+        self.plan.remarks.warnings.clone()
     }
 
     fn notes(&self) -> Vec<String> {
-        self.0.plan.remarks.notes.clone()
+        self.plan.remarks.notes.clone()
     }
 
     fn run(&self, py: Python<'_>, detail: bool, plots: bool) -> PyResult<PyResults> {
-        let options = Options::of(&self.0.plan, detail, plots, Shard::WHOLE);
-        self.0.with(py, move |plan, monitor| experiment::run(plan, options, monitor)).map(|board| self.0.results(board))
+        let options = Options::of(&self.plan, detail, plots, Shard::WHOLE);
+        self.with(py, move |plan, monitor| experiment::run(plan, options, monitor)).map(|board| self.results(board))
     }
 
     /// `windows.csv`, from a run that keeps no other detail.
     fn windows(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        let options = Options { windows_only: true, ..Options::of(&self.0.plan, true, false, Shard::WHOLE) };
-        let board = self.0.with(py, move |plan, monitor| experiment::run(plan, options, monitor))?;
-        self.0.results(board).table(py, "windows.csv")
+        let options = Options { windows_only: true, ..Options::of(&self.plan, true, false, Shard::WHOLE) };
+        let board = self.with(py, move |plan, monitor| experiment::run(plan, options, monitor))?;
+        self.results(board).table(py, "windows.csv")
     }
 
     fn run_shard(&self, py: Python<'_>, detail: bool, plots: bool, shard: &str, folder: PathBuf) -> PyResult<()> {
-        let options = Options::of(&self.0.plan, detail, plots, shard.parse().map_err(PyValueError::new_err)?);
-        self.0.with(py, move |plan, monitor| {
+        let options = Options::of(&self.plan, detail, plots, shard.parse().map_err(PyValueError::new_err)?);
+        self.with(py, move |plan, monitor| {
             let board = experiment::run(plan, options, monitor)?;
             report::write_shard(&board, report::open_folder(&folder, options, true, &plan.inputs)?)
         })
     }
 
     fn merge(&self, py: Python<'_>, folders: Vec<PathBuf>) -> PyResult<PyResults> {
-        self.0.with(py, move |_, _| Ok(ShardFile::merge(&folders)?.board)).map(|board| self.0.results(board))
+        self.with(py, move |_, _| Ok(ShardFile::merge(&folders)?.board)).map(|board| self.results(board))
     }
 
     fn check_causality(&self, py: Python<'_>) -> PyResult<()> {
-        self.0.with(py, Plan::check_causality)
+        self.with(py, Plan::check_causality)
     }
 
     fn explain(
@@ -107,7 +102,7 @@ impl PyPlan {
         window: Option<String>,
         key: Option<String>,
     ) -> PyResult<Explained> {
-        self.0.with(py, move |plan, monitor| {
+        self.with(py, move |plan, monitor| {
             let answer = Question { setting, window, key }.answer(plan, monitor)?;
             let svg = |figure: &Figure| figure.svg(plan.plot.medium.size);
             let figures = answer.staircases.iter().map(svg).collect();
@@ -118,7 +113,7 @@ impl PyPlan {
 
 #[pyclass(frozen, name = "Results")]
 pub struct PyResults {
-    runner: Runner,
+    source: PyPlan,
     board: Arc<Scoreboard>,
     /// `None` after a run without plots.
     illustrator: Option<Arc<Illustrator>>,
@@ -133,7 +128,7 @@ impl PyResults {
     ) -> PyResult<T> {
         let board = Arc::clone(&self.board);
         let illustrator = self.illustrator.clone();
-        self.runner.with(py, move |_, monitor| work(&board, illustrator.as_deref(), monitor))
+        self.source.with(py, move |_, monitor| work(&board, illustrator.as_deref(), monitor))
     }
 }
 
@@ -148,26 +143,18 @@ impl PyResults {
     }
 
     fn write(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
-        let plan = Arc::clone(&self.runner.plan);
+        let plan = Arc::clone(&self.source.plan);
         self.with(py, move |board, illustrator, monitor| {
-            report::write_run(
-                board,
-                illustrator,
-                report::open_folder(&folder, board.options, false, &plan.inputs)?,
-                monitor,
-            )
+            let folder = report::open_folder(&folder, board.options, false, &plan.inputs)?;
+            report::write_run(board, illustrator, folder, monitor)
         })
     }
 
     /// The tables and the manifest, which is all that `compare` reads.
     fn write_tables(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
         self.with(py, move |board, _, monitor| {
-            report::write_run(
-                board,
-                None,
-                report::open_folder(&folder, board.options, false, &Inputs::default())?,
-                monitor,
-            )
+            let folder = report::open_folder(&folder, board.options, false, &Inputs::default())?;
+            report::write_run(board, None, folder, monitor)
         })
     }
 

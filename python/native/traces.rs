@@ -84,11 +84,8 @@ impl Keywords {
             keys.extend(values.into_iter().map(|value| (key, value)));
         }
         if let Some((unknown, _)) = self.given.first() {
-            return Err(Error::input(format!(
-                "unknown keyword {}. {}",
-                quoted(unknown),
-                suggest(unknown, &self.known)
-            )));
+            let advice = suggest(unknown, &self.known);
+            return Err(Error::input(format!("unknown keyword {}. {advice}", quoted(unknown))));
         }
         match trace {
             GivenTrace::Paths(paths) => TraceRequest::of_files(paths, keys),
