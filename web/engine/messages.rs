@@ -82,12 +82,11 @@ pub struct Refusal {
 }
 
 #[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Problem {
     pub message: String,
     /// If it is in a line of the scenario.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
     pub at: Option<FaultyLine>,
 }
 

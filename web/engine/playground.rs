@@ -17,7 +17,7 @@ use straggler_core::units::{capitalised, human_count, parse_duration};
 use straggler_trace::{Dataset, Input};
 
 use crate::messages::{
-    Answer, Catalogue, Compared, FaultyLine, FileReading, Kind, Origin, Parameter, Problem, Recorded, Refusal, Request,
+    Answer, Catalogue, Compared, FaultyLine, Kind, Origin, Parameter, Problem, Recorded, Refusal, Request,
 };
 use crate::{document, file};
 
@@ -78,7 +78,10 @@ impl Playground {
                 let plan = self.plan(&scenario)?;
                 Answer::Replay(replay(&plan, &self.as_run(&plan, scenario, variant)?, shown, focus, windows)?)
             }
-            Request::Start { file, keys } => Answer::Start(self.start(&file, &keys)?),
+            Request::Start { file, keys } => {
+                let gone = || Error::input("the page no longer has that file. Drop it on the page again");
+                Answer::Start(file::reading(self.file.as_ref().filter(|own| own.name == file).ok_or_else(gone)?, &keys))
+            }
             Request::Challenge { seed, attempt } => {
                 Answer::Challenge(attempt.judge(seed, &self.registry).map_err(|error| error.and("Start again"))?)
             }
@@ -130,46 +133,32 @@ impl Playground {
         Ok(variant)
     }
 
-    fn start(&self, name: &str, keys: &file::Keys) -> Result<FileReading> {
-        let gone = || Error::input("the page no longer has that file. Drop it on the page again");
-        Ok(file::reading(self.file.as_ref().filter(|file| file.name == name).ok_or_else(gone)?, keys))
-    }
-
     fn compare(&self, scenario: &str, progress: fn(f64)) -> Result<Compared> {
         let plan = self.plan(scenario)?;
         let doubts = self.file.as_ref().map_or(Ok(Vec::new()), |file| file::doubts(file, scenario))?;
-        let mut compared = compare(&plan, progress)?;
-        compared.warnings.extend(doubts);
-        Ok(compared)
+        let all = (plan.most_runs() * Monitor::PER_RUN) as f64;
+        let monitor =
+            Monitor { listener: Some(Box::new(move |done| progress(done as f64 / all))), ..Monitor::default() };
+        let board = experiment::run(&plan, Options::of(&plan, false, false, Shard::WHOLE), &monitor)?;
+        let summaries = board.summaries();
+        let mut table = Vec::new();
+        tables::summary(&board.layout, &summaries, &mut table).map_err(|cause| Error::failure(cause.to_string()))?;
+        Ok(Compared {
+            comparison: Comparison::of(&board.layout, &Vec::from_iter(summaries.iter().map(Findings::of))),
+            summary_csv: String::from_utf8_lossy(&table).into(),
+            notes: plan.remarks.notes,
+            warnings: [plan.remarks.warnings, doubts].concat(),
+        })
     }
 }
 
 /// Roughly what it takes to run a variant. A swept setting costs a small part of one that is simulated.
 fn updates(variant: &Variant) -> u64 {
-    let swept = variant
-        .entries
-        .iter()
-        .filter(|entry| entry.fixed_wait.is_some() && variant.processing.is_instant())
-        .map(|entry| entry.most_settings())
-        .sum::<u64>();
+    let swept = variant.entries.iter().filter(|entry| entry.fixed_wait.is_some() && variant.processing.is_instant());
+    let swept: u64 = swept.map(|entry| entry.most_settings()).sum();
     let passes = 5 + variant.most_settings() - swept + swept / 20;
     let factors = [variant.feed.expected_events(), variant.query.windows_per_event(), variant.replications.into()];
     factors.into_iter().fold(passes, u64::saturating_mul)
-}
-
-fn compare(plan: &Plan, progress: fn(f64)) -> Result<Compared> {
-    let all = (plan.most_runs() * Monitor::PER_RUN) as f64;
-    let monitor = Monitor { listener: Some(Box::new(move |done| progress(done as f64 / all))), ..Monitor::default() };
-    let board = experiment::run(plan, Options::of(plan, false, false, Shard::WHOLE), &monitor)?;
-    let summaries = board.summaries();
-    let mut table = Vec::new();
-    tables::summary(&board.layout, &summaries, &mut table).map_err(|cause| Error::failure(cause.to_string()))?;
-    Ok(Compared {
-        comparison: Comparison::of(&board.layout, &Vec::from_iter(summaries.iter().map(Findings::of))),
-        summary_csv: String::from_utf8_lossy(&table).into(),
-        notes: plan.remarks.notes.clone(),
-        warnings: plan.remarks.warnings.clone(),
-    })
 }
 
 fn replay(
@@ -191,14 +180,8 @@ fn replay(
         Origin { table: handlers.get_index_of(handler).unwrap_or(0), position }
     };
     let origins = shown.iter().map(origin).collect();
-    let scope = ReplayScope {
-        shown,
-        others: Vec::new(),
-        focus,
-        stretches: 1,
-        windows,
-        events: DRAWN_EVENTS * windows / USUAL_WINDOWS,
-    };
+    let events = DRAWN_EVENTS * windows / USUAL_WINDOWS;
+    let scope = ReplayScope { shown, others: Vec::new(), focus, stretches: 1, windows, events };
     let replay = Replay::record(&Trial::new(variant, 0)?, &scope, &Monitor::default())?;
     Ok(Recorded { replay, origins, settings: variant.entries.len(), warnings: plan.remarks.warnings.clone() })
 }
