@@ -4,6 +4,30 @@ use crate::query::Query;
 use crate::time::{NEVER, Nanos};
 
 /// What happens to an event whose window has closed.
+///
+/// ```
+/// use straggler_core::{Aggregate, Event, Handler, Incoming, LatePolicy, Operator, Pipeline, Query, SECOND, Schema};
+///
+/// struct Correcting;
+///
+/// impl Handler for Correcting {
+///     fn on_event(&mut self, event: Event, operator: &mut Operator) {
+///         operator.advance(event.time());
+///         operator.pass(event);
+///     }
+///
+///     fn late_policy(&self) -> Option<LatePolicy> {
+///         Some(LatePolicy::Correct { horizon: None })
+///     }
+/// }
+///
+/// let query = Query::tumbling(10 * SECOND, Aggregate::Sum)?;
+/// let mut pipeline = Pipeline::new(&query, &Schema::of_sources(&["till"]), Correcting)?;
+/// pipeline.push(Incoming::new(SECOND, SECOND, 5.0))?;
+/// assert_eq!(pipeline.push(Incoming::new(12 * SECOND, 12 * SECOND, 6.0))?[0].value, Some(5.0.into()));
+/// assert_eq!(pipeline.push(Incoming::new(2 * SECOND, 13 * SECOND, 7.0))?[0].value, Some(12.0.into()));
+/// # Ok::<(), straggler_core::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LatePolicy {

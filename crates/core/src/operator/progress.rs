@@ -43,6 +43,28 @@ impl Operator {
     ///
     /// A key's windows close on the higher of its own watermark and the stream's. Once this has been called, each
     /// key counts as one entry of state.
+    ///
+    /// ```
+    /// use straggler_core::{Aggregate, Event, Handler, Incoming, Operator, Pipeline, Query, SECOND, Schema};
+    ///
+    /// struct ByKey;
+    ///
+    /// impl Handler for ByKey {
+    ///     fn on_event(&mut self, event: Event, operator: &mut Operator) {
+    ///         operator.advance_key(event.key(), event.time());
+    ///         operator.pass(event);
+    ///     }
+    /// }
+    ///
+    /// let query = Query::tumbling(10 * SECOND, Aggregate::Sum)?;
+    /// let mut pipeline = Pipeline::new(&query, &Schema::of_sources(&["till"]), ByKey)?;
+    /// pipeline.push(Incoming::new(SECOND, SECOND, 5.0))?;
+    /// // An event of another key does not close the window. One of its own key does.
+    /// let later = Incoming::new(12 * SECOND, 12 * SECOND, 6.0);
+    /// assert_eq!(pipeline.push(Incoming { key: 1, ..later })?.len(), 0);
+    /// assert_eq!(pipeline.push(later)?.len(), 1);
+    /// # Ok::<(), straggler_core::Error>(())
+    /// ```
     pub fn advance_key(&mut self, key: usize, watermark: Nanos) {
         let Ok(key) = u32::try_from(key) else {
             return self.fail(format!("it advanced the key {key}, which no event has"));
@@ -111,6 +133,32 @@ impl Operator {
     ///
     /// It calls [`Handler::on_window_timer`](crate::Handler::on_window_timer), after the handler's own timer of the same instant, even if the window
     /// has closed since. Each timer counts as one entry of state, and setting it as one step of bookkeeping.
+    ///
+    /// ```
+    /// use straggler_core::{Aggregate, Event, Handler, Incoming, Operator, Pipeline, Query, SECOND, Schema, Window};
+    ///
+    /// /// Answers each window a second after its end.
+    /// struct Punctual;
+    ///
+    /// impl Handler for Punctual {
+    ///     fn on_event(&mut self, event: Event, operator: &mut Operator) {
+    ///         operator.pass(event);
+    ///         for window in Vec::from_iter(operator.open_windows(None)) {
+    ///             operator.wake_window_at(&window, window.end() + SECOND);
+    ///         }
+    ///     }
+    ///
+    ///     fn on_window_timer(&mut self, window: Window, operator: &mut Operator) {
+    ///         operator.close(&window);
+    ///     }
+    /// }
+    ///
+    /// let query = Query::tumbling(10 * SECOND, Aggregate::Sum)?;
+    /// let mut pipeline = Pipeline::new(&query, &Schema::of_sources(&["till"]), Punctual)?;
+    /// pipeline.push(Incoming::new(SECOND, SECOND, 5.0))?;
+    /// assert_eq!(pipeline.advance_clock(60 * SECOND)?[0].at, 11 * SECOND);
+    /// # Ok::<(), straggler_core::Error>(())
+    /// ```
     pub fn wake_window_at(&mut self, window: &Window, time: Nanos) {
         let time = self.not_in_the_past(time);
         self.timers.set_for(window, time);

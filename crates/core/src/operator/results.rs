@@ -28,6 +28,31 @@ impl Operator {
     ///
     /// It [closes](Self::close) the window, which need not have an event yet. If that is closed already, it does nothing.
     /// An estimated count is rounded to a whole number. It serves tumbling, sliding and calendar windows, but not `ohlc`.
+    ///
+    /// ```
+    /// use straggler_core::{Aggregate, Event, Handler, Incoming, Interval, Operator, Pipeline, Query, SECOND, Schema};
+    ///
+    /// /// Answers a window at its first event, and takes it that two to four more like that will come.
+    /// struct Hasty;
+    ///
+    /// impl Handler for Hasty {
+    ///     fn on_event(&mut self, event: Event, operator: &mut Operator) {
+    ///         let value = event.value();
+    ///         operator.pass(event);
+    ///         for window in Vec::from_iter(operator.open_windows(None)) {
+    ///             let interval = Interval { low: 3.0 * value, high: 5.0 * value, confidence: 0.9 };
+    ///             operator.estimate(&window, 4.0 * value, Some(interval));
+    ///         }
+    ///     }
+    /// }
+    ///
+    /// let query = Query::tumbling(10 * SECOND, Aggregate::Sum)?;
+    /// let mut pipeline = Pipeline::new(&query, &Schema::of_sources(&["till"]), Hasty)?;
+    /// let told = pipeline.push(Incoming::new(SECOND, SECOND, 5.0))?;
+    /// assert_eq!(told[0].value, Some(20.0.into()));
+    /// assert_eq!(told[0].interval.as_ref().map(|interval| interval.high), Some(25.0));
+    /// # Ok::<(), straggler_core::Error>(())
+    /// ```
     pub fn estimate(&mut self, window: &Window, value: f64, interval: Option<Interval>) {
         let value = match self.aggregate {
             _ if !value.is_finite() => return self.fail(format!("it gave the estimate {value}. Give a finite number")),
@@ -50,6 +75,27 @@ impl Operator {
 
     /// Multiplies the result of each tumbling or sliding window that closes from now on, to make up for what is
     /// still in flight.
+    ///
+    /// ```
+    /// use straggler_core::{Aggregate, Event, Handler, Incoming, Operator, Pipeline, Query, SECOND, Schema};
+    ///
+    /// /// Takes it that half of each window is still on its way.
+    /// struct Doubling;
+    ///
+    /// impl Handler for Doubling {
+    ///     fn on_event(&mut self, event: Event, operator: &mut Operator) {
+    ///         operator.scale_results(2.0);
+    ///         operator.advance(event.time());
+    ///         operator.pass(event);
+    ///     }
+    /// }
+    ///
+    /// let query = Query::tumbling(10 * SECOND, Aggregate::Sum)?;
+    /// let mut pipeline = Pipeline::new(&query, &Schema::of_sources(&["till"]), Doubling)?;
+    /// pipeline.push(Incoming::new(SECOND, SECOND, 5.0))?;
+    /// assert_eq!(pipeline.push(Incoming::new(12 * SECOND, 12 * SECOND, 6.0))?[0].value, Some(10.0.into()));
+    /// # Ok::<(), straggler_core::Error>(())
+    /// ```
     pub fn scale_results(&mut self, factor: f64) {
         if factor.is_finite() {
             self.ledger.output.scale = factor;
@@ -61,6 +107,31 @@ impl Operator {
     /// Keeps a least time between two emissions of a window. When it is over, the newest correction goes out.
     ///
     /// Call it from [`Handler::on_start`](crate::Handler::on_start). Once an event has been dealt with, it ends the run with an error.
+    ///
+    /// ```
+    /// use straggler_core::{Aggregate, Event, Handler, Incoming, Operator, Pipeline, Query, SECOND, Schema};
+    ///
+    /// struct Chatty;
+    ///
+    /// impl Handler for Chatty {
+    ///     fn on_start(&mut self, operator: &mut Operator) {
+    ///         operator.throttle(15 * SECOND);
+    ///     }
+    ///
+    ///     fn on_event(&mut self, event: Event, operator: &mut Operator) {
+    ///         operator.pass(event);
+    ///         operator.publish_open();
+    ///     }
+    /// }
+    ///
+    /// let query = Query::tumbling(10 * SECOND, Aggregate::Sum)?;
+    /// let mut pipeline = Pipeline::new(&query, &Schema::of_sources(&["till"]), Chatty)?;
+    /// assert_eq!(pipeline.push(Incoming::new(SECOND, SECOND, 5.0))?.len(), 1);
+    /// // The correction of second 3 waits until second 16.
+    /// assert_eq!(pipeline.push(Incoming::new(2 * SECOND, 3 * SECOND, 7.0))?.len(), 0);
+    /// assert_eq!(pipeline.advance_clock(60 * SECOND)?[0].at, 16 * SECOND);
+    /// # Ok::<(), straggler_core::Error>(())
+    /// ```
     pub fn throttle(&mut self, pause: Nanos) {
         if self.is_starting("throttle") {
             self.ledger.output.throttle = (pause > 0).then(|| Throttle::new(pause));

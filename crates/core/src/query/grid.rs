@@ -142,4 +142,9 @@ mod tests {
         assert_eq!(starts(Grid::new(10, 3, 0), 0), [-9, -6, -3, 0]);
         assert_eq!(starts(Grid::new(4, 10, 0), 4), [0; 0]);
     }
+
+    #[test]
+    fn a_window_closes_when_the_watermark_reaches_its_end() {
+        assert_eq!([9, 10].map(|watermark| Grid::new(10, 10, 0).first_open(watermark)), [0, 1]);
+    }
 }
