@@ -68,6 +68,15 @@ fn orders_and_payments_that_share_a_number_are_all_events() {
 }
 
 #[test]
+fn a_quoted_space_tells_rows_apart_in_whichever_column_it_stands() {
+    // Each id has two rows, which differ in one of twelve columns.
+    let cells = |spaced: u8| (0..12).map(|column| if column == spaced { ",\" a\"" } else { ",a" }).collect::<String>();
+    let rows: String = (0..12).map(|id| format!("1,2,{id}{}\n1,3,{id}{}\n", cells(12), cells(id))).collect();
+    let header: String = (0..12).map(|column| format!(",note{column}")).collect();
+    assert_eq!(truth(&holding("t", format!("event_time,arrival_time,id{header}\n{rows}")), "count", ""), 24.0);
+}
+
+#[test]
 fn an_id_that_was_not_named_removes_plain_copies_alone() {
     // The second row is a copy of the first, and the fourth of the third. The last differs in its time.
     let rows = [(1, 2, "a"), (1, 3, "a"), (1, 4, "b"), (1, 5, "b"), (2, 6, "a")];

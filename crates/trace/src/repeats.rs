@@ -11,7 +11,7 @@ use straggler_core::error::Result;
 use straggler_core::stream::Stream;
 use straggler_core::units::counted;
 
-use crate::batch::{Batch, SLOTS};
+use crate::batch::{Batch, SLOTS, holds_names};
 use crate::infer::columns::is_below;
 use crate::options::remedy;
 use crate::reading::{Reading, SelectedFile};
@@ -106,14 +106,18 @@ impl Digests {
         }
         // The times keep their slots, as they tell a row from a comment.
         let times = &selection.positions()[..2];
-        for positions in unread.chunks(SLOTS - times.len()) {
-            let columns = times.iter().copied().chain(positions.iter().copied().map(Some));
-            let selection = Selection::of_columns(&file.names, columns);
+        // Only a slot for names leaves a cell as it stands.
+        let slots = Vec::from_iter((0..SLOTS).filter(|&slot| holds_names(slot)));
+        for positions in unread.chunks(slots.len()) {
+            let mut columns = [None; SLOTS];
+            columns[..times.len()].copy_from_slice(times);
+            positions.iter().zip(&slots).for_each(|(&at, &slot)| columns[slot] = Some(at));
+            let selection = Selection::of_columns(&file.names, columns.into_iter());
             let mut digest = |batch: &Batch<'_>| {
                 for (row, &line) in batch.lines.iter().enumerate() {
                     if self.wants(line) {
-                        let cells = positions.iter().zip(times.len()..);
-                        let digests = cells.map(|(&at, slot)| self.of_field(&file.names[at], &batch.text(row, slot)));
+                        let cells = positions.iter().zip(&slots);
+                        let digests = cells.map(|(&at, &slot)| self.of_field(&file.names[at], &batch.text(row, slot)));
                         self.add(line, digests.fold(0, u64::wrapping_add));
                     }
                 }
