@@ -1,5 +1,5 @@
 # Builds what lets people use Straggler without Rust: wheels, binaries and the playground.
-# A run started by hand only builds and tries them. A tag such as v0.2.0 also publishes them.
+# A run started by hand only builds and tries them. A tag such as v0.3.0 also publishes them.
 name: Release
 
 on:
@@ -32,10 +32,10 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
 
@@ -86,7 +86,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
@@ -110,12 +110,12 @@ jobs:
       name: github-pages
       url: ${{ steps.pages.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       # CI has checked that the committed page is current.
       - run: mkdir site && cp docs/playground.html site/index.html
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - id: pages
