@@ -174,7 +174,11 @@ fn the_benchmark_gives_one_table_of_all_rivals_by_all_workloads() {
         sorted_entries("scenarios/benchmark").into_iter().filter(|path| path.extension() == Some("toml".as_ref()));
     let figure = svg_text(&desk.read("c/comparison.svg"));
     for name in workloads.map(|path| path.file_stem().unwrap().to_str().unwrap().to_string()) {
-        assert!(rows.iter().any(|row| row.text("scenario") == name && row.text("handler") == "histogram"), "{name}");
+        // These rivals are optional, so that a pattern can leave them out. No other workload may.
+        for rival in ["histogram", "quality"] {
+            let has_raced = rows.iter().any(|row| row.text("scenario") == name && row.text("handler") == rival);
+            assert_eq!(has_raced, name != "pattern", "{rival} on {name}");
+        }
         assert!(figure.contains(&name) && out.contains(&name), "{name}");
     }
     let ratios = rows
