@@ -65,7 +65,7 @@ pub mod replay;
 pub mod report;
 mod results;
 pub mod scenario;
-mod styles;
+pub mod styles;
 pub mod tools;
 
 #[cfg(feature = "cli")]

@@ -1,5 +1,6 @@
 //! A table of bars: what each handler pays to meet the goal.
 
+use straggler_plot::style::{Colour, INK};
 use straggler_plot::{Bar, BarColumn, BarRow, BarTable, Body, Figure};
 
 use super::curves::{MOST_LABELLED, framed};
@@ -10,13 +11,16 @@ use crate::styles::styles;
 pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
     let shown = || findings.curves.iter().take(MOST_LABELLED);
     let costs = findings.costs();
-    let bar = |curve: &Curve<'_>, Cost { score, .. }: Cost| {
+    let bar = |curve: &Curve<'_>, Cost { score, .. }: Cost, colour: Colour| {
         let cost_of = |curve: &Curve<'_>| curve.best.mean[curve.best.judged(score)];
         let largest = shown().filter_map(cost_of).fold(0.0, f64::max);
         let cost = cost_of(curve);
         Bar {
             text: cost.map_or("-".into(), |cost| score.unit().show(cost)),
             share: cost.filter(|_| largest > 0.0).map_or(0.0, |cost| cost.max(0.0) / largest),
+            colour,
+            note: String::new(),
+            is_marked: false,
         }
     };
     let rows = shown().zip(styles(findings)).map(|(curve, style)| BarRow {
@@ -24,9 +28,9 @@ pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
         detail: curve.best.setting.tag.clone(),
         warning: curve.best.standing().doubts().join("; "),
         colour: style.colour,
-        bars: costs.iter().map(|&cost| bar(curve, cost)).collect(),
+        bars: costs.iter().map(|&cost| bar(curve, cost, style.colour)).collect(),
     });
-    let columns = costs.iter().map(|&Cost { title, meaning, .. }| BarColumn { title, meaning }).collect();
+    let columns = costs.iter().map(|&Cost { title, meaning, .. }| BarColumn { title, meaning, colour: INK }).collect();
     let title = format!("What each handler pays to get {}", findings.goal());
     let mut figure = framed(layout, findings, title, Body::Bars(BarTable { columns, rows: rows.collect() }));
     let or_else =
