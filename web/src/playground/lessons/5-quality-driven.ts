@@ -76,7 +76,7 @@ export const QUALITY_DRIVEN: Lesson = {
   ],
   summary: [
     "A goal has two numbers. The tolerance says how near a result must be, and the confidence says how often.",
-    "A quality-driven handler waits long only when delays are long. A buffer or a watermark that adapts is about as quick, but has to be tuned to meet a goal.",
+    "A quality-driven handler waits long only when delays are long. Over a long slow spell, a buffer or a watermark that adapts is about as quick, but has to be tuned to meet a goal.",
     "It pays in memory, and its wait is not known in advance. It aims at a share of right results over the long run, so any one result may be wrong.",
   ],
 };

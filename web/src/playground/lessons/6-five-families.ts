@@ -233,8 +233,8 @@ export const FIVE_FAMILIES: Lesson = {
     },
   ],
   summary: [
-    "A buffer pays in time and in memory. Choose it when the query needs its events in order.",
-    "Punctuation pays in time, or else in dropped events. It needs the least memory. Heartbeats and sequence numbers make it better informed, if the senders provide them.",
+    "A buffer pays in time and in memory. Choose it when what follows it needs its events in order.",
+    "Punctuation pays in time, or else in dropped events. With a fixed wait, it needs the least memory for a sum or a count. Heartbeats and sequence numbers make it better informed, if the senders provide them.",
     "Speculation pays in revisions. Choose it when readers can replace a result, and there is time to publish each one.",
     "Approximation pays in exactness. Choose it when near is good enough, and the answer cannot wait.",
     "A quality-driven handler pays in memory, and in a wait that varies. Choose it when delays change, and you can state a goal.",
