@@ -7,12 +7,10 @@ use arrow_pyarrow::FromPyArrow;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
+use straggler::tools::TraceRequest;
 use straggler::tools::profile::{Profile, ProfileFiles};
-use straggler::tools::tune::options::{self, TuneOptions};
-use straggler::tools::{Audience, TraceRequest};
+use straggler::tools::tune::options::TuneOptions;
 use straggler_core::error::{Error, Result, quoted, suggest};
-use straggler_core::units::{parse_duration, parse_share};
-use straggler_core::zone;
 use straggler_trace::{Dataset, DatasetFile, Frame, Location, Options, Purpose, ValueUse};
 
 use crate::work::interruptible;
@@ -54,16 +52,16 @@ impl FromPyObject<'_, '_> for GivenTrace {
 struct Keywords {
     given: Vec<(String, String)>,
     /// Those that have been asked for, to suggest in place of an unknown one.
-    known: Vec<&'static str>,
+    known: Vec<String>,
 }
 
 impl Keywords {
-    fn take_all(&mut self, name: &'static str) -> Vec<String> {
-        self.known.push(name);
+    fn take_all(&mut self, name: &str) -> Vec<String> {
+        self.known.push(name.into());
         self.given.extract_if(.., |(keyword, _)| keyword == name).map(|(_, text)| text).collect()
     }
 
-    fn take<T>(&mut self, name: &'static str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>> {
+    fn take<T>(&mut self, name: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<Option<T>> {
         let refuse = |why: String| Error::input(format!("`{name}`: {why}"));
         match &self.take_all(name)[..] {
             [] => Ok(None),
@@ -94,18 +92,15 @@ impl Keywords {
     }
 }
 
-/// The remarks leave out the name of a DataFrame, as there is only one.
-#[derive(Default, IntoPyObject)]
+#[derive(IntoPyObject)]
 pub(super) struct Reply {
     json: String,
     warnings: Vec<String>,
 }
 
-impl Audience for Reply {
-    fn tell(&mut self, _: &[String], warnings: &[String]) {
-        let unnamed = warnings.iter().map(|text| text.strip_prefix(&format!("{FRAME}: ")).unwrap_or(text).to_string());
-        self.warnings.extend(unnamed);
-    }
+/// Leaves out the name of a DataFrame, as there is only one.
+fn unnamed(warnings: &[String]) -> Vec<String> {
+    warnings.iter().map(|text| text.strip_prefix(&format!("{FRAME}: ")).unwrap_or(text).to_string()).collect()
 }
 
 #[pyfunction]
@@ -121,9 +116,7 @@ pub(super) fn profile(py: Python<'_>, trace: GivenTrace, keywords: Vec<(String, 
         out.map_or(Ok(()), |folder| files.write_plots(&folder))?;
         scenario.map_or(Ok(()), |path| files.write_scenario(&path))?;
         lookalike.map_or(Ok(()), |path| files.write_lookalike(&path))?;
-        let mut reply = Reply { json: serde_json::json!(profile).to_string(), warnings: Vec::new() };
-        reply.tell(&[], &profile.warnings);
-        Ok(reply)
+        Ok(Reply { json: serde_json::json!(profile).to_string(), warnings: unnamed(&profile.warnings) })
     })
 }
 
@@ -131,35 +124,15 @@ pub(super) fn profile(py: Python<'_>, trace: GivenTrace, keywords: Vec<(String, 
 pub(super) fn tune(py: Python<'_>, trace: GivenTrace, keywords: Vec<(String, String)>) -> PyResult<Reply> {
     interruptible(py, 0, move |_| {
         let mut keywords = Keywords { given: keywords, known: Vec::new() };
-        let options = TuneOptions {
-            window: keywords.take("window", options::window)?,
-            window_zone: keywords.take("window_zone", zone::find)?,
-            slide: keywords.take("slide", options::period)?,
-            offset: keywords.take("offset", parse_duration)?,
-            gap: keywords.take("gap", options::period)?,
-            aggregate: keywords.take("aggregate", options::aggregate)?,
-            q: keywords.take("q", parse_share)?,
-            tolerance: keywords.take("tolerance", parse_share)?,
-            confidence: keywords.take("confidence", parse_share)?,
-            loss: keywords.take("loss", parse_share)?,
-            latency: keywords.take("latency", options::duration)?,
-            engine: keywords.take("engine", options::engine)?,
-            current: keywords.take("current", options::duration)?,
-            current_idle: keywords.take("current_idle", options::period)?,
-            current_lateness: keywords.take("current_lateness", options::duration)?,
-            current_lookback: keywords.take("current_lookback", options::lookback)?,
-            watermark_interval: keywords.take("watermark_interval", options::period)?,
-            trigger: keywords.take("trigger", options::period)?,
-            every: keywords.take("every", options::period)?,
-            batch_size: keywords.take("batch_size", options::batch_size)?,
-            run_offset: keywords.take("run_offset", options::duration)?,
-        };
+        let mut options = TuneOptions::default();
+        for name in TuneOptions::keywords() {
+            keywords.take(&name, |text| options.set(&name, text))?;
+        }
         let out = keywords.take("out", |text| Ok(PathBuf::from(text)))?;
         let request = keywords.into_request(trace)?;
-        let mut reply = Reply::default();
-        let advice = options.tune(&request, &mut reply)?;
+        let mut warnings = Vec::new();
+        let advice = options.tune(&request, |_, doubts| warnings = unnamed(doubts))?;
         out.map(|folder| advice.write_figure(&request, &folder)).transpose()?;
-        reply.json = advice.json().to_string();
-        Ok(reply)
+        Ok(Reply { json: advice.json().to_string(), warnings })
     })
 }

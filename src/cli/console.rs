@@ -9,7 +9,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use straggler_core::error::{Error, Result, shortened};
 
 use crate::experiment::Monitor;
-use crate::tools::Audience;
 
 /// A reader that has stopped reading, such as `head`, is no error.
 pub(super) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -35,14 +34,6 @@ pub(super) fn say(text: &str) {
 pub(super) fn tell(notes: &[String], warnings: &[String]) {
     notes.iter().for_each(|note| say(&format!("note: {note}")));
     warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
-}
-
-pub(super) struct Terminal;
-
-impl Audience for Terminal {
-    fn tell(&mut self, notes: &[String], warnings: &[String]) {
-        tell(notes, warnings);
-    }
 }
 
 /// Shows a bar on a terminal once `work` has taken a second.

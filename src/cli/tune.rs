@@ -31,7 +31,7 @@ impl Args {
             return Err(Error::input("--check needs your setting. Give --current or --current-lookback"));
         }
         let trace = self.trace.request()?;
-        let advice = self.options.tune(&trace, &mut console::Terminal)?;
+        let advice = self.options.tune(&trace, console::tell)?;
         console::print(&if self.json { format!("{:#}\n", advice.json()) } else { advice.text() })?;
         let usual = (advice.has_incident() && !self.json).then(|| Path::new("results").join(trace.name() + "-tune"));
         if let Some(folder) = self.out.as_ref().or(usual.as_ref()) {

@@ -10,4 +10,4 @@ mod trace;
 #[cfg(feature = "cli")]
 pub mod tune;
 
-pub use trace::{Audience, TraceRequest};
+pub use trace::TraceRequest;

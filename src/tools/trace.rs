@@ -1,4 +1,4 @@
-//! What `profile` and `tune` share: the trace that they are asked about, and someone to tell.
+//! What `profile` and `tune` share: the trace that they are asked about.
 
 use std::path::{Path, PathBuf};
 
@@ -33,9 +33,4 @@ impl TraceRequest {
         let name = found.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         name.split('.').find(|part| !["", "-"].contains(part)).unwrap_or("trace").into()
     }
-}
-
-/// Who is told what was inferred and what is doubtful. That comes before the answer, which may take long or fail.
-pub trait Audience {
-    fn tell(&mut self, notes: &[String], warnings: &[String]);
 }

@@ -1,5 +1,8 @@
 //! What `tune` is asked: the flags of the command, which are also the keywords in Python.
 
+use std::error::Error as _;
+
+use clap::{CommandFactory, Parser};
 use jiff::tz::TimeZone;
 use straggler_core::error::{Error, Result, choose, quoted};
 use straggler_core::query::{Aggregate, Calendar, CalendarUnit, Grid, GridQuery, Query};
@@ -14,9 +17,9 @@ use super::adviser::advise;
 use super::goal::{Accuracy, Goal};
 use super::{Advice, Engine, TuneRequest, partitions};
 use crate::scenario::value_use;
-use crate::tools::{Audience, TraceRequest, profile};
+use crate::tools::{TraceRequest, profile};
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, Parser)]
 pub struct TuneOptions {
     /// The size of the windows, or day, week or month for those of the calendar
     #[arg(long, value_name = "DURATION", value_parser = window)]
@@ -95,36 +98,36 @@ pub enum WindowSize {
     Calendar(CalendarUnit),
 }
 
-pub fn window(text: &str) -> Result<WindowSize, String> {
+fn window(text: &str) -> Result<WindowSize, String> {
     match CalendarUnit::NAMED.into_iter().find(|(name, _)| *name == text) {
         Some((_, unit)) => Ok(WindowSize::Calendar(unit)),
         None => period(text).map(WindowSize::Fixed).map_err(|why| format!("{why}. Or write day, week or month")),
     }
 }
 
-pub fn duration(text: &str) -> Result<Nanos, String> {
+fn duration(text: &str) -> Result<Nanos, String> {
     Some(parse_duration(text)?).filter(|nanos| *nanos >= 0).ok_or("write a duration of zero or more".into())
 }
 
-pub fn period(text: &str) -> Result<Nanos, String> {
+fn period(text: &str) -> Result<Nanos, String> {
     Some(parse_duration(text)?)
         .filter(|nanos| (1..Nanos::MAX / 4).contains(nanos))
         .ok_or("write a duration above zero, within the limit of 73 years".into())
 }
 
-pub fn aggregate(name: &str) -> Result<Aggregate, String> {
+fn aggregate(name: &str) -> Result<Aggregate, String> {
     choose("aggregate", name, &Aggregate::NAMED)
 }
 
-pub fn engine(name: &str) -> Result<Engine, String> {
+fn engine(name: &str) -> Result<Engine, String> {
     choose("engine", name, &Engine::NAMED)
 }
 
-pub fn batch_size(name: &str) -> Result<BatchSize, String> {
+fn batch_size(name: &str) -> Result<BatchSize, String> {
     choose("batch size", name, &BatchSize::NAMED)
 }
 
-pub fn lookback(text: &str) -> Result<Lookback, String> {
+fn lookback(text: &str) -> Result<Lookback, String> {
     let time = || duration(text).map(Lookback::Time);
     let either = text.parse().map(Lookback::Batches).or_else(|_| time());
     either.map_err(|_| "write a whole number of batches, or for a cursor a duration such as 2h".into())
@@ -135,6 +138,17 @@ fn refuse<T>(mistake: &str) -> Result<T> {
 }
 
 impl TuneOptions {
+    /// The flags as keywords, such as `window_zone`.
+    pub fn keywords() -> Vec<String> {
+        Self::command().get_arguments().map(|flag| flag.get_id().to_string()).collect()
+    }
+
+    /// Reads the value of one of the [`Self::keywords`] as the command would.
+    pub fn set(&mut self, keyword: &str, text: &str) -> Result<(), String> {
+        let flag = format!("--{}={text}", keyword.replace('_', "-"));
+        self.try_update_from(["tune", &flag]).map_err(|refusal| refusal.source().unwrap_or(&refusal).to_string())
+    }
+
     fn query(&self) -> Result<Query> {
         let aggregate = match (self.aggregate.unwrap_or(Aggregate::Count), self.q) {
             (Aggregate::Quantile(_), Some(q)) => Aggregate::Quantile(q),
@@ -237,7 +251,8 @@ impl TuneOptions {
         Ok(Goal { accuracy, budget: self.latency, tolerance: self.tolerance.unwrap_or(usual.tolerance) })
     }
 
-    pub fn tune(&self, trace: &TraceRequest, audience: &mut dyn Audience) -> Result<Advice> {
+    /// `tell` gets the notes and the warnings. They come before the answer, which may take long or fail.
+    pub fn tune(&self, trace: &TraceRequest, tell: impl FnOnce(&[String], &[String])) -> Result<Advice> {
         let unused = self.unused_flags()?;
         let names = |role: &str| trace.keys.iter().any(|(key, _)| *key == role);
         let request = TuneRequest {
@@ -252,7 +267,7 @@ impl TuneOptions {
         let mut trace = trace.read(Purpose::Tune, value_use(self.aggregate.unwrap_or(Aggregate::Count)))?;
         let empty = if request.filters_rows { None } else { partitions::add_empty(&mut trace) };
         trace.warnings.extend(unused.into_iter().chain(lone_keys(&trace)).chain(empty));
-        audience.tell(&trace.notes, &profile::warnings(&trace));
+        tell(&trace.notes, &profile::warnings(&trace));
         let name = trace.name.clone();
         advise(trace, request).map_err(|error| error.within(&name))
     }
