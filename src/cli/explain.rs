@@ -12,16 +12,8 @@ use crate::{Registry, report};
 #[derive(clap::Args)]
 pub(super) struct Args {
     scenario: PathBuf,
-    /// The label of a setting, or a handler's name [default: all, or of many the ends or the middle of each curve]
-    #[arg(long, value_name = "LABEL")]
-    setting: Option<String>,
-    /// Explain the window that contains this time, such as 12s, 09:30 or 2024-01-31T09:00:00
-    /// [default on a stream of over 200 events: the window on which the settings differ most]
-    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    window: Option<String>,
-    /// The key of that window
-    #[arg(long)]
-    key: Option<String>,
+    #[command(flatten)]
+    question: Question,
     /// The folder for the figures [default: results/NAME-explain]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -35,8 +27,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, registry: &Registry) -> Result<()> {
         let plan = self.overrides.plan(&self.scenario, registry)?;
-        let answer = Question { setting: self.setting, window: self.window, key: self.key }
-            .answer(&plan, &Monitor::default())?;
+        let answer = self.question.answer(&plan, &Monitor::default())?;
         console::print(&answer.text)?;
         if !self.no_plots {
             let target = self.out.unwrap_or_else(|| Path::new("results").join(format!("{}-explain", plan.name)));

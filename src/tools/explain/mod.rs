@@ -23,9 +23,17 @@ use crate::scenario::{Entry, Plan, Variant};
 const FEW: usize = 8;
 
 /// What to explain, as the user wrote it.
+#[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct Question {
+    /// The label of a setting, or a handler's name [default: all, or of many the ends or the middle of each curve]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LABEL"))]
     pub setting: Option<String>,
+    /// Explain the window that contains this time, such as 12s, 09:30 or 2024-01-31T09:00:00
+    /// [default on a stream of over 200 events: the window on which the settings differ most]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TIME", allow_hyphen_values = true))]
     pub window: Option<String>,
+    /// The key of that window
+    #[cfg_attr(feature = "cli", arg(long))]
     pub key: Option<String>,
 }
 
