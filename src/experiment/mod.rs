@@ -9,7 +9,6 @@ mod missed_goal;
 mod scoreboard;
 mod search;
 mod shard;
-pub mod sketch;
 mod spool;
 mod summary;
 mod trial;

@@ -8,8 +8,8 @@ use straggler_host::parallel;
 
 use super::backlog::Backlogs;
 use super::curves::MOST_LABELLED;
+use super::sketch::StreamSketch;
 use super::timeline::Timeline;
-use crate::experiment::sketch::StreamSketch;
 use crate::experiment::{Monitor, Scoreboard, Trial, VariantSummary};
 use crate::scenario::Variant;
 

@@ -8,6 +8,7 @@ mod cost;
 mod curves;
 mod data;
 mod scorecard;
+pub mod sketch;
 mod stream;
 mod timeline;
 mod tradeoff;

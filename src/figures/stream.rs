@@ -8,7 +8,7 @@ use straggler_plot::style::{BLUE, GREEN, INK, Key, Style, VERMILION};
 use straggler_plot::{Axis, Figure, Panel, Series};
 
 use super::curves::{Line, overlay};
-use crate::experiment::sketch::StreamSketch;
+use super::sketch::StreamSketch;
 use crate::figures::axes;
 
 fn tail_panel(title: &str, of: &str) -> Panel {

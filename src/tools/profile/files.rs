@@ -7,7 +7,7 @@ use straggler_plot::Medium;
 use straggler_trace::Trace;
 
 use super::{Profile, SourceProfile, delays, starter, text};
-use crate::experiment::sketch::{StreamSketch, tail};
+use crate::figures::sketch::{StreamSketch, tail};
 use crate::figures::{self, NamedFigure};
 use crate::inputs::Inputs;
 use crate::output::{Folder, create_file};

@@ -11,13 +11,11 @@ use std::ops::Range;
 #[cfg(feature = "files")]
 pub use files::ProfileFiles;
 use serde::Serialize;
-use straggler_core::stats::quantile;
+use straggler_core::stats::{quantile, sorted_seconds};
 use straggler_core::stream::Stream;
 use straggler_core::time::{Nanos, seconds};
 use straggler_core::units::stamp;
 use straggler_trace::Trace;
-
-use crate::experiment::sketch::sorted;
 
 const PERIODS: usize = 6;
 
@@ -59,7 +57,7 @@ fn as_stamp<S: serde::Serializer>(time: &Nanos, serializer: S) -> Result<S::Ok, 
 impl Disorder {
     /// Of some rows, in arrival order, with the disorder of each.
     fn of(stream: &Stream, rows: &[u32], disorders: impl Iterator<Item = i128>) -> Self {
-        let disorders = sorted(disorders);
+        let disorders = sorted_seconds(disorders);
         let arrival = |row: Option<&u32>| row.map_or(0, |&row| stream.rows.at(row as usize).arrival);
         Self {
             events: rows.len() as u64,
@@ -125,7 +123,7 @@ pub struct Profile {
 }
 
 fn delays(stream: &Stream, rows: &[u32]) -> Vec<f64> {
-    sorted(rows.iter().map(|&row| stream.rows.at(row as usize).delay()))
+    sorted_seconds(rows.iter().map(|&row| stream.rows.at(row as usize).delay()))
 }
 
 impl Profile {

@@ -5,6 +5,8 @@ mod sliding_quantile;
 pub use sliding_quantile::SlidingQuantile;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+use crate::time::seconds;
+
 /// The nearest rank of quantile `q` among `count` values, from 1.
 pub fn nearest_rank(q: f64, count: usize) -> usize {
     // 0.07 * 100 is a hair over 7 in floats, and must not round up to 8.
@@ -16,6 +18,13 @@ pub fn nearest_rank(q: f64, count: usize) -> usize {
 /// The nearest-rank quantile of sorted values.
 pub fn quantile<T: Copy>(sorted: &[T], q: f64) -> Option<T> {
     sorted.get(nearest_rank(q, sorted.len()) - 1).copied()
+}
+
+/// Durations in seconds, in order.
+pub fn sorted_seconds(nanos: impl Iterator<Item = i128>) -> Vec<f64> {
+    let mut values: Vec<_> = nanos.map(seconds).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
 }
 
 /// A running mean and standard deviation (Welford).

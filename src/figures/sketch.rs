@@ -1,8 +1,7 @@
 //! What a stream looks like, in few enough numbers to plot.
 
-use straggler_core::stats::quantile;
+use straggler_core::stats::{quantile, sorted_seconds};
 use straggler_core::stream::Stream;
-use straggler_core::time::seconds;
 use straggler_core::units::instant;
 
 const SHOWN_EVENTS: usize = 600;
@@ -28,7 +27,7 @@ impl StreamSketch {
         let size = stream.rows.len().div_ceil(PERIODS).max(1);
         let periods = (0..count).step_by(size).map(|start| {
             let length = size.min(count - start);
-            let delays = sorted(stream.rows.range(start..start + length).map(|row| row.delay()));
+            let delays = sorted_seconds(stream.rows.range(start..start + length).map(|row| row.delay()));
             [
                 stream.since_begin(stream.rows.at(start + length / 2).arrival),
                 quantile(&delays, 0.5).unwrap_or(0.0),
@@ -40,18 +39,11 @@ impl StreamSketch {
             stretch: stretch
                 .map(|(row, disorder)| (stream.since_begin(row.time), stream.since_begin(row.arrival), disorder > 0))
                 .collect(),
-            delay_tail: tail(&sorted(stream.rows.iter().map(|row| row.delay()))),
-            disorder_tail: tail(&sorted(stream.disorders())),
+            delay_tail: tail(&sorted_seconds(stream.rows.iter().map(|row| row.delay()))),
+            disorder_tail: tail(&sorted_seconds(stream.disorders())),
             periods: periods.collect(),
         }
     }
-}
-
-/// Durations in seconds, in order.
-pub fn sorted(nanos: impl Iterator<Item = i128>) -> Vec<f64> {
-    let mut values: Vec<_> = nanos.map(seconds).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values
 }
 
 /// Points that are about evenly spaced on a log scale of the share, from the largest value to the least.
