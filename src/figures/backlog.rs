@@ -8,7 +8,7 @@ use straggler_core::time::Nanos;
 use straggler_core::units::{counted, percent};
 use straggler_host::parallel;
 use straggler_plot::geometry::{Xy, xy};
-use straggler_plot::style::{Key, PALE, Style};
+use straggler_plot::style::{Key, Style};
 use straggler_plot::{Axis, Band, Figure, Panel, Series};
 
 use super::consumer::{Shown, of_shown, shown};
@@ -105,7 +105,7 @@ pub(super) fn backlog(layout: &Layout, findings: &Findings<'_>, data: &FigureDat
     let mut figure = of_shown(layout, findings, title, vec![panel]);
     if !pauses.is_empty() {
         figure.subtitle = losses(&shown).unwrap_or_default();
-        figure.legend.push(Key::new(Style { width: 16.0, ..Style::line(PALE) }, "the pipeline is down"));
+        figure.legend.push(Key::new(Style::BAND, "the pipeline is down"));
     }
     Some(figure)
 }

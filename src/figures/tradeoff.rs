@@ -22,7 +22,6 @@ const MOST_TIMED: usize = 3;
 /// Further than any axis reaches.
 pub(super) const FAR: f64 = 1e12;
 const GOAL: Style = Style { width: 1.2, ..Style::line(INK) };
-const FRONTIER: Style = Style { width: 16.0, ..Style::line(PALE) };
 
 struct Tradeoff<'a> {
     findings: &'a Findings<'a>,
@@ -143,7 +142,7 @@ impl<'a> Tradeoff<'a> {
         let [x, y] = self.axes.map(|axis| axis.score);
         let mut frontier: Vec<_> = on_frontier.filter_map(|summary| Some(point(summary, x, y)?.at)).collect();
         frontier.sort_by(|a, b| a.x.total_cmp(&b.x));
-        Series::guide(FRONTIER, frontier)
+        Series::guide(Style::BAND, frontier)
     }
 
     /// The keys of the guides.
@@ -292,7 +291,7 @@ pub(super) fn tradeoff(layout: &Layout, findings: &Findings<'_>) -> Figure {
     figure.legend.extend(tradeoff.guides(false));
     figure.legend.push(match groups {
         Some(_) => Key::new(Series::new(Style::line(GREY), []).in_background().style, "the other handlers"),
-        None => Key::new(FRONTIER, "frontier: settings that no other beats"),
+        None => Key::new(Style::BAND, "frontier: settings that no other beats"),
     });
     figure.in_column = Some(tradeoff.in_column(&layout.title).into());
     let [x, y] = layout.axes.map(|axis| axis.score.more_is_better());

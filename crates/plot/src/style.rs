@@ -92,6 +92,9 @@ pub struct Style {
 }
 
 impl Style {
+    /// A pale area behind the data.
+    pub const BAND: Self = Self { width: 16.0, ..Self::line(PALE) };
+
     pub const fn line(colour: Colour) -> Self {
         Self { colour, width: 2.5, dashes: None, marker: &[], size: 0.0, filled: true }
     }

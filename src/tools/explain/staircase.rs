@@ -6,7 +6,7 @@ use straggler_core::operator::Fate;
 use straggler_core::time::{EARLIEST, Nanos};
 use straggler_core::units::capitalised;
 use straggler_plot::geometry::{Xy, xy};
-use straggler_plot::style::{GREY, INK, Key, ORANGE, PALE, RIGHT, Style, WRONG};
+use straggler_plot::style::{GREY, INK, Key, ORANGE, RIGHT, Style, WRONG};
 use straggler_plot::{Band, Figure, Label, Panel, Series};
 
 use super::Account;
@@ -83,8 +83,7 @@ impl Staircase<'_> {
             self.panel.bands.push(Band { from, to });
             self.panel.series.push(Series::unseen([xy(0.0, from), xy(0.0, to)]));
         }
-        self.legend
-            .extend(self.panel.bands.first().map(|_| Key::new(Style { width: 16.0, ..Style::line(PALE) }, "window")));
+        self.legend.extend(self.panel.bands.first().map(|_| Key::new(Style::BAND, "window")));
         let ends = [self.moments.first(), self.moments.last()].into_iter().flatten();
         let diagonal = Series::guide(Style::guide(), ends.map(|moment| self.at(moment.now, moment.now)));
         self.add(diagonal, "no delay");

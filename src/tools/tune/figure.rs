@@ -9,7 +9,7 @@ use straggler_core::time::Nanos;
 use straggler_core::time_format::TimeFormat;
 use straggler_core::units::{capitalised, percent};
 use straggler_plot::geometry::xy;
-use straggler_plot::style::{BLUE, GREEN, GREY, Key, PALE, Style, VERMILION};
+use straggler_plot::style::{BLUE, GREEN, GREY, Key, Style, VERMILION};
 use straggler_plot::{Axis, Band, Figure, Label, Panel, Series};
 
 use super::Advice;
@@ -114,7 +114,7 @@ impl Advice {
                 panel.stripes.push(Band { from, to });
                 let peak = slices.lost(&incident.without).into_iter().fold(0.0, f64::max);
                 panel.labels.push(Label::at(xy(to, peak), "the incident", GREY));
-                legend.push(Key::new(Style { width: 16.0, ..Style::line(PALE) }, self.stretch(incident)));
+                legend.push(Key::new(Style::BAND, self.stretch(incident)));
                 let shorter = dial_value(&incident.without);
                 format!("One incident calls for a {}. Without it, {shorter} would do", setting(main))
             }
