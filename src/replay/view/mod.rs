@@ -5,7 +5,7 @@
 mod writer;
 
 use serde::Serialize;
-use straggler_core::operator::{EmissionKind, Fate};
+use straggler_core::operator::{EmissionKind, Handled};
 use straggler_core::score::Scores;
 pub(super) use writer::RecordedLane;
 
@@ -179,18 +179,11 @@ struct Frame {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     waits_for: Option<String>,
-    fates: Vec<EventFate>,
+    fates: Vec<Handled>,
     open: Vec<OpenWindow>,
     /// The latest of each window.
     emissions: Vec<TrackEmission>,
     deeds: Vec<Phrase>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-struct EventFate {
-    row: usize,
-    fate: Fate,
 }
 
 #[derive(Serialize)]

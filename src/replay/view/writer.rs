@@ -13,8 +13,7 @@ use straggler_core::time_format::TimeFormat;
 use straggler_core::units::counted;
 
 use super::{
-    Clock, EventFate, Frame, MissedEvent, OpenWindow, Phrase, ReplayStep, StreamEvent, Stretch, Track, TrackEmission,
-    TrackWindow,
+    Clock, Frame, MissedEvent, OpenWindow, Phrase, ReplayStep, StreamEvent, Stretch, Track, TrackEmission, TrackWindow,
 };
 use crate::replay::band::Band;
 use crate::replay::narration::{self, Deed};
@@ -235,7 +234,7 @@ impl Writer<'_> {
             trail: moment.trail.map(seconds),
             held: moment.held,
             waits_for: moment.held_by.map(|source| shortened(&sources[source], 30)),
-            fates: moment.handled.iter().map(|&Handled { row, fate }| EventFate { row, fate }).collect(),
+            fates: moment.handled.clone(),
             open: open.collect(),
             deeds: if is_own { self.phrases(moment, &latest) } else { Vec::new() },
             emissions: latest

@@ -63,8 +63,6 @@ export type Edit = { path: Array<PathStep>, value: unknown, };
  */
 export type EmissionKind = "result" | "correction" | "adjustment" | "retraction" | "flush";
 
-export type EventFate = { row: number, fate: Fate, };
-
 export type FamilyTerm = { title: string, colour: Colour, };
 
 /**
@@ -94,7 +92,7 @@ export type Frame = {
 /**
  * Whether this track has a reason to stop here. If not, the step is there for another's sake.
  */
-is_own: boolean, watermark: number | null, trail?: number, held: number, waits_for?: string, fates: Array<EventFate>, open: Array<OpenWindow>,
+is_own: boolean, watermark: number | null, trail?: number, held: number, waits_for?: string, fates: Array<Handled>, open: Array<OpenWindow>,
 /**
  * The latest of each window.
  */
@@ -118,6 +116,11 @@ points: number | null,
  * How they came about.
  */
 lines: Array<string>, };
+
+/**
+ * An event, by its row in the stream, with its fate.
+ */
+export type Handled = { row: number, fate: Fate, };
 
 export type Kind = { name: string, family: string, summary: string, parameters: Array<Parameter>, };
 

@@ -131,7 +131,8 @@ impl Fate {
 }
 
 /// An event, by its row in the stream, with its fate.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Handled {
     pub row: usize,
     pub fate: Fate,
