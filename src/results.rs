@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use straggler_core::error::Result;
 use straggler_core::score::Score;
-use straggler_core::stats::mean_and_interval;
+use straggler_core::stats;
 
 use crate::experiment::{self, Monitor, Options, Scoreboard, Shard};
 #[cfg(feature = "files")]
@@ -48,7 +48,7 @@ impl Results {
         let setting = self.board.layout.variants[variant].settings.iter().position(|known| known.label == setting)?;
         let score = *Score::ALL.iter().find(|known| known.name() == score)?;
         let runs = self.board.runs.iter().filter(|run| (run.variant, run.setting) == (variant, setting));
-        mean_and_interval(runs.filter_map(|run| run.scores[score])).0
+        stats::mean(runs.filter_map(|run| run.scores[score]))
     }
 
     /// What was inferred about the trace, such as the unit of its times.

@@ -105,7 +105,7 @@ impl<'a> Course<'a> {
                 if lag < least_lag {
                     let pane: &mut Pane = &mut panes[pane as usize];
                     pane.read_at = pane.read_at.max(at);
-                    stream.accumulate(index as usize, &mut pane.accumulator);
+                    pane.accumulator.add(&stream.event(index as usize));
                     continue;
                 }
                 if stragglers.len() == stragglers.capacity() && room.is_ok() {
@@ -149,7 +149,7 @@ impl<'a> Course<'a> {
             let mut settled_at = pane.read_at;
             let first = next;
             for straggler in own {
-                stream.accumulate(straggler.row as usize, &mut whole);
+                whole.add(&stream.event(straggler.row as usize));
                 settled_at = settled_at.max(straggler.read_at);
                 next += 1;
             }
@@ -195,7 +195,7 @@ impl<'a> Course<'a> {
             let mut accumulator = exposed.pane.accumulator.clone();
             let mut read_at = exposed.pane.read_at;
             for kept in self.stragglers[exposed.stragglers.clone()].iter().filter(|straggler| straggler.lag < limit) {
-                self.stream.accumulate(kept.row as usize, &mut accumulator);
+                accumulator.add(&self.stream.event(kept.row as usize));
                 read_at = read_at.max(kept.read_at);
             }
             let cohort = &mut cohorts[exposed.cohort];

@@ -51,9 +51,7 @@ impl Advice {
 
     /// A few wild stamps must not squeeze the rest into a corner, so the outermost events do not set the ends.
     fn slices(&self, count: usize) -> Slices {
-        let stream = &self.trace.stream;
-        let originals = stream.rows.iter().enumerate().filter(|(index, _)| !stream.is_repeat(*index));
-        let mut times = Vec::from_iter(originals.map(|(_, row)| row.time));
+        let mut times = Vec::from_iter(self.trace.stream.originals().map(|(_, row)| row.time));
         let outer = times.len() / 1000;
         let [first, last] = [outer, times.len() - 1 - outer].map(|rank| *times.select_nth_unstable(rank).1);
         let first = first.max(self.first_time).min(last);

@@ -278,8 +278,7 @@ fn lone_keys(trace: &Trace) -> Option<String> {
     let column = trace.key_column.as_ref()?;
     let stream = &trace.stream;
     let mut events = vec![0u8; stream.keys.len()];
-    let originals = stream.rows.iter().enumerate().filter(|(index, _)| !stream.is_repeat(*index));
-    originals.for_each(|(_, row)| events[row.key as usize] = events[row.key as usize].saturating_add(1));
+    stream.originals().for_each(|(_, row)| events[row.key as usize] = events[row.key as usize].saturating_add(1));
     let lone = events.iter().filter(|count| **count == 1).count();
     (lone >= 10 && lone * 10 >= events.len() * 9).then(|| {
         format!(

@@ -88,7 +88,7 @@ fn rebuilt(stream: &Stream, rows: impl Iterator<Item = (usize, Row)>) -> Result<
 }
 
 pub(super) fn without_repeats(stream: &Stream) -> Result<Stream> {
-    rebuilt(stream, stream.rows.iter().enumerate().filter(|(index, _)| !stream.is_repeat(*index)))
+    rebuilt(stream, stream.originals())
 }
 
 /// Each task of Kafka Streams has windows of its own, even for a key that other tasks have too.

@@ -123,8 +123,8 @@ impl<'a> Simulation<'a> {
         let mut reads = Reads { stream: self.playback.stream, events: Vec::new(), heartbeats: Vec::new() };
         while let Some(step) = self.step() {
             match step {
-                Step::Event(_) => reads.events.push(self.now()),
-                Step::Heartbeat(_) => reads.heartbeats.push(self.now()),
+                Step::Event(_) => reads.events.push(self.operator().now()),
+                Step::Heartbeat(_) => reads.heartbeats.push(self.operator().now()),
                 Step::Timer | Step::Stop => {}
             }
             self.take_emissions();
@@ -150,7 +150,7 @@ impl<'a> Simulation<'a> {
             load: self.operator().load,
             queue_mean_s: self.playback.worker.mean_wait(self.events_read()),
             peak_backlog: self.playback.worker.peak_backlog as u64,
-            now: self.now(),
+            now: self.operator().now(),
         }
     }
 
@@ -187,10 +187,6 @@ impl<'a> Simulation<'a> {
     /// The most entries of state that there have been so far.
     pub fn peak_state(&self) -> u64 {
         self.playback.engine.peak_state as u64
-    }
-
-    pub fn now(&self) -> Nanos {
-        self.operator().now()
     }
 
     /// How far the watermark is behind the arrival clock, if it follows that.

@@ -82,9 +82,8 @@ struct Original {
 }
 
 fn sorted(stream: &Stream) -> Vec<Original> {
-    let originals = stream.rows.iter().enumerate().filter(|(index, _)| !stream.is_repeat(*index));
     let mut events: Vec<_> =
-        originals.map(|(index, row)| Original { key: row.key, time: row.time, row: index as u32 }).collect();
+        stream.originals().map(|(index, row)| Original { key: row.key, time: row.time, row: index as u32 }).collect();
     events.sort_unstable();
     events
 }
@@ -128,7 +127,7 @@ fn sessions(stream: &Stream, gap: Nanos, aggregate: Aggregate) -> Vec<(Window, V
     let session = |events: &[Original]| {
         let mut accumulator = aggregate.accumulator();
         for event in events {
-            stream.accumulate(event.row as usize, &mut accumulator);
+            accumulator.add(&stream.event(event.row as usize));
         }
         let first = events[0];
         let last = events[events.len() - 1];

@@ -17,7 +17,7 @@ use crate::collections::Keyed;
 use crate::event::{Event, Incoming, Sample};
 use crate::limits;
 use crate::memory::Memory;
-use crate::query::{Accumulator, Aggregate, Value};
+use crate::query::{Aggregate, Value};
 use crate::time::{EARLIEST, Nanos, seconds};
 use crate::units::counted;
 
@@ -82,14 +82,8 @@ pub struct Stream {
 impl Stream {
     pub const NO_ID: u32 = u32::MAX;
 
-    /// Adds the event in this row to `accumulator`.
     #[inline(always)]
-    pub fn accumulate(&self, row: usize, accumulator: &mut Accumulator) {
-        accumulator.add(&self.event(row));
-    }
-
-    #[inline(always)]
-    pub(crate) fn event(&self, row: usize) -> Event {
+    pub fn event(&self, row: usize) -> Event {
         let Row { time, arrival, value, key, source } = self.rows.at(row);
         let volume = self.volumes.get(row).copied().unwrap_or(1.0);
         let sequence = self.sequences.get(row).copied().unwrap_or(Event::UNNUMBERED);
@@ -115,6 +109,12 @@ impl Stream {
     #[inline]
     pub fn is_repeat(&self, row: usize) -> bool {
         self.repeats.get(row).is_some_and(|repeat| *repeat)
+    }
+
+    /// The events that repeat no earlier one, each with its row.
+    #[inline]
+    pub fn originals(&self) -> impl Iterator<Item = (usize, Row)> {
+        self.rows.iter().enumerate().filter(|(row, _)| !self.is_repeat(*row))
     }
 
     pub fn has_id(&self, row: usize) -> bool {
