@@ -285,6 +285,24 @@ fn an_own_handler_sees_its_load_and_cannot_starve_the_queue_for_ever() {
     assert_eq!(results.mean("", "h", "dropped"), Some(3.0));
 }
 
+struct Spendthrift;
+
+impl Handler for Spendthrift {
+    fn on_event(&mut self, event: Event, operator: &mut Operator) {
+        operator.charge(u64::MAX);
+        operator.pass(event);
+    }
+}
+
+#[test]
+fn the_largest_charge_does_not_overflow_the_work() {
+    let mut registry = Registry::default();
+    registry.add(Kind::new("spendthrift", Family::Custom, "", |_, _| Ok(Spendthrift))).unwrap();
+    let text = by_hand("0,0,a 5,5,a 9,9,a", "event = '1s'", "kind = 'spendthrift'");
+    let results = Scenario::from_toml(&text).unwrap().run(&registry).unwrap();
+    assert_eq!(results.mean("", "h", "work"), Some(2f64.powi(63)));
+}
+
 #[test]
 fn explain_says_when_an_event_waited() {
     let desk = Desk::with(&by_hand("0,0,a 8,8,a 9,9,a 30,30,a", "event = '3s', emission = '1s'", TIMEOUT));

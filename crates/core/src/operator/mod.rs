@@ -91,7 +91,9 @@ impl Operator {
 impl Operator {
     /// Adds the handler's own accumulator updates to the score `work`.
     pub fn charge(&mut self, updates: u64) {
-        self.ledger.costs.work = self.ledger.costs.work.saturating_add(updates);
+        // The stores add to it unchecked, so half of the range is left to them.
+        let room = (u64::MAX / 2).saturating_sub(self.ledger.costs.work);
+        self.ledger.costs.work += updates.min(room);
     }
 
     /// Adds to the score `bookkeeping`: one step for each item put in order, and for each sample added to a statistic.
