@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use straggler_core::error::{Error, Result, quoted, suggest};
+use straggler_core::error::{Error, Result, choose};
 use straggler_core::kind::{COMMON, Kind};
 
 /// The kinds of handler that a scenario can name. The default holds those that ship.
@@ -53,9 +53,7 @@ impl Registry {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<Arc<Kind>, String> {
-        self.kinds.iter().find(|kind| kind.name == name).cloned().ok_or_else(|| {
-            let names: Vec<_> = self.kinds.iter().map(|kind| &kind.name).collect();
-            format!("unknown handler kind {}. {}", quoted(name), suggest(name, &names))
-        })
+        let choices = Vec::from_iter(self.kinds.iter().map(|kind| (kind.name.as_str(), kind)));
+        choose("handler kind", name, &choices).cloned()
     }
 }
