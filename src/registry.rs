@@ -5,6 +5,9 @@ use std::sync::Arc;
 use straggler_core::error::{Error, Result, choose};
 use straggler_core::kind::{COMMON, Kind};
 
+/// The keys of a `[[handler]]` that are no parameters.
+pub(crate) const OWN_KEYS: [&str; 3] = ["kind", "name", "optional"];
+
 /// The kinds of handler that a scenario can name. The default holds those that ship.
 #[derive(Clone)]
 pub struct Registry {
@@ -32,7 +35,8 @@ impl Registry {
     /// # Ok::<(), straggler::Error>(())
     /// ```
     pub fn add(&mut self, kind: Kind) -> Result<&mut Self> {
-        let mut taken: Vec<_> = ["kind", "name", "variant", "setting", "handler", "family", "replication"].into();
+        let mut taken: Vec<_> = ["variant", "setting", "handler", "family", "replication"].into();
+        taken.extend(OWN_KEYS);
         taken.extend(COMMON.iter().map(|common| common.name.as_str()));
         for parameter in &kind.parameters {
             let refuse = |why| Error::input(format!("the parameter `{}` of `{}`: {why}", parameter.name, kind.name));

@@ -12,12 +12,10 @@ use straggler_core::time::{NEVER, Nanos};
 
 use super::node::{Data, Node};
 use super::sweep::{self, Dial};
-use crate::registry::Registry;
+use crate::registry::{OWN_KEYS, Registry};
 
 /// A handler with more combinations of its other parameters than this is drawn as one curve.
 const MOST_CURVES: usize = 6;
-/// The keys of a `[[handler]]` that are no parameters.
-const OWN_KEYS: [&str; 3] = ["kind", "name", "optional"];
 
 const NO_NUMBERS: &str = "the events have no sequence numbers";
 

@@ -1,6 +1,6 @@
 //! The Rust API, as a program outside the crate uses it.
 
-use straggler::{Registry, Scenario};
+use straggler::{Family, FixedWait, Kind, Parameter, Registry, Scenario};
 
 use crate::common::*;
 
@@ -17,4 +17,13 @@ fn a_program_learns_what_was_skipped_and_inferred() {
         "{:?}",
         results.notes()
     );
+}
+
+#[test]
+fn a_parameter_cannot_take_a_name_that_a_scenario_reads_itself() {
+    for name in ["kind", "name", "optional", "late", "revise", "variant"] {
+        let kind = Kind::new("mine", Family::Custom, "", |_, _| Ok(FixedWait::Timeout(0)));
+        let refusal = Registry::default().add(kind.with(Parameter::flag(name, ""))).err();
+        assert!(refusal.is_some_and(|error| error.to_string().contains("this name is taken")), "{name}");
+    }
 }
