@@ -1,4 +1,4 @@
-//! What the docs of Straggler 0.2.0 show of the Rust API, with its exact types. This compiles for as long as the promise is kept.
+//! What the docs of Straggler 0.3.0 show of the Rust API, with its exact types. This compiles for as long as the promise is kept.
 
 use std::ffi::OsString;
 use std::fmt::{Debug, Display};
@@ -6,9 +6,11 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use straggler::{
-    Accumulator, Aggregate, Answered, Arguments, Context, Error, Event, Family, FixedWait, Grid, Handler, Kind,
-    LatePolicy, Nanos, Operator, Parameter, Registry, Results, Scenario, Side, Value, Window, command_line,
+    Accumulator, Aggregate, Answered, Arguments, Context, Error, Event, Family, FixedWait, Grid, Handler, Interval,
+    Kind, LatePolicy, Load, Nanos, Operator, Parameter, Registry, Results, Scenario, Side, Value, Window, command_line,
 };
+use straggler_core::generate::{Generator, Rate, Shape, Source};
+use straggler_core::{Emission, Incoming, Memory, Pipeline, Query, SECOND, Schema};
 
 /// Has every method that a handler could have.
 struct Full;
@@ -122,6 +124,10 @@ const _: fn(&mut Operator, &Window, Nanos) = Operator::wake_window_at;
 const _: fn(&mut Operator, Nanos) = Operator::throttle;
 const _: fn(&mut Operator, usize) = Operator::use_histograms;
 const _: fn(&mut Operator, u64) = Operator::charge_bookkeeping;
+const _: fn(&mut Operator, &Window, f64, Option<Interval>) = Operator::estimate;
+const _: Interval = Interval { low: 0f64, high: 1f64, confidence: 0.5f64 };
+const _: fn(&Operator) -> Load = Operator::load;
+const _: fn(Load) -> [Nanos; 2] = |load| [load.busy, load.elapsed];
 const _: fn(&Operator) -> Answered = Operator::answered;
 const _: fn(Answered) -> (u64, i128) = |answered| (answered.count, answered.total_latency);
 
@@ -138,6 +144,7 @@ type Read<T> = fn(&Arguments, &str) -> Result<T, String>;
 type FindWait = fn(&Arguments) -> Result<Option<FixedWait>, String>;
 type ReadOptional<T> = fn(&Arguments, &str, Read<T>) -> Result<Option<T>, String>;
 const _: ReadOptional<Nanos> = Arguments::optional;
+const _: fn(&Arguments, &str) -> bool = Arguments::is_given;
 const _: fn(Parameter, &str, &'static [&'static str]) -> Parameter = Parameter::only_with;
 const _: fn(Kind, &str) -> Kind = Kind::with_gist;
 const _: fn(Kind, FindWait) -> Kind = Kind::with_fixed_wait;
@@ -148,6 +155,7 @@ const _: fn(&Window) -> usize = Window::key;
 const _: [fn(&Window) -> Nanos; 2] = [Window::start, Window::end];
 
 const _: fn(&Grid) -> Nanos = Grid::size;
+const _: fn(&Grid, u32, i64) -> Window = Grid::window;
 const _: fn(&Grid) -> u64 = Grid::windows_per_event;
 const _: fn(&Grid, &Event) -> Vec<Window> = |grid, event| grid.windows_of(event).collect();
 const _: fn(&Grid, Nanos) -> Range<i64> = Grid::windows;
@@ -171,6 +179,22 @@ const _: fn(&Value) -> f64 = Value::number;
 const _: fn(Value, f64) -> Value = Value::scaled;
 const _: fn(&Value, &Value) -> f64 = Value::error;
 const _: fn(&Value, &Value, f64) -> bool = Value::is_close_to;
+
+type Published = Result<Vec<Emission>, Error>;
+type Texts<'a> = [(&'a str, &'a str)];
+const _: fn(&str) -> Result<Kind, Error> = straggler_handlers::kind;
+const _: fn(Nanos, Aggregate) -> Result<Query, Error> = Query::tumbling;
+const _: fn(&Query, &Schema, Full) -> Result<Pipeline, Error> = Pipeline::new;
+const _: fn(&Query, &Schema, &Kind, &Texts<'_>) -> Result<Pipeline, Error> = Pipeline::of_kind;
+const _: fn(&mut Pipeline, Incoming) -> Published = Pipeline::push;
+const _: fn(&mut Pipeline, Nanos) -> Published = Pipeline::advance_clock;
+const _: fn(Pipeline) -> Published = Pipeline::stop;
+const _: fn(Nanos, Nanos, f64) -> Incoming = Incoming::new;
+const _: fn() -> Result<(Vec<Incoming>, Schema), String> = || {
+    let source = Source::new("", Rate { events: 1.0, per: SECOND }, Shape::Uniform { min: 0, max: SECOND }.into());
+    let stream = Generator::new(SECOND, vec![source]).generate(1u64, 0u32, Memory::UNLIMITED)?;
+    Ok((stream.events().collect(), stream.schema))
+};
 
 const _: () = {
     const fn is_shared<T: Send + Sync + Clone>() {}
