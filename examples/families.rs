@@ -41,42 +41,56 @@ struct Situation {
     need: Need,
 }
 
-const SITUATIONS: [Situation; 8] = {
-    const fn of(workload: &'static str, need: Need, name: &'static str, detail: &'static str) -> Situation {
-        Situation { workload, name, detail, need }
-    }
-    use Need::*;
-    [
-        of("steady", Speed, "Delays are steady", "The goal is a count to within 2%"),
-        of("slow-sink", Speed, "Publishing is slow", "25 results a second at most, and one rough mean is enough"),
-        of(
-            "shift",
-            Speed,
-            "Delays rise for minutes",
-            "The same count, but delays are ten times as long for five minutes",
-        ),
-        of(
-            "flicker",
-            Speed,
-            "Delays come and go",
-            "The same count, but delays are ten times as long for 10 s of each minute",
-        ),
-        of(
-            "corrections",
-            ExactInTheEnd,
-            "Readers take corrections",
-            "They want a rough mean at first, and the exact one in the end",
-        ),
-        of(
-            "pattern",
-            Speed,
-            "The order of events matters",
-            "The query looks for an event of A, then one of B, then one of A",
-        ),
-        of("busy", Speed, "An estimate will do", "A window has 400 events, and their sum may be 5% off"),
-        of("percentile", LittleMemory, "Memory is short", "The query is a percentile of 2,000 values, to within 1%"),
-    ]
-};
+const SITUATIONS: [Situation; 8] = [
+    Situation {
+        workload: "steady",
+        name: "Delays are steady",
+        detail: "The goal is a count to within 2%",
+        need: Need::Speed,
+    },
+    Situation {
+        workload: "shift",
+        name: "Delays rise for minutes",
+        detail: "The same, but delays are ten times as long for five minutes",
+        need: Need::Speed,
+    },
+    Situation {
+        workload: "flicker",
+        name: "Delays come and go",
+        detail: "The same, but delays are ten times as long for 10 s of each minute",
+        need: Need::Speed,
+    },
+    Situation {
+        workload: "corrections",
+        name: "Readers take corrections",
+        detail: "They want a rough mean at first, and the exact one in the end",
+        need: Need::ExactInTheEnd,
+    },
+    Situation {
+        workload: "slow-sink",
+        name: "Publishing is slow",
+        detail: "25 results a second at most, and one rough mean is enough",
+        need: Need::Speed,
+    },
+    Situation {
+        workload: "pattern",
+        name: "The order of events matters",
+        detail: "The query looks for an event of A, then one of B, then one of A",
+        need: Need::Speed,
+    },
+    Situation {
+        workload: "busy",
+        name: "An estimate will do",
+        detail: "A window has 400 events, and their sum may be 5% off",
+        need: Need::Speed,
+    },
+    Situation {
+        workload: "percentile",
+        name: "Memory is short",
+        detail: "The query is a percentile of 2,000 values, to within 1%",
+        need: Need::LittleMemory,
+    },
+];
 
 /// A row of `comparison.csv`: one handler at its fastest setting that meets the goal. It has no figures if none does.
 #[derive(Deserialize)]
@@ -197,7 +211,7 @@ fn bars(entrants: &[Entrant], need: Need) -> Option<Vec<Bar>> {
 
 fn main() -> Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
-    let [benchmark, target] = &arguments[..] else { return Err("usage: families BENCHMARK_RESULTS FIGURE.svg".into()) };
+    let [benchmark, target] = &arguments[..] else { return Err("usage: families RESULTS FIGURE.svg".into()) };
     let mut rows = Vec::new();
     for situation @ Situation { name, detail, need, workload } in &SITUATIONS {
         let bars = bars(&entrants(Path::new(benchmark), situation)?, *need);
@@ -256,5 +270,29 @@ mod tests {
             cells(Need::LittleMemory),
             ["30× memory/", "3 entries/h", "2.0× memory/", "cannot do it/", "1,500× memory/"]
         );
+    }
+
+    #[test]
+    fn only_a_handler_that_revises_enters_with_a_rough_answer() {
+        let folder = tempfile::tempdir().unwrap();
+        for workload in ["corrections", "pattern", "percentile"] {
+            let path = format!("{}/scenarios/benchmark/situations/{workload}.toml", env!("CARGO_MANIFEST_DIR"));
+            let mut scenario = straggler::Scenario::from_file(path).unwrap();
+            let short =
+                [("replications", "2"), ("stream.duration", "40s"), ("score.warmup", "0s"), ("score.cooldown", "15s")];
+            for (key, value) in short.into_iter().chain([("stream.source.0.rate", "20/s")]) {
+                scenario.set(key, value).unwrap();
+            }
+            scenario.run(&straggler::Registry::default()).unwrap().write(folder.path().join(workload)).unwrap();
+        }
+        let entrants = |workload| {
+            entrants(folder.path(), SITUATIONS.iter().find(|each| each.workload == workload).unwrap()).unwrap()
+        };
+        let has = |workload, handler: &str| entrants(workload).iter().any(|each| each.handler == handler);
+        assert!(has("pattern", "quality with a budget") && has("percentile", "timeout"));
+        assert!(!has("pattern", "sequence") && !has("pattern", "heartbeat"));
+        // A fifth of the events take over 2 s, so no exact answer comes sooner.
+        let mut early = entrants("corrections").into_iter().filter(|each| each.wait < 2.0).peekable();
+        assert!(early.peek().is_some() && early.all(|each| each.family == Family::Speculation));
     }
 }

@@ -174,10 +174,9 @@ fn the_benchmark_gives_one_table_of_all_rivals_by_all_workloads() {
         sorted_entries("scenarios/benchmark").into_iter().filter(|path| path.extension() == Some("toml".as_ref()));
     let figure = svg_text(&desk.read("c/comparison.svg"));
     for name in workloads.map(|path| path.file_stem().unwrap().to_str().unwrap().to_string()) {
-        // These rivals are optional, so that a pattern can leave them out. No other workload may.
-        for rival in ["histogram", "quality"] {
-            let has_raced = rows.iter().any(|row| row.text("scenario") == name && row.text("handler") == rival);
-            assert_eq!(has_raced, name != "pattern", "{rival} on {name}");
+        // These are optional for the sake of a pattern, and would drop out with only a warning.
+        for rival in ["histogram", "quality", "quality + estimate"] {
+            assert!(rows.iter().any(|row| row.text("scenario") == name && row.text("handler") == rival), "{name}");
         }
         assert!(figure.contains(&name) && out.contains(&name), "{name}");
     }
