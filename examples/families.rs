@@ -74,8 +74,8 @@ const SITUATIONS: [Situation; 8] = [
     },
     Situation {
         workload: "pattern",
-        name: "The order of events matters",
-        detail: "The query looks for an event of A, then one of B, then one of A",
+        name: "A pattern must be found",
+        detail: "Order matters: an event of A, then one of B, then one of A",
         need: Need::Speed,
     },
     Situation {
@@ -87,7 +87,7 @@ const SITUATIONS: [Situation; 8] = [
     Situation {
         workload: "percentile",
         name: "Memory is short",
-        detail: "The query is a percentile of 2,000 values, to within 1%",
+        detail: "The result is a percentile of 2,000 values, to within 1%",
         need: Need::LittleMemory,
     },
 ];
@@ -201,7 +201,7 @@ fn bars(entrants: &[Entrant], need: Need) -> Option<Vec<Bar>> {
         } else if need == Need::LittleMemory {
             Bar { text: memory, ..bar }
         } else if champion.is_as_fast_as(leader) {
-            Bar { text: "same wait, but".into(), note: memory, ..bar }
+            Bar { text: "about as quick".into(), note: memory, ..bar }
         } else {
             Bar { text: format!("{} the wait", times(champion.wait / winner.wait)), ..bar }
         }
@@ -224,10 +224,12 @@ fn main() -> Result<()> {
     let columns = FAMILIES.map(|(family, title)| BarColumn { title, meaning: "", colour: family_colour(family) });
     let mut figure = Figure::new("", title, Body::Bars(BarTable { columns: columns.into(), rows }));
     figure.subtitle =
-        "All in a row meet the same goal of accuracy. The shaded one answers soonest, or as soon with less memory."
+        "All in a row meet the same goal of accuracy. The shaded one answers soonest, or about as soon with less memory."
             .into();
     figure.notes.push(
-        "A bar is the mean wait for a window's first result. In the last row it is memory, in values or bins.".into(),
+        "A bar is the mean wait for a window's first result. In the last row it is memory: how many numbers are kept. \
+         The winner's handler is named under its bar."
+            .into(),
     );
     Ok(std::fs::write(target, figure.svg(FigureSize::Slide))?)
 }
@@ -255,11 +257,11 @@ mod tests {
         assert_eq!(
             cells(Need::Speed),
             [
-                "same wait, but/3.0× memory",
+                "about as quick/3.0× memory",
                 "waits 2.4 s/h",
                 "2.0× the wait/",
                 "cannot do it/",
-                "same wait, but/150× memory"
+                "about as quick/150× memory"
             ]
         );
     }
