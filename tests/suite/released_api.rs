@@ -190,10 +190,11 @@ const _: fn(&mut Pipeline, Incoming) -> Published = Pipeline::push;
 const _: fn(&mut Pipeline, Nanos) -> Published = Pipeline::advance_clock;
 const _: fn(Pipeline) -> Published = Pipeline::stop;
 const _: fn(Nanos, Nanos, f64) -> Incoming = Incoming::new;
-const _: fn() -> Result<(Vec<Incoming>, Schema), String> = || {
+const _: fn() -> Result<Schema, String> = || {
     let source = Source::new("", Rate { events: 1.0, per: SECOND }, Shape::Uniform { min: 0, max: SECOND }.into());
     let stream = Generator::new(SECOND, vec![source]).generate(1u64, 0u32, Memory::UNLIMITED)?;
-    Ok((stream.events().collect(), stream.schema))
+    let _: Vec<Incoming> = stream.events().collect();
+    Ok(stream.schema)
 };
 
 const _: () = {
