@@ -13,10 +13,12 @@ use crate::units::instant;
 const TRUE_WINDOW: u64 = 200;
 /// Bytes for each step of the history.
 const LATE_UPDATE: u64 = 48;
-/// Bytes for each true window, in each setting that is running: what was said of it.
-const SCORED_WINDOW: u64 = 48;
+/// Bytes for each true window, in each setting that is running: what was said of it, then and for the report.
+const SCORED_WINDOW: u64 = 64;
 /// Bytes for each window that a running setting keeps: its state, and the result that it becomes.
 const OPEN_WINDOW: u64 = 350;
+/// More for each of those. The figures run a setting again, when the allocator may not yet have given all of that back.
+const REOPENED_WINDOW: u64 = 110;
 /// Bytes for each result of the first stage that a rollup keeps.
 const REPLACEABLE_RESULT: u64 = 100;
 /// Bytes for each result that is not in the truth.
@@ -129,7 +131,7 @@ impl Size {
             query.rollup().map_or(0, |rollup| part(self.windows, rollup.horizon.saturating_add(kept_for)));
         self.windows * SCORED_WINDOW
             + replaceable * REPLACEABLE_RESULT
-            + part(self.windows, open_for) * (OPEN_WINDOW + Self::boxed_value(query))
+            + part(self.windows, open_for) * (OPEN_WINDOW + REOPENED_WINDOW + Self::boxed_value(query))
             + part(self.kept_values(query), kept_for) * KEPT_VALUE
             + part(self.events, held_for) * HELD_EVENT
     }
