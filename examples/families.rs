@@ -17,13 +17,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// The share of results that every workload here wants accurate.
 const CONFIDENCE: f64 = 0.95;
 
-const FAMILIES: [(Family, &str); 5] = [
-    (Family::Buffer, "Buffer"),
-    (Family::Punctuation, "Punctuation"),
-    (Family::Speculation, "Speculation"),
-    (Family::Approximation, "Approximation"),
-    (Family::Quality, "Quality-driven"),
-];
+const FAMILIES: [Family; 5] =
+    [Family::Buffer, Family::Punctuation, Family::Speculation, Family::Approximation, Family::Quality];
 
 /// What a situation asks for, besides its workload's goal.
 #[derive(Clone, Copy, PartialEq)]
@@ -183,7 +178,7 @@ fn bars(entrants: &[Entrant], need: Need) -> Option<Vec<Bar>> {
     let leader = fastest(entrants)?;
     let winner = best(&Vec::from_iter(entrants), leader, need)?;
     let champions = FAMILIES
-        .map(|(family, _)| best(&Vec::from_iter(entrants.iter().filter(|each| each.family == family)), leader, need));
+        .map(|family| best(&Vec::from_iter(entrants.iter().filter(|each| each.family == family)), leader, need));
     let cost = |each: &Entrant| if need == Need::LittleMemory { each.memory } else { each.wait };
     let largest = champions.into_iter().flatten().map(cost).fold(0.0, f64::max);
     let bar = |champion: Option<&Entrant>| {
@@ -221,7 +216,8 @@ fn main() -> Result<()> {
     let each_wins = (0..FAMILIES.len()).all(|column| rows.iter().any(|row| row.bars[column].is_marked));
     let title =
         if each_wins { "Each family is the best somewhere" } else { "The best family depends on the situation" };
-    let columns = FAMILIES.map(|(family, title)| BarColumn { title, meaning: "", colour: family_colour(family) });
+    let columns =
+        FAMILIES.map(|family| BarColumn { title: family.title(), meaning: "", colour: family_colour(family) });
     let mut figure = Figure::new("", title, Body::Bars(BarTable { columns: columns.into(), rows }));
     figure.subtitle =
         "All in a row meet the same goal of accuracy. The shaded one answers soonest, or about as soon with less memory."

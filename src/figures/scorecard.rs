@@ -30,7 +30,10 @@ pub(super) fn scorecard(layout: &Layout, findings: &Findings<'_>) -> Figure {
         colour: style.colour,
         bars: costs.iter().map(|&cost| bar(curve, cost, style.colour)).collect(),
     });
-    let columns = costs.iter().map(|&Cost { title, meaning, .. }| BarColumn { title, meaning, colour: INK }).collect();
+    let columns = costs
+        .iter()
+        .map(|&Cost { title, meaning, .. }| BarColumn { title: title.into(), meaning, colour: INK })
+        .collect();
     let title = format!("What each handler pays to get {}", findings.goal());
     let mut figure = framed(layout, findings, title, Body::Bars(BarTable { columns, rows: rows.collect() }));
     let or_else =

@@ -13,11 +13,12 @@ use crate::units::instant;
 const TRUE_WINDOW: u64 = 200;
 /// Bytes for each step of the history.
 const LATE_UPDATE: u64 = 48;
-/// Bytes for each true window, in each setting that is running: what was said of it, then and for the report.
+/// Bytes for each true window, in each setting that is running: its results, and the report's notes on them.
 const SCORED_WINDOW: u64 = 64;
 /// Bytes for each window that a running setting keeps: its state, and the result that it becomes.
 const OPEN_WINDOW: u64 = 350;
-/// More for each of those. The figures run a setting again, when the allocator may not yet have given all of that back.
+/// More bytes for each open window. The figures run a setting a second time, and the allocator may still hold memory
+/// from the first.
 const REOPENED_WINDOW: u64 = 110;
 /// Bytes for each result of the first stage that a rollup keeps.
 const REPLACEABLE_RESULT: u64 = 100;

@@ -13,7 +13,7 @@ pub struct BarTable {
 }
 
 pub struct BarColumn {
-    pub title: &'static str,
+    pub title: String,
     pub meaning: &'static str,
     pub colour: Colour,
 }
@@ -51,7 +51,7 @@ impl BarTable {
         let heading = |colour: Colour| plain.bold().coloured(colour.for_text());
         let mut top = room.top;
         for (index, column) in self.columns.iter().enumerate() {
-            let below = canvas.paragraph(column.title, xy(left_of(index), room.top), width, heading(column.colour), 1);
+            let below = canvas.paragraph(&column.title, xy(left_of(index), room.top), width, heading(column.colour), 1);
             let meaning = if is_narrow { "" } else { column.meaning };
             top = top.max(canvas.paragraph(meaning, xy(left_of(index), below), width - 18.0, Type::QUIET, 3) + 6.0);
         }
