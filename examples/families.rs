@@ -81,8 +81,8 @@ const SITUATIONS: [Situation; 8] = [
     },
     Situation {
         workload: "percentile",
-        name: "Memory is short",
-        detail: "The result is a percentile of 2,000 values, to within 1%",
+        name: "A percentile, in little memory",
+        detail: "A window has 2,000 values, and the result may be 1% off",
         need: Need::LittleMemory,
     },
 ];
